@@ -1,0 +1,54 @@
+"""Exact questions about integer sets. The one module that knows islpy."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from .. import limits
+from .affine import Apply, Atom, Expr, Var
+
+
+class Undecided(Exception):
+    """The question is too hard to settle within the step limit."""
+
+
+@lru_cache(maxsize=4096)
+def find_point(nonnegative: tuple[Expr, ...], any_nonzero: tuple[Expr, ...] = ()) -> dict[Var, int] | None:
+    """A point where all of `nonnegative` are >= 0 and, if given, one of `any_nonzero` is not 0.
+
+    A semi-affine term counts as a free variable, so None is a proof that no point exists.
+    """
+    import islpy
+
+    names: dict[Atom, str] = {}
+    conditions = [f"{_spell(expr, names)} >= 0" for expr in nonnegative]
+    if any_nonzero:
+        conditions.append("(" + " or ".join(f"{_spell(expr, names)} != 0" for expr in any_nonzero) + ")")
+    context = islpy.Context()  # a context must not be shared between threads
+    context.set_max_operations(limits.PROOF_STEPS)
+    text = f"{{ [{', '.join(names.values())}] : {' and '.join(conditions) or '0 = 0'} }}"
+    try:
+        point = islpy.Set.read_from_str(context, text).sample_point()
+        if point.is_void():
+            return None
+        return {
+            atom: point.get_coordinate_val(islpy.dim_type.set, position).to_python()
+            for position, atom in enumerate(names)
+            if isinstance(atom, Var)
+        }
+    except islpy.Error as error:
+        raise Undecided from error
+
+
+_ISL_FORMS = {"floordiv": "floor(({}) / {})", "ceildiv": "ceil(({}) / {})", "mod": "(({}) mod {})"}
+
+
+def _spell(expr: Expr, names: dict[Atom, str]) -> str:
+    parts = [str(expr.constant)]
+    for atom, factor in expr.terms:
+        if isinstance(atom, Apply) and atom.is_affine:
+            term = _ISL_FORMS[atom.operator].format(_spell(atom.left, names), atom.right.constant)
+        else:
+            term = names.setdefault(atom, f"v{len(names)}")
+        parts.append(f"{'-' if factor < 0 else '+'} {abs(factor)} * {term}")
+    return " ".join(parts)

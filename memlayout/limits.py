@@ -1,0 +1,11 @@
+"""Bounds that keep hostile or runaway input quick to refuse. `docs/support.md` lists them."""
+
+REGION_DEPTH = 256
+TYPE_DEPTH = 64  # also bounds a chain of aliases
+TYPE_SIZE = 20_000  # types inside one type, once aliases are expanded
+EXPRESSION_DEPTH = 48
+EXPRESSION_LENGTH = 20_000  # characters of one map or subscript
+RANK = 64
+INITIALIZER_ELEMENTS = 1 << 24
+PROOF_STEPS = 2_000_000  # isl operations for one question
+INDEX_MAX = (1 << 63) - 1

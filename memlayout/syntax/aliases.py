@@ -1,0 +1,53 @@
+"""Remove the aliases that a rewrite leaves unused, and no others."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from .edits import Splice, removal
+from .ir import Alias
+from .lexical import COMMENT, STRING, SUFFIX
+
+_REFERENCE = re.compile(rf"#{SUFFIX}|!{SUFFIX}|{STRING}|{COMMENT}")
+
+
+def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[Splice]) -> list[Splice]:
+    if not splices or not aliases:
+        return splices
+
+    def references(source: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+        for found in _REFERENCE.finditer(source, start, end):
+            if source[found.start()] in "#!" and found[0] in aliases:
+                yield found.start(), found[0]
+
+    inner = {name: {n for _, n in references(text, *alias[1:])} for name, alias in aliases.items()}
+    bounds = [0, *(bound for alias in aliases.values() for bound in (alias.start, alias.end)), len(text)]
+    starts = [splice.start for splice in splices]
+    before: set[str] = set()
+    after = {name for new in {s.text for s in splices} for _, name in references(new, 0, len(new))}
+    for start, end in zip(bounds[::2], bounds[1::2], strict=True):
+        for position, name in references(text, start, end):
+            before.add(name)
+            if name not in after and not _is_replaced(position, splices, starts):
+                after.add(name)
+    never_used = aliases.keys() - _closure(before, inner)
+    unused = aliases.keys() - _closure(after | never_used, inner)
+    removals = [removal(text, aliases[name].start, aliases[name].end) for name in unused]
+    return sorted(splices + removals, key=lambda splice: splice[:2])
+
+
+def _is_replaced(position: int, splices: Sequence[Splice], starts: Sequence[int]) -> bool:
+    index = bisect_right(starts, position) - 1
+    return index >= 0 and position < splices[index].end
+
+
+def _closure(roots: Iterable[str], inner: Mapping[str, set[str]]) -> set[str]:
+    reached = set(roots)
+    pending = list(reached)
+    while pending:
+        new = inner[pending.pop()] - reached
+        reached |= new
+        pending += new
+    return reached

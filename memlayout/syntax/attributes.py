@@ -1,0 +1,119 @@
+"""An op's attribute dictionaries, read on demand."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from ..layout.affine import AffineMap
+from .lexical import SPACE, STRING, WORD, Span, skip_group, unquote
+from .lists import Count
+from .type_reader import TypeReader, read_integer, split_items
+
+_KEY = re.compile(rf"({WORD}|{STRING})(?:{SPACE}={SPACE})?")
+_LIST_START = re.compile(rf"array\s*+<\s*+\w++\s*+(?::|(?=>))|(?:dense\s*+<{SPACE})?\[|dense\s*+<")
+
+
+class Unreadable(Exception):
+    """The op is not in the form that its description expects, so it counts as unknown."""
+
+
+class Attribute(NamedTuple):
+    name: str
+    start: int
+    value_start: int
+    end: int
+
+
+class Attributes:
+    """The properties and attributes of one op. `anchor` is where a dictionary may be added."""
+
+    def __init__(self, types: TypeReader, anchor: int) -> None:
+        self.types = types
+        self.text = types.text
+        self.anchor = anchor
+        self.dictionaries: list[Span] = []  # each is `{...}` or an alias of one
+
+    def items(self, dictionary: Span) -> list[Attribute]:
+        start, end = self.types.expand(*dictionary)
+        if self.text[start] != "{":
+            raise Unreadable("expected an attribute dictionary")
+        items = []
+        for first, last in split_items(self.text, start + 1, end - 1):
+            if not (key := _KEY.match(self.text, first, last)):
+                raise Unreadable("expected an attribute name")
+            items.append(Attribute(unquote(key[1]), first, key.end(), last))
+        return items
+
+    @cached_property
+    def entries(self) -> dict[str, Attribute]:
+        return {item.name: item for dictionary in self.dictionaries for item in self.items(dictionary)}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.entries
+
+    def span(self, name: str) -> Span:
+        """Where the value is, looking through an alias."""
+        if name not in self.entries:
+            raise Unreadable(f"it has no '{name}' attribute")
+        return self.types.expand(*self.entries[name][2:])
+
+    def value(self, name: str) -> str:
+        return self.text[slice(*self.span(name))] if name in self.entries else ""
+
+    def map(self, name: str) -> AffineMap:
+        return self.types.map_at(*self.span(name))
+
+    def integer(self, name: str) -> int | None:
+        return read_integer(self.value(name).partition(":")[0].strip())
+
+    def elements(self, name: str) -> list[Span]:
+        return list_elements(self.text, self.span(name))
+
+    def counts(self, name: str) -> list[Count]:
+        return list_counts(self.text, self.span(name))
+
+    def integers(self, name: str) -> list[int]:
+        return [count.value for count in self.counts(name)]
+
+    def spell(self, leave_out: frozenset[str] = frozenset()) -> str:
+        """The attributes as one dictionary, or "" if there are none."""
+        kept = [
+            self.text[item.start : item.end] for item in self.entries.values() if item.name not in leave_out
+        ]
+        return f"{{{', '.join(kept)}}}" if kept else ""
+
+    @property
+    def segments_name(self) -> str:
+        return "operand_segment_sizes" if "operand_segment_sizes" in self else "operandSegmentSizes"
+
+    def segments(self, count: int) -> list[Count]:
+        segments = self.counts(self.segments_name)
+        if len(segments) != count:
+            raise Unreadable(f"expected {count} operand segments")
+        return segments
+
+    def resized_segments(self, sizes: list[int]) -> dict[str, str | None]:
+        """The change that gives the op these operand segments."""
+        listed = ", ".join(map(str, sizes))
+        if self.value(self.segments_name).startswith("dense"):
+            return {self.segments_name: f"dense<[{listed}]> : vector<{len(sizes)}xi32>"}
+        return {self.segments_name: f"array<i32: {listed}>"} if self.segments_name in self else {}
+
+
+def list_elements(text: str, span: Span) -> list[Span]:
+    """The elements of `[a, b]`, `array<i32: a, b>`, `dense<[a, b]>` or `dense<a>`."""
+    if not (found := _LIST_START.match(text, *span)):
+        raise Unreadable("expected a list attribute")
+    opener = found.end() - 1 if found[0].endswith("[") else text.index("<", span[0])
+    return split_items(text, found.end(), skip_group(text, opener) - 1)
+
+
+def list_counts(text: str, span: Span) -> list[Count]:
+    counts = []
+    for start, end in list_elements(text, span):
+        if (value := read_integer(text[start:end].partition(":")[0].strip())) is None:
+            raise Unreadable("expected an integer")
+        counts.append(Count(value, start, end))
+    return counts

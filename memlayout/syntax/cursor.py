@@ -1,0 +1,350 @@
+"""Read one op piece by piece. The descriptions in `dialects/` are written with this."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ..errors import SourceError
+from ..layout.affine import AffineMap
+from . import grammar
+from .attributes import Attributes, Unreadable
+from .ir import Op, SymbolRef, Use
+from .lexical import SPACE, STRING, SUFFIX, WORD, Span, skip_group, without_comments
+from .lists import Entry, Listing, Typed, TypeRef
+from .type_reader import TypeReader, read_integer
+from .types import FunctionType, Type
+
+_T = TypeVar("_T")
+_SPACE = re.compile(SPACE)
+_WORD = re.compile(WORD)
+_INTEGER = re.compile(r"-?\s*+(?:0x[0-9a-fA-F]++|[0-9]++)")
+_ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
+_SYMBOL_OPEN = re.compile(r"symbol\s*+\(\s*+\Z")
+_SYMBOL_CLOSE = re.compile(r"\s*+\)")
+
+
+@dataclass(slots=True)
+class Signature:
+    """A function type. Its listings are None when it is spelled as an alias."""
+
+    ref: TypeRef | None  # None for a function that lists its arguments by name
+    inputs: list[Type]
+    results: list[Type]
+    input_listing: Listing | None
+    result_listing: Listing | None
+
+
+@dataclass(slots=True)
+class Generic:
+    """`"name"(operands)[successors] <{properties}> (regions) {attributes} : (inputs) -> results`."""
+
+    operands: Listing
+    inputs: Listing
+    results: Listing
+    attributes: Attributes
+
+    @property
+    def uses(self) -> list[Use]:
+        return [entry.use for entry in self.operands.entries if entry.use]
+
+    def typed(self, position: int) -> Typed:
+        if position >= len(self.operands.entries):
+            raise Unreadable("it has too few operands")
+        use, ref = self.operands.entries[position].use, self.inputs.entries[position].ref
+        assert use and ref
+        return Typed(use, ref)
+
+    def result(self) -> TypeRef:
+        if len(self.results.entries) != 1 or not (ref := self.results.entries[0].ref):
+            raise Unreadable("expected one result")
+        return ref
+
+
+class Cursor:
+    """`position` is always at the next token, and `last` at the end of the one before."""
+
+    def __init__(self, types: TypeReader, op: Op) -> None:
+        self.types = types
+        self.text = types.text
+        self.op = op
+        self.position = self.last = 0
+        self.attributes = Attributes(types, op.name_end)
+        self._next_use = 0
+        self.advance(op.name_end)
+
+    def advance(self, end: int) -> None:
+        self.last = end
+        self.position = _SPACE.match(self.text, end, self.op.end).end()  # type: ignore[union-attr]
+
+    def peek(self, token: str | tuple[str, ...]) -> bool:
+        return self.text.startswith(token, self.position, self.op.end)
+
+    def take(self, token: str) -> bool:
+        """Consume punctuation or a whole keyword, if it is next."""
+        if not self.text.startswith(token, self.position, self.op.end):
+            return False
+        if token[0].isalpha() and (word := _WORD.match(self.text, self.position)) and word[0] != token:
+            return False
+        self.advance(self.position + len(token))
+        return True
+
+    def expect(self, *tokens: str) -> None:
+        for token in tokens:
+            if not self.take(token):
+                raise Unreadable(f"expected '{token}'")
+
+    def atom(self) -> Span:
+        """A keyword, number, string, block name, bracketed group, or attribute such as `name<...>`."""
+        start = self.position
+        found = _ATOM.match(self.text, start, self.op.end)
+        if found:
+            self.advance(found.end())
+        if self.peek("<" if found else ("(", "[", "{", "<")):
+            self.advance(skip_group(self.text, self.position))
+        elif not found:
+            raise Unreadable("expected a keyword or an attribute")
+        return start, self.last
+
+    def skip_to(self, token: str) -> None:
+        """Pass over keywords, operands and hints that no rewrite touches, keeping attributes."""
+        while not self.peek(token):
+            if self.peek("%"):
+                self.use()
+            elif self.peek("{"):
+                self.dictionary()
+            elif not (self.take(",") or self.take("->")):
+                self.atom()
+
+    def separated(self, item: Callable[[], _T], closer: str | None = None) -> list[_T]:
+        """Items with commas between them: at least one, or any number up to `closer`."""
+        if closer and self.take(closer):
+            return []
+        items = [item()]
+        while self.take(","):
+            items.append(item())
+        if closer:
+            self.expect(closer)
+        return items
+
+    def enclosed(self, brackets: str, item: Callable[[], _T]) -> list[_T]:
+        self.expect(brackets[0])
+        return self.separated(item, brackets[1])
+
+    def after(self, keyword: str, item: Callable[[], _T]) -> _T:
+        self.expect(keyword)
+        return item()
+
+    def finish(self) -> None:
+        """Check that only a location is left. `last` stays before it."""
+        end = self.last
+        if self.take("loc"):
+            self.atom()
+        if self.position < self.op.end:
+            raise Unreadable(f"unexpected '{self.text[self.position : self.op.end][:20].split()[0]}'")
+        self.last = end
+
+    # Values
+
+    def _name(self) -> Use:
+        uses = self.op.uses
+        while self._next_use < len(uses) and uses[self._next_use].start < self.position:
+            self._next_use += 1
+        if self._next_use == len(uses) or uses[self._next_use].start != self.position:
+            raise Unreadable("expected a value")
+        use = uses[self._next_use]
+        self.advance(use.end)
+        return use
+
+    def use(self) -> Use:
+        return defined(self._name())
+
+    def binder(self) -> Use:
+        if not (use := self._name()).binds:
+            raise Unreadable(f"{use.name} is already defined")
+        return use
+
+    def integer(self) -> int:
+        found = _INTEGER.match(self.text, self.position, self.op.end)
+        if not found or (value := read_integer(found[0])) is None:
+            raise Unreadable("expected an integer")
+        self.advance(found.end())
+        return value
+
+    def mixed(self) -> int | Use:
+        return self.use() if self.peek("%") else self.integer()
+
+    def symbol(self) -> SymbolRef:
+        for symbol in self.op.symbols:
+            if symbol.start == self.position:
+                self.advance(symbol.end)
+                return symbol
+        raise Unreadable("expected a symbol")
+
+    def affine_list(self) -> tuple[AffineMap, list[Use]]:
+        """`[%i + 1, symbol(%n)]` or `(%i, 4)`, as a map and its operands."""
+        if not self.peek(("[", "(")):
+            raise Unreadable("expected subscripts")
+        start, end = self.position + 1, skip_group(self.text, self.position) - 1
+        operands: dict[str, list[Use]] = {"d": [], "s": []}
+        variables: dict[tuple[str, int], str] = {}
+        template, uses = "[", self.op.uses
+        while self._next_use < len(uses) and (use := uses[self._next_use]).start < end:
+            self._next_use += 1
+            if use.start < start:
+                continue
+            before, start, kind = without_comments(self.text[start : use.start]), use.end, "d"
+            if (opened := _SYMBOL_OPEN.search(before)) and (closed := _SYMBOL_CLOSE.match(self.text, start)):
+                before, start, kind = before[: opened.start()], closed.end(), "s"
+            if (key := (use.name, use.number)) not in variables:  # as in MLIR, the first mention decides
+                variables[key] = f" {kind}${len(operands[kind])} "
+                operands[kind].append(defined(use))
+            template += before + variables[key]
+        try:
+            results = grammar.read_subscript(f"{template}{self.text[start:end]}]")
+        except SourceError as error:
+            if "malformed" in error.message or "not a dimension" in error.message:
+                raise Unreadable("its subscripts are not affine expressions") from None
+            raise SourceError(self.position, error.message) from None
+        self.advance(end + 1)
+        return AffineMap(len(operands["d"]), len(operands["s"]), results), operands["d"] + operands["s"]
+
+    def applied_map(self) -> tuple[AffineMap, list[Use]]:
+        """`#map(%d)[%s]`."""
+        mapping = self.types.map_at(*self.atom())
+        operands = self.enclosed("()", self.use) + (self.enclosed("[]", self.use) if self.peek("[") else [])
+        if len(operands) != mapping.dims + mapping.symbols:
+            raise Unreadable("its map and its operands disagree")
+        return mapping, operands
+
+    # Types and attributes
+
+    def type(self) -> TypeRef:
+        start = self.position
+        end = self.types.end_of_type(start)
+        if end is None or end > self.op.end:
+            raise Unreadable("expected a type")
+        self.advance(end)
+        return TypeRef(self.types.at(start, end), start, end)
+
+    def dictionary(self) -> None:
+        """Take an attribute dictionary into `attributes`, if one is next."""
+        self.attributes.anchor = self.last
+        if self.peek("{") and not self.at_region():
+            self.attributes.dictionaries.append(self.atom())
+
+    def colon_type(self) -> TypeRef:
+        self.dictionary()
+        self.expect(":")
+        return self.type()
+
+    def at_region(self) -> bool:
+        return any(region.start == self.position for region in self.op.regions)
+
+    def skip_rest(self) -> None:
+        """Pass over regions, the keywords between them, and trailing attributes."""
+        if self.op.regions:
+            self.advance(self.op.regions[-1].end)
+        self.dictionary()
+        self.finish()
+
+    # Lists
+
+    def listing(self, entry: Callable[[], Entry]) -> Listing:
+        start = self.position + 1
+        return Listing(self.enclosed("()", entry), inside=(start, self.last - 1))
+
+    def use_entry(self) -> Entry:
+        use = self.use()
+        return Entry(use.start, use.end, use=use)
+
+    def type_entry(self) -> Entry:
+        ref = self.type()
+        return Entry(ref.start, ref.end, ref=ref)
+
+    def parameter(self) -> Entry:
+        """`%arg: T {attributes} loc(...)`, where all but the type is optional."""
+        start, binder = self.position, None
+        if self.peek("%"):
+            binder = self.binder()
+            self.expect(":")
+        ref = self.type()
+        if self.peek("{"):
+            self.atom()
+        if self.take("loc"):
+            self.atom()
+        return Entry(start, self.last, binder, ref=ref)
+
+    def assignment(self) -> Entry:
+        binder = self.binder()
+        self.expect("=")
+        return Entry(binder.start, (use := self.use()).end, binder, use)
+
+    def result_types(self) -> Listing:
+        if self.peek("("):
+            return self.listing(self.parameter)
+        return Listing([self.type_entry()], bare=True)
+
+    def arrow_types(self) -> Listing:
+        """An optional `-> results`."""
+        start = self.last
+        if not self.take("->"):
+            return Listing([])
+        listing = self.result_types()
+        listing.vanishes = start, self.last
+        return listing
+
+    def values_and_types(self) -> tuple[Listing, Listing]:
+        """An optional `%a, %b : A, B`."""
+        if not self.peek("%"):
+            return Listing([]), Listing([])
+        start = self.last
+        values = Listing(self.separated(self.use_entry))
+        values.vanishes = start, self.last
+        self.expect(":")
+        types = Listing(self.separated(self.type_entry))
+        types.vanishes = values.vanishes[1], self.last
+        return values, types
+
+    def signature(self) -> Signature:
+        start = self.position
+        ref = self.type()
+        if not isinstance(ref.type, FunctionType):
+            raise Unreadable("expected a function type")
+        inputs, results = ref.type.parts[: ref.type.input_count], ref.type.parts[ref.type.input_count :]
+        signature = Signature(ref, list(inputs), list(results), None, None)
+        if self.text[start] == "(":
+            self.position = start
+            signature.input_listing = self.listing(self.type_entry)
+            self.expect("->")
+            signature.result_listing = self.result_types()
+        return signature
+
+    def generic(self) -> Generic:
+        operands = self.listing(self.use_entry)
+        if self.peek("["):
+            self.atom()
+        if self.take("<"):
+            self.dictionary()
+            self.expect(">")
+        if self.peek("("):
+            self.advance(self.op.regions[-1].end if self.op.regions else self.position + 1)
+            self.expect(")")
+        self.dictionary()
+        self.expect(":")
+        signature = self.signature()
+        self.finish()
+        if not (signature.input_listing and signature.result_listing):
+            raise Unreadable("its signature is an alias")
+        if len(operands.entries) != len(signature.inputs):
+            counts = f"{len(operands.entries)} operands for {len(signature.inputs)} types"
+            raise SourceError(self.op.start, f"{self.op.name} has {counts}")
+        return Generic(operands, signature.input_listing, signature.result_listing, self.attributes)
+
+
+def defined(use: Use) -> Use:
+    if use.value is None or use.binds:
+        raise SourceError(use.start, f"undefined value {use.name}{f'#{use.number}' if use.number else ''}")
+    return use

@@ -1,0 +1,95 @@
+"""Text edits: apply them, compose them, and trace positions back through them."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Splice(NamedTuple):
+    """Replace `start:end` with `text`. Lists of splices are sorted and never overlap."""
+
+    start: int
+    end: int
+    text: str
+
+
+def apply(text: str, splices: Sequence[Splice], start: int = 0, end: int | None = None) -> str:
+    pieces = []
+    for splice in splices:
+        if splice.start < start:
+            raise AssertionError(f"overlapping edits at offset {splice.start}")
+        pieces += (text[start : splice.start], splice.text)
+        start = splice.end
+    pieces.append(text[start:end])
+    return "".join(pieces)
+
+
+class Trace:
+    """Maps offsets in edited text to offsets in the text before the edits."""
+
+    def __init__(self, splices: Sequence[Splice]) -> None:
+        self.splices = splices
+        self.new_starts: list[int] = []
+        growth = 0
+        for start, end, text in splices:
+            self.new_starts.append(start + growth)
+            growth += len(text) - (end - start)
+
+    def start(self, offset: int) -> int:
+        return self._back(offset, bisect_right(self.new_starts, offset) - 1, inside=0)
+
+    def end(self, offset: int) -> int:
+        return self._back(offset, bisect_left(self.new_starts, offset) - 1, inside=1)
+
+    def _back(self, offset: int, index: int, inside: int) -> int:
+        if index < 0:
+            return offset
+        start, end, text = self.splices[index]
+        past = offset - self.new_starts[index] - len(text)
+        return end + past if past >= 0 else (start, end)[inside]
+
+
+def compose(first: Sequence[Splice], middle: str, second: Sequence[Splice]) -> list[Splice]:
+    """Splices on the original text that do `first`, which gives `middle`, and then `second`."""
+    if not first or not second:
+        return [*first, *second]
+    # Both lists become intervals of `middle`; intervals that touch merge into one splice.
+    starts = Trace(first).new_starts
+    intervals = [
+        (at, at + len(s.text), len(s.text) - (s.end - s.start), -1)
+        for at, s in zip(starts, first, strict=True)
+    ]
+    intervals += [(s.start, s.end, 0, index) for index, s in enumerate(second)]
+    intervals.sort(key=lambda interval: interval[0])
+    composed = []
+    growth = position = 0
+    while position < len(intervals):
+        start = end = intervals[position][0]
+        original_start, inner = start - growth, []
+        while position < len(intervals) and intervals[position][0] <= end:
+            _, stop, grown, index = intervals[position]
+            end, growth, position = max(end, stop), growth + grown, position + 1
+            if index >= 0:
+                inner.append(second[index])
+        composed.append(Splice(original_start, end - growth, apply(middle, inner, start, end)))
+    return composed
+
+
+def line_start(text: str, position: int) -> int | None:
+    """The start of the line, if only indentation lies between it and `position`."""
+    floor = max(0, position - 4096)
+    start = floor + len(text[floor:position].rstrip(" \t"))
+    return start if start == 0 or text[start - 1] in "\n\ufeff" else None
+
+
+def removal(text: str, start: int, end: int) -> Splice:
+    """Remove `start:end`, and its line too when nothing else is on it."""
+    after = end
+    while text.startswith((" ", "\t", "\r"), after):
+        after += 1
+    first = line_start(text, start)
+    if first is not None and text[after : after + 1] in ("\n", ""):
+        return Splice(first, min(after + 1, len(text)), "")
+    return Splice(start, end if "\r" in text[end:after] else after, "")

@@ -1,0 +1,111 @@
+"""Read affine maps and subscripts with the lark grammar, once per spelling."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from itertools import accumulate
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import limits
+from ..errors import SourceError
+from ..layout import affine
+from ..layout.affine import AffineMap, Expr, Var
+from .lexical import without_comments
+
+if TYPE_CHECKING:
+    from lark import Lark, Token, Tree
+
+
+@cache
+def _parser() -> Lark:
+    from lark import Lark
+
+    grammar = Path(__file__).with_name("affine.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", start=["map", "subscript"])
+
+
+def _parse(text: str, start: str) -> Tree[Any]:
+    from lark import UnexpectedInput
+
+    if len(text) > limits.EXPRESSION_LENGTH:
+        raise SourceError(0, f"the affine {start} is longer than {limits.EXPRESSION_LENGTH} characters")
+    text = without_comments(text)
+    depths = accumulate(1 if bracket == "(" else -1 for bracket in re.findall(r"[()]", text))
+    if max(depths, default=0) > limits.EXPRESSION_DEPTH:
+        raise _too_deep(0)
+    try:
+        return _parser().parse(text, start=start)
+    except UnexpectedInput as error:
+        offset = max(0, error.pos_in_stream or 0)
+        raise SourceError(offset, f"malformed affine {start} at '{text[offset : offset + 12]}'") from None
+
+
+def _too_deep(offset: int) -> SourceError:
+    return SourceError(offset, f"the affine expression nests more than {limits.EXPRESSION_DEPTH} deep")
+
+
+@lru_cache(maxsize=4096)
+def read_map(text: str) -> AffineMap:
+    """Offsets in errors count from the start of `text`."""
+    dims, symbols, results = _parse(text, "map").children
+    groups = {"d": dims.children, "s": symbols.children if symbols else []}
+    variables = {str(name): Var(kind, n) for kind, names in groups.items() for n, name in enumerate(names)}
+    if len(variables) != len(groups["d"]) + len(groups["s"]):
+        raise SourceError(0, "the affine map declares one name twice")
+    exprs = tuple(_build(tree, variables.get)[0] for tree in results.children)
+    return AffineMap(len(groups["d"]), len(groups["s"]), exprs)
+
+
+@lru_cache(maxsize=4096)
+def read_subscript(text: str) -> tuple[Expr, ...]:
+    """Read `[d0 + 1, s0]`: a subscript whose values have been replaced by variables."""
+
+    def variable(name: str) -> Var | None:
+        return Var(name[0], int(name[2:])) if re.fullmatch(r"[ds]\$[0-9]+", name) else None
+
+    return tuple(_build(tree, variable)[0] for tree in _parse(text, "subscript").children[0].children)
+
+
+def _build(tree: Tree[Any], variable: Callable[[str], Var | None]) -> tuple[Expr, int]:
+    """The expression, and how deeply its divisions nest."""
+    first = tree.children[0]
+    if tree.data == "integer":
+        value = int(first[:40], 16 if first.startswith("0x") else 10)
+        return _checked(affine.number(value), first), 0
+    if tree.data == "variable":
+        if (var := variable(str(first))) is None:
+            raise SourceError(first.start_pos, f"'{first}' is not a dimension or symbol of the map")
+        return affine.of(var), 0
+    if tree.data == "negated":
+        operand, depth = _build(tree.children[-1], variable)
+        return operand * (-1) ** (len(tree.children) - 1), depth
+    result, depth = _build(first, variable)
+    for operator, child in zip(tree.children[1::2], tree.children[2::2], strict=True):
+        operand, operand_depth = _build(child, variable)
+        linear = tree.data == "sum" or (operator == "*" and (result.is_constant or operand.is_constant))
+        depth = max(depth, operand_depth) + (not linear)
+        if depth > limits.EXPRESSION_DEPTH:
+            raise _too_deep(operator.start_pos)
+        result = _checked(_combine(operator, result, operand), operator)
+    return result, depth
+
+
+def _combine(operator: Token, left: Expr, right: Expr) -> Expr:
+    if operator in ("+", "-"):
+        return affine.with_remainders(left + right if operator == "+" else left - right)
+    sides = (left, right) if operator == "*" else (right,)
+    if all(any(var.kind == "d" for var in side.variables()) for side in sides):
+        raise SourceError(operator.start_pos or 0, f"'{operator}' by a dimension is not affine")
+    try:
+        return affine.apply(str(operator), left, right)
+    except ZeroDivisionError:
+        raise SourceError(operator.start_pos or 0, f"division by zero in an affine '{operator}'") from None
+
+
+def _checked(expr: Expr, token: Token) -> Expr:
+    if any(abs(factor) > limits.INDEX_MAX + 1 for factor in (expr.constant, *(f for _, f in expr.terms))):
+        raise SourceError(token.start_pos or 0, "the constant does not fit in 64 bits")
+    return expr

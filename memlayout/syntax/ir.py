@@ -1,0 +1,134 @@
+"""What the scanner finds: ops, regions, blocks, values and uses, each pointing into the text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .lexical import Span
+
+LABEL = "^"  # the name of the pseudo-op that stands for a block's label
+FUNCTION_OPS = frozenset({"func.func", "func", "builtin.func"})
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    name: str  # as a use spells it: `%a` or `%r#1`
+    op: Op  # the op, label or function that defines it
+    start: int
+    end: int
+    uses: list[Use] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Use:
+    """A value's name in an op. It `binds` when it introduces a region or block argument."""
+
+    op: Op
+    name: str
+    number: int
+    start: int
+    end: int
+    value: Value | None = None
+    binds: bool = False
+
+
+class ResultGroup(NamedTuple):
+    """`%r:2` on the left of an op."""
+
+    name: str
+    start: int
+    end: int
+    values: list[Value]
+
+
+class SymbolRef(NamedTuple):
+    path: tuple[str, ...]
+    start: int
+    end: int
+
+
+@dataclass(eq=False, slots=True)
+class Op:
+    name: str
+    generic: bool
+    block: Block
+    start: int
+    name_start: int
+    name_end: int
+    end: int = 0
+    function: Op | None = None  # the enclosing function; a function's is itself
+    result_groups: tuple[ResultGroup, ...] = ()
+    uses: list[Use] = field(default_factory=list)
+    mentions: tuple[Span, ...] | list[Span] = ()  # memref types and type aliases
+    symbols: tuple[SymbolRef, ...] | list[SymbolRef] = ()
+    successors: tuple[str, ...] | list[str] = ()
+    regions: tuple[Region, ...] | list[Region] = ()
+
+    @property
+    def results(self) -> list[Value]:
+        return [value for group in self.result_groups for value in group.values]
+
+    @property
+    def parent(self) -> Op | None:
+        return self.block.region.op
+
+    @property
+    def is_function(self) -> bool:
+        """Functions of any dialect: `func.func`, `llvm.func`, `gpu.func`..."""
+        return self.name == "func" or self.name.endswith(".func")
+
+    @property
+    def head(self) -> Span:
+        """The op without its body."""
+        return self.start, self.regions[0].start + 1 if self.regions else self.end
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    region: Region
+    name: str | None = None
+    label: Op | None = None
+    ops: list[Op] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Region:
+    op: Op | None
+    start: int
+    end: int = 0
+    blocks: list[Block] = field(default_factory=list)
+    labels: dict[str, Block] = field(default_factory=dict)
+    skimmed: bool = False  # only its extent is known
+
+    def walk(self) -> Iterator[Op]:
+        """Every label and op inside, in the order of the text."""
+        pending = [self._children()]
+        while pending:
+            for op in pending[-1]:
+                yield op
+                if op.regions:
+                    pending += [region._children() for region in reversed(op.regions)]
+                    break
+            else:
+                pending.pop()
+
+    def _children(self) -> Iterator[Op]:
+        for block in self.blocks:
+            if block.label:
+                yield block.label
+            yield from block.ops
+
+
+class Alias(NamedTuple):
+    start: int
+    value_start: int
+    end: int
+
+
+@dataclass(eq=False, slots=True)
+class Module:
+    text: str
+    body: Region
+    aliases: dict[str, Alias] = field(default_factory=dict)  # keyed with the `#` or `!`

@@ -1,0 +1,110 @@
+"""MLIR's tokens as regular expressions, and skipping over balanced brackets.
+
+No pattern here can backtrack: runs are possessive and alternatives start differently.
+"""
+
+from __future__ import annotations
+
+import re
+
+from ..errors import SourceError
+
+Span = tuple[int, int]
+
+# The first alternative is several times faster, which matters for megabytes of hex.
+STRING = r'(?:"[^"]*+(?<!\\)"|"(?:[^"\\]++|\\.)*")'
+COMMENT = r"//[^\n\r]*+"
+SPACE = rf"\s*+(?:{COMMENT}\s*+)*"
+SUFFIX = r"(?:[0-9]++|[A-Za-z$._-][\w$.-]*+)"
+WORD = r"[A-Za-z_][\w$.]*+"
+SYMBOL = rf"@(?:{WORD}|{STRING})"
+SYMBOL_PATH = rf"{SYMBOL}(?:\s*+::\s*+{SYMBOL})*"
+
+_SPACE = re.compile(SPACE)
+_SYMBOL = re.compile(SYMBOL)
+_STRING_OR_COMMENT = re.compile(rf"{STRING}|({COMMENT})")
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_FLAT = r'[^()\[\]{}"/]*+'
+_NEXT_BRACKET = re.compile(
+    rf"""(?:[^()\[\]{{}}<>"/-]++ | \({_FLAT}\) | \[{_FLAT}\] | <= | <[^()\[\]{{}}<>"/-]*+>
+        | ->? | {COMMENT} | /){{0,2048}}
+    (?:(?P<open>[(\[{{<]) | (?P<close>[)\]}}>]) | (?P<string>{STRING}|") | (?P<end>\Z) | )""",
+    re.VERBOSE,
+)
+
+
+def skip_space(text: str, position: int) -> int:
+    """The position of the next token."""
+    found = _SPACE.match(text, position)
+    return found.end() if found else position
+
+
+def skip_group(text: str, start: int) -> int:
+    """The position just past the bracket that closes the one at `start`."""
+    opened = [start]
+    for found in _NEXT_BRACKET.finditer(text, start + 1):
+        kind, last = found.lastgroup, found.end() - 1
+        if kind == "open":
+            opened.append(last)
+        elif kind == "close":
+            close_bracket(text, opened, last, floor=1)
+            if not opened:
+                return last + 1
+        elif kind == "string":
+            check_string(text, found.start(kind), found.end())
+    raise never_closed(text, opened[-1])
+
+
+def close_bracket(text: str, opened: list[int], position: int, floor: int = 0) -> None:
+    """Pop what the bracket at `position` closes. Above `floor`, `<` and `>` may be comparisons."""
+    closer = text[position]
+    if closer == ">":
+        if opened and text[opened[-1]] == "<":
+            opened.pop()
+        return
+    while len(opened) > floor and text[opened[-1]] == "<":
+        opened.pop()
+    if not opened:
+        raise SourceError(position, f"'{closer}' closes nothing")
+    if _CLOSERS[text[opened[-1]]] != closer:
+        raise never_closed(text, opened[-1])
+    opened.pop()
+
+
+def never_closed(text: str, position: int) -> SourceError:
+    return SourceError(position, f"'{text[position]}' is never closed")
+
+
+def check_string(text: str, start: int, end: int) -> None:
+    if end - start < 2 or text.find("\n", start, end) >= 0:
+        raise SourceError(start, "the string is never closed")
+
+
+def unquote(spelling: str) -> str:
+    """The text of a bare name or of a string literal."""
+    if not spelling.startswith('"'):
+        return spelling
+    if "\\" not in spelling:
+        return spelling[1:-1]
+
+    def unescape(found: re.Match[bytes]) -> bytes:
+        code = found[1]
+        return bytes.fromhex(code.decode()) if len(code) == 2 else {b"n": b"\n", b"t": b"\t"}.get(code, code)
+
+    return _ESCAPE.sub(unescape, spelling[1:-1].encode(errors="replace")).decode(errors="backslashreplace")
+
+
+def symbol_path(spelling: str) -> tuple[str, ...]:
+    return tuple(unquote(name[1:]) for name in _SYMBOL.findall(spelling))
+
+
+def comments_in(text: str) -> list[str]:
+    return [comment for comment in _STRING_OR_COMMENT.findall(text) if comment] if "//" in text else []
+
+
+def without_comments(text: str) -> str:
+    """`text` with its comments blanked, so that offsets into it still hold."""
+    if "//" not in text:
+        return text
+    return _STRING_OR_COMMENT.sub(lambda found: " " * len(found[0]) if found[1] else found[0], text)

@@ -1,0 +1,99 @@
+"""Connect each use of a name to the value that it means, and each op to its function."""
+
+from __future__ import annotations
+
+import re
+
+from .ir import FUNCTION_OPS, Block, Op, Region, Use, Value
+from .lexical import SPACE, SUFFIX
+
+Scope = dict[str, list[Value]]
+
+_BINDING = re.compile(rf"{SPACE}=|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}{SPACE}\){SPACE}(?:=|in\b)")
+
+
+def resolve(text: str, region: Region, scope: Scope, function: Op | None) -> None:
+    """Resolve all uses inside `region`. `scope` comes back as it was given."""
+    definitions = [definition for block in region.blocks for definition in _definitions(block)]
+    hidden = {name: scope.get(name) for name, _ in definitions}
+    scope.update(reversed(definitions))  # a use may come before its definition
+    for block in region.blocks:
+        if block.label:
+            block.label.function = function
+            scope.update(bound_by(block.label))
+        for op in block.ops:
+            op.function = op if op.is_function else function
+            if op.name in FUNCTION_OPS:
+                for use in op.uses:
+                    _bind(use)
+                for body in op.regions:
+                    resolve(text, body, bound_by(op), op)
+            elif op.regions:
+                arguments = _resolve_header(text, op, scope)
+                shadowed = {name: scope.get(name) for name in arguments}
+                scope.update(arguments)
+                for body in op.regions:
+                    resolve(text, body, scope, op.function)
+                _restore(scope, shadowed)
+            else:
+                for use in op.uses:
+                    _connect(use, scope)
+            for group in op.result_groups:
+                scope[group.name] = group.values
+    _restore(scope, hidden)
+
+
+def bound_by(op: Op) -> Scope:
+    return {use.name: [use.value] for use in op.uses if use.binds and use.value}
+
+
+def _definitions(block: Block) -> list[tuple[str, list[Value]]]:
+    arguments = [(use.name, [_bind(use)]) for use in block.label.uses] if block.label else []
+    return arguments + [(group.name, group.values) for op in block.ops for group in op.result_groups]
+
+
+def _restore(scope: Scope, hidden: dict[str, list[Value] | None]) -> None:
+    for name, values in hidden.items():
+        if values is None:
+            del scope[name]
+        else:
+            scope[name] = values
+
+
+def _bind(use: Use) -> Value:
+    use.binds = True
+    use.value = Value(use.name, use.op, use.start, use.end)
+    return use.value
+
+
+def _connect(use: Use, scope: Scope) -> None:
+    values = scope.get(use.name)
+    if values and use.number < len(values):
+        use.value = values[use.number]
+        use.value.uses.append(use)
+
+
+def _resolve_header(text: str, op: Op, scope: Scope) -> Scope:
+    """Tell a custom op's operands from its region arguments: the latter are not yet defined."""
+    arguments: Scope = {}
+    for use in op.uses:
+        known = scope.get(use.name)
+        if use.name in arguments:
+            _connect(use, arguments)
+        elif op.generic or (known and known[0].start < op.start):
+            _connect(use, scope)
+        elif not known or known[0].op is op or _BINDING.match(text, use.end):
+            arguments[use.name] = [_bind(use)]
+        elif _is_inside(op, known[0].op.block):
+            # Only a graph region allows this to be a use. Count it as both, which can only block.
+            _connect(Use(op, use.name, use.number, use.start, use.end), scope)
+            arguments[use.name] = [_bind(use)]
+        else:
+            _connect(use, scope)
+    return arguments
+
+
+def _is_inside(op: Op | None, block: Block) -> bool:
+    while op and op.block is not block:
+        op = op.parent
+    return op is not None

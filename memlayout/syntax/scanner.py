@@ -1,0 +1,394 @@
+"""Split any MLIR text into ops, without knowing any op's syntax.
+
+An op starts at `%r = name`, at a dotted or quoted name, or at one of a few bare keywords, outside
+all brackets. A line break is only a hint. A misread op keeps every value that it names as a use,
+so a mistake here can block a rewrite but cannot hide a use from it.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TypeVar
+
+from .. import limits
+from ..errors import SourceError
+from . import lexical
+from .ir import FUNCTION_OPS, LABEL, Alias, Block, Module, Op, Region, ResultGroup, SymbolRef, Use, Value
+from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
+
+_TOKEN = re.compile(
+    rf"""(?:[^%"{{}}()\[\]<>^@!\#/A-Za-z_0-9-]++ | [0-9][\w.]*+ | ->? | <= | /(?!/)){{0,2048}}
+    (?: (?P<value>%{SUFFIX})
+          (?: [ \t]*+\#(?P<number>[0-9]{{1,9}})
+            | (?:\s*+:\s*+[0-9]++)?{SPACE}={SPACE}(?P<assigned>{WORD}|{STRING}(?={SPACE}\()) )?
+      | (?P<resources>\{{-\#)
+      | (?P<brace>\{{) | (?P<open>[(\[<]) | (?P<close>[)\]}}>])
+      | (?P<memref>memref)(?=\s*+<)
+      | (?P<blob>dense|affine_map|affine_set|vector|array|sparse|dense_resource)(?=\s*+<)
+      | (?P<word>{WORD})
+      | (?P<string>{STRING}|")
+      | (?P<comment>{COMMENT})
+      | (?P<alias>[!\#]{SUFFIX})
+      | (?P<symbol>{SYMBOL_PATH})
+      | (?P<caret>\^{SUFFIX})
+      | (?P<end>\Z) | (?P<stray>[%^@!\#]) | )""",
+    re.VERBOSE,
+)
+_RESULT = re.compile(rf"%{SUFFIX}(?:\s*+:\s*+([0-9]++))?")
+_BETWEEN_RESULTS = re.compile(rf"(?:\s*+:\s*+[0-9]++)?{SPACE},{SPACE}")
+_REGION_START = re.compile(
+    rf"""\{{{SPACE}(?: \^ | {STRING}{SPACE}\( | {WORD}(?:(?<=return)|(?<=yield)){SPACE}\}}
+        | %{SUFFIX}(?:\s*+:\s*+[0-9]++)?(?:{SPACE},{SPACE}%{SUFFIX}(?:\s*+:\s*+[0-9]++)?)*
+            {SPACE}={SPACE}["A-Za-z_]
+        | {WORD}(?!{SPACE}(?:[=,}}<]|:)) )""",
+    re.VERBOSE,
+)
+_BARE_OP = re.compile(
+    rf"""return\b | call{SPACE}@ | func{SPACE}(?:(?:private|public|nested){SPACE})?@
+    | module{SPACE}(?:[@{{]|attributes) | br{SPACE}\^
+    | (?:call_indirect|cond_br|switch|store|dealloc|prefetch|dma_start|dma_wait|assert){SPACE}%""",
+    re.VERBOSE,
+)
+_AFTER_LABEL = re.compile(
+    rf"{SPACE}:(?!{SPACE}(?:[(!]|(?:[su]?i[0-9]+|b?f[0-9]+|index|memref|tensor|vector)(?![\w.])))"
+)
+_ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
+_MAY_HOLD_LAYOUT = re.compile(r"memref\s*+<[^<>,]*+[,<]")
+_TYPE_ALIAS = re.compile(r"![\w$-]++(?![.<])")
+_SYMBOL_REFS = re.compile(rf"@(?:{WORD}|{STRING})(?:\s*+::\s*+{SYMBOL_PATH})?|{STRING}|{COMMENT}")
+_LOOP_BOUNDS = frozenset({"max", "min", "affine_map", "true", "false"})  # may follow `%i =`
+_CONTINUATIONS = frozenset(
+    {"to", "into", "step", "iter_args", "ins", "outs", "else", "do", "case", "default", "attributes"}
+    | {"attrs", "loc", "reduce", "offset", "sizes", "strides", "indexing_maps", "permutation", "dimensions"}
+)
+_SPLIT_MARKER = re.compile(r"(?m)^// -----")
+_T = TypeVar("_T")
+
+
+def scan(text: str, skim: bool) -> Module:
+    """With `skim`, a function that cannot mention a layout gets only its extent and symbols."""
+    module = Module(text, Region(None, 0, len(text)))
+    _Scanner(module, module.body, skim).run(0, len(text))
+    return module
+
+
+def scan_skimmed(module: Module, region: Region) -> None:
+    region.skimmed = False
+    _Scanner(module, region, skim=False).run(region.start + 1, region.end - 1)
+
+
+def symbols_in(text: str, region: Region) -> list[SymbolRef]:
+    """The symbol references in a skimmed region."""
+    if text.find("@", region.start, region.end) < 0:
+        return []
+    found = _SYMBOL_REFS.finditer(text, region.start, region.end)
+    return [SymbolRef(lexical.symbol_path(m[0]), *m.span()) for m in found if m[0][0] == "@"]
+
+
+def redefinition(text: str, offset: int, what: str) -> SourceError:
+    hint = "; the file has '// -----' sections, so pass --split-input-file"
+    return SourceError(offset, f"{what} is defined twice{hint if _SPLIT_MARKER.search(text) else ''}")
+
+
+def _appended(items: tuple[_T, ...] | list[_T], item: _T) -> list[_T]:
+    """Most ops have no regions, symbols or successors, and share one empty tuple until they do."""
+    if isinstance(items, tuple):
+        return [item]
+    items.append(item)
+    return items
+
+
+class _Scanner:
+    def __init__(self, module: Module, region: Region, skim: bool) -> None:
+        self.module = module
+        self.text = module.text
+        self.scanned_until = 0 if skim else len(self.text)  # nothing before this is skimmed
+        self.block = self._new_block(region)
+        self.op: Op | None = None
+        self.opened: list[int] = []  # brackets of the current op
+        self.outer: list[tuple[Op, list[int]]] = []  # ops whose regions we are in
+        self.comments: dict[int, int] = {}  # end -> start
+        self.spare_results = len(self.text) + 65_536
+
+    def run(self, position: int, end: int) -> None:
+        text, match = self.text, _TOKEN.match
+        handlers = {name: getattr(self, f"_on_{name}") for name in _TOKEN.groupindex if name != "end"}
+        while (found := match(text, position, end)) and (kind := found.lastgroup) != "end":
+            position = handlers[kind](found) if kind else found.end()
+        if self.opened and (brackets := [at for at in self.opened if text[at] != "<"]):
+            raise lexical.never_closed(text, brackets[-1])
+        if self.outer:
+            raise lexical.never_closed(text, self.block.region.start)
+        last = self._code_end(end)
+        if text[last - 1 : last] in (":", ",", "=") or text[last - 2 : last] == "->" or self.opened:
+            raise SourceError(last, "the text ends in the middle of an operation")
+        if not self.op and not self.block.ops and not self.module.aliases and self._is_garbage(last):
+            raise SourceError(lexical.skip_space(text, 0), "expected an operation")
+        self._finish_op(end)
+
+    def _is_garbage(self, last: int) -> bool:
+        return self.block.region.op is None and bool(self.text[:last].lstrip("\ufeff").strip())
+
+    # Ops
+
+    def _new_block(self, region: Region) -> Block:
+        region.blocks.append(Block(region))
+        return region.blocks[-1]
+
+    def _code_end(self, position: int) -> int:
+        """Where the last token before `position` ends."""
+        while position:
+            floor = max(0, position - 80)
+            position = floor + len(self.text[floor:position].rstrip())
+            if position in self.comments:
+                position = self.comments[position]
+            elif position > floor:
+                break
+        return position
+
+    def _continues(self, position: int) -> bool:
+        """Whether the punctuation before `position` still waits for an operand or a type."""
+        if self.op is None:
+            return False
+        last = self._code_end(position)
+        return self.text[last - 1] in ":,=" or self.text[last - 2 : last] == "->"
+
+    def _finish_op(self, position: int) -> None:
+        if op := self.op:
+            op.end = self._code_end(position)
+            if op.name[0] in "!#":
+                self.module.aliases[op.name] = Alias(op.start, op.name_end, op.end)
+            self.op = None
+
+    def _begin_op(self, start: int, name_start: int, name_end: int) -> Op:
+        self._finish_op(start)
+        name = self.text[name_start:name_end]
+        if generic := name[0] == '"':
+            lexical.check_string(self.text, name_start, name_end)
+            name = name[1:-1]
+            if not name or name[0] in "!#^":
+                raise SourceError(name_start, "expected an operation name")
+        op = self.op = Op(name, generic, self.block, start, name_start, name_end)
+        self.block.ops.append(op)
+        return op
+
+    def _current(self, position: int) -> Op:
+        if self.op is None:
+            raise SourceError(position, "expected an operation")
+        return self.op
+
+    def _on_value(self, found: re.Match[str]) -> int:
+        start, end = found.span("value")
+        op = self.op or self._begin_result_list(start)
+        op.uses.append(Use(op, found["value"], 0, start, end))
+        return end
+
+    def _begin_result_list(self, start: int) -> Op:
+        """Hold the names of `%a, %b = ...` at the top of a block until the op's name arrives."""
+        self.op = Op("?", False, self.block, start, start, start)
+        self.block.ops.append(self.op)
+        return self.op
+
+    def _on_number(self, found: re.Match[str]) -> int:
+        start = found.start("value")
+        op = self._current(start)
+        op.uses.append(Use(op, found["value"], int(found["number"]), start, found.end()))
+        return found.end()
+
+    def _on_assigned(self, found: re.Match[str]) -> int:
+        if self.opened:
+            if found["assigned"].isidentifier() or any(self.text[at] != "<" for at in self.opened):
+                return self._on_value(found)
+            self.opened.clear()  # those were comparisons
+        if found["assigned"] in _LOOP_BOUNDS:
+            return self._on_value(found)
+        starts = [found.start("value")]
+        if previous := self.op:
+            uses = previous.uses
+            while uses and _BETWEEN_RESULTS.fullmatch(self.text, uses[-1].end, starts[-1]):
+                starts.append(uses.pop().start)
+            if previous.start == starts[-1]:
+                self.block.ops.pop()
+                self.op = None
+        op = self._begin_op(starts[-1], *found.span("assigned"))
+        op.result_groups = tuple(self._result_group(op, start) for start in reversed(starts))
+        return found.end()
+
+    def _result_group(self, op: Op, start: int) -> ResultGroup:
+        found = _RESULT.match(self.text, start)
+        assert found
+        end = found.end()
+        if found[1] is None:
+            return ResultGroup(found[0], start, end, [Value(found[0], op, start, end)])
+        name, count = found[0].partition(":")[0].rstrip(), int(found[1][:18])
+        self.spare_results -= count
+        if count == 0 or self.spare_results < 0:
+            raise SourceError(start, f"an op cannot have {found[1][:18]} results")
+        return ResultGroup(name, start, end, [Value(f"{name}#{n}", op, start, end) for n in range(count)])
+
+    def _on_word(self, found: re.Match[str]) -> int:
+        start, end = found.span("word")
+        if not self.opened and self._starts_op(found["word"], start, found.start()):
+            self._begin_op(start, start, end)
+        return end
+
+    def _starts_op(self, word: str, start: int, after: int) -> bool:
+        op = self.op
+        if "." in word:
+            return not self._continues(start)
+        if op is None:
+            if self.block.region.op is None and not _BARE_OP.match(self.text, start):
+                raise SourceError(start, f"expected an operation, found '{word[:40]}'")
+            return True
+        line_start = self.text.rfind("\n", after, start) + 1
+        if _BARE_OP.match(self.text, start):
+            keyword_of_op = not line_start and word != "return" and after == op.name_end
+            return not keyword_of_op and not self._continues(start)
+        if not line_start or word in _CONTINUATIONS or self._continues(start):
+            return False
+        # An unknown bare op: it lines up with the op before it, and takes a value or nothing.
+        column = op.start - self.text.rfind("\n", max(0, op.start - 200), op.start) - 1
+        follows = self.text[start + len(word) : start + len(word) + 2]
+        return start - line_start == column and (follows == " %" or follows[:1] in "\r\n")
+
+    def _on_string(self, found: re.Match[str]) -> int:
+        start, end = found.span("string")
+        lexical.check_string(self.text, start, end)
+        called = self.text.startswith("(", lexical.skip_space(self.text, end))
+        if not self.opened and called and end - start > 2 and not self._continues(start):
+            self._begin_op(start, start, end)
+        self._current(start)
+        return end
+
+    # Types, attributes and symbols
+
+    def _on_memref(self, found: re.Match[str]) -> int:
+        start, end = found.start("memref"), self._on_blob(found)
+        op = self._current(start)
+        op.mentions = _appended(op.mentions, (start, end))
+        return end
+
+    def _on_blob(self, found: re.Match[str]) -> int:
+        self._current(found.end())
+        return lexical.skip_group(self.text, self.text.index("<", found.end()))
+
+    def _on_alias(self, found: re.Match[str]) -> int:
+        (start, end), name = found.span("alias"), found["alias"]
+        at_top = not self.opened and self.block.region.op is None
+        definition = at_top and _ALIAS_DEFINITION.match(self.text, end)
+        if definition and not self._continues(start):
+            self._finish_op(start)
+            if name in self.module.aliases:
+                raise redefinition(self.text, start, f"the alias {name}")
+            self.op = Op(name, False, self.block, start, start, definition.end())
+            return definition.end()
+        op = self._current(start)
+        if name[0] == "!" and "." not in name and not self.text.startswith("<", end):
+            if name in self.module.aliases:
+                op.mentions = _appended(op.mentions, (start, end))
+            elif not any(self.text[at] == "<" for at in self.opened[-8:]):
+                raise SourceError(start, f"undefined type alias {name}")
+        return end
+
+    def _on_symbol(self, found: re.Match[str]) -> int:
+        start, end = found.span("symbol")
+        lexical.check_string(self.text, start, end)
+        op = self._current(start)
+        op.symbols = _appended(op.symbols, SymbolRef(lexical.symbol_path(found["symbol"]), start, end))
+        return end
+
+    def _on_comment(self, found: re.Match[str]) -> int:
+        start = found.start("comment")
+        self.comments[start + len(found["comment"].rstrip())] = start
+        return found.end()
+
+    def _on_resources(self, found: re.Match[str]) -> int:
+        start = found.start("resources")
+        end = self.text.find("#-}", start) + 3
+        if end < start:
+            raise SourceError(start, "'{-#' is never closed")
+        self.comments[end] = start
+        return end
+
+    def _on_stray(self, found: re.Match[str]) -> int:
+        if not self.opened:
+            raise SourceError(found.start("stray"), f"expected a name after '{found['stray']}'")
+        return found.end()
+
+    # Blocks and regions
+
+    def _on_caret(self, found: re.Match[str]) -> int:
+        (start, end), name = found.span("caret"), found["caret"]
+        after = lexical.skip_space(self.text, end)
+        if not self.opened and self.text.startswith("(", after):
+            after = lexical.skip_group(self.text, after)
+        colon = not self.opened and not self._continues(start) and _AFTER_LABEL.match(self.text, after)
+        if not colon:
+            op = self._current(start)
+            op.successors = _appended(op.successors, name)
+            return end
+        self._finish_op(start)
+        if self.block.ops or self.block.label:
+            self.block = self._new_block(self.block.region)
+        self.block.name = name
+        self.block.region.labels[name] = self.block
+        self.op = self.block.label = Op(LABEL, False, self.block, start, start, end, colon.end())
+        self.opened.append(start)  # nothing among the arguments starts an op
+        position = lexical.skip_space(self.text, end) + 1
+        while position < after - 1 and (token := _TOKEN.match(self.text, position, after - 1)):
+            if token.lastgroup == "end":
+                break
+            ignored = token.lastgroup in (None, "brace", "open", "close", "caret")
+            position = token.end() if ignored else getattr(self, f"_on_{token.lastgroup}")(token)
+        self.op, self.opened = None, []
+        return colon.end()
+
+    def _on_open(self, found: re.Match[str]) -> int:
+        self._current(found.end() - 1)
+        self.opened.append(found.end() - 1)
+        return found.end()
+
+    def _on_brace(self, found: re.Match[str]) -> int:
+        start = found.start("brace")
+        op = self._current(start)
+        if not self._opens_region(op, start):
+            return self._on_open(found)
+        region = Region(op, start)
+        op.regions = _appended(op.regions, region)
+        if start >= self.scanned_until and op.name in FUNCTION_OPS and self._skim(op, region):
+            return region.end
+        if len(self.outer) >= limits.REGION_DEPTH:
+            raise SourceError(start, f"regions nest more than {limits.REGION_DEPTH} deep")
+        self.outer.append((op, self.opened))
+        self.op, self.opened, self.block = None, [], self._new_block(region)
+        return start + 1
+
+    def _opens_region(self, op: Op, start: int) -> bool:
+        if op.generic:
+            return len(self.opened) == 1 and self.text[self.opened[0]] == "("
+        if op.name[0] in "!#" or (self.opened and self.text[self.opened[-1]] == "<"):
+            return False
+        if op.is_function and not self.opened:
+            return not self.text.endswith("attributes", 0, self._code_end(start))
+        return _REGION_START.match(self.text, start) is not None
+
+    def _skim(self, op: Op, region: Region) -> bool:
+        end = lexical.skip_group(self.text, region.start)
+        patterns = (_MAY_HOLD_LAYOUT, _TYPE_ALIAS)
+        if any(pattern.search(self.text, op.start, end) for pattern in patterns):
+            self.scanned_until = end
+            return False
+        region.end, region.skimmed = end, True
+        return True
+
+    def _on_close(self, found: re.Match[str]) -> int:
+        position = found.end() - 1
+        ends_region = self.text[position] == "}" and all(self.text[at] == "<" for at in reversed(self.opened))
+        if not (ends_region and self.outer):
+            lexical.close_bracket(self.text, self.opened, position)
+            return position + 1
+        self._finish_op(position)
+        self.block.region.end = position + 1
+        self.op, self.opened = self.outer.pop()
+        self.block = self.op.block
+        return position + 1

@@ -1,0 +1,237 @@
+"""Read types and attribute aliases out of a module's text, once per spelling."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
+
+from .. import limits
+from ..errors import SourceError
+from ..layout.affine import AffineMap
+from ..layout.shape import Foreign, Layout, Shape, Strided
+from . import grammar
+from .ir import Alias, Module
+from .lexical import COMMENT, SPACE, STRING, SUFFIX, WORD, Span, skip_group, skip_space, without_comments
+from .types import FunctionType, Memref, TupleType, Type, Vector
+
+_NAMED = re.compile(rf"(?:!{SUFFIX}|{WORD})(\s*+<)?")
+_FLAT = re.compile(r'\w++<[^<>()\[\]{}"/]*+>')
+_ALIAS = re.compile(rf"[!#]{SUFFIX}")
+_SIZE = re.compile(rf"{SPACE}(\?|\*|[0-9]++|\[\s*+[0-9]++\s*+\]){SPACE}x")
+_ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
+_INNER_TYPE = re.compile(rf"\bmemref\s*+<|!{SUFFIX}|{STRING}")
+_STRIDED = re.compile(r"strided\s*<\s*\[([^\]]*)\]\s*(?:,\s*offset\s*:([^>]*))?>")
+_STRIDED_2020 = re.compile(r"offset\s*:([^,]*),\s*strides\s*:\s*\[([^\]]*)\]")
+_INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
+
+
+def split_items(text: str, start: int, end: int) -> list[Span]:
+    """The comma-separated items between `start` and `end`, without the space around them."""
+    items = []
+    first = position = skip_space(text, start)
+    last = None  # where code ends, if only comments follow
+    while first < end:
+        found = _ITEM_BREAK.search(text, position, end)
+        stop = found.start() if found else end
+        if code := text[position:stop].rstrip():
+            last = position + len(code)
+        if not found or found[0] == ",":
+            items.append((first, last or first))
+            first = position = skip_space(text, stop + 1) if found else end
+            last = None
+        elif found[0].startswith("//"):
+            position = found.end()
+        else:
+            last = position = found.end() if found[0][0] == '"' else skip_group(text, stop)
+    return items
+
+
+def read_integer(text: str) -> int | None:
+    """The value of an integer literal, or None if `text` is something else."""
+    if not _INTEGER.fullmatch(text):
+        return None
+    return int("".join(text.split()), 16 if "x" in text else 10)
+
+
+class TypeReader:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.text = module.text
+        self._known: dict[str, Type] = {}
+
+    def end_of_type(self, start: int) -> int | None:
+        """Where the type that starts at `start` ends, if one does."""
+        text = self.text
+        if flat := _FLAT.match(text, start):
+            return flat.end()
+        if text.startswith("(", start):
+            arrow = skip_space(text, skip_group(text, start))
+            if not text.startswith("->", arrow):
+                return None
+            start = skip_space(text, arrow + 2)
+            if text.startswith("(", start):
+                return skip_group(text, start)
+        found = _NAMED.match(text, start)
+        if found is None:
+            return None
+        return skip_group(text, found.end() - 1) if found[1] else found.end()
+
+    def at(self, start: int, end: int, depth: int = 0) -> Type:
+        spelling = self.text[start:end]
+        if (known := self._known.get(spelling)) is None:
+            if depth > limits.TYPE_DEPTH:
+                raise SourceError(start, f"types or aliases nest more than {limits.TYPE_DEPTH} deep")
+            if self.end_of_type(start) != end:
+                raise SourceError(start, "expected a type")
+            known = self._read(" ".join(without_comments(spelling).splitlines()), start, end, depth + 1)
+            if known.size > limits.TYPE_SIZE or _depth(known) > limits.TYPE_DEPTH:
+                raise SourceError(start, "the type is too large once its aliases are expanded")
+            self._known[spelling] = known
+        return known
+
+    def read(self, spelling: str) -> Type:
+        """A type that is not in the text, but may use the text's aliases."""
+        if spelling not in self._known:
+            text, aliases = self._alias_table
+            reader = TypeReader(Module(text + spelling, self.module.body, aliases))
+            reader._known = self._known
+            reader.at(len(text), len(reader.text))
+        return self._known[spelling]
+
+    @cached_property
+    def _alias_table(self) -> tuple[str, dict[str, Alias]]:
+        values = {
+            name: self.text[alias.value_start : alias.end] for name, alias in self.module.aliases.items()
+        }
+        ends = accumulate(len(value) + 1 for value in values.values())
+        spans = {
+            name: (end - 1 - len(value), end - 1)
+            for (name, value), end in zip(values.items(), ends, strict=True)
+        }
+        return "".join(f"{value}\n" for value in values.values()), {
+            name: Alias(s, s, e) for name, (s, e) in spans.items()
+        }
+
+    def expand(self, start: int, end: int) -> Span:
+        """Follow an attribute that is an alias to its definition."""
+        for _ in range(limits.TYPE_DEPTH):
+            name = self.text[start:end]
+            if not name.startswith("#") or "." in name or not _ALIAS.fullmatch(name):
+                return start, end
+            if name not in self.module.aliases:
+                raise SourceError(start, f"undefined alias {name}")
+            _, start, end = self.module.aliases[name]
+        raise SourceError(start, f"aliases nest more than {limits.TYPE_DEPTH} deep")
+
+    def map_at(self, start: int, end: int) -> AffineMap:
+        start, end = self.expand(start, end)
+        try:
+            return grammar.read_map(self.text[start:end])
+        except SourceError as error:
+            raise SourceError(start + error.offset, error.message) from None
+
+    def _list(self, start: int, end: int, depth: int) -> tuple[Type, ...]:
+        return tuple(self.at(*span, depth) for span in split_items(self.text, start, end))
+
+    def _read(self, spelling: str, start: int, end: int, depth: int) -> Type:
+        text = self.text
+        if spelling[0] == "(":
+            inputs_end = skip_group(text, start)
+            inputs = self._list(start + 1, inputs_end - 1, depth)
+            after = skip_space(text, skip_space(text, inputs_end) + 2)
+            trim = text[after] == "("
+            results = self._list(after + trim, end - trim, depth)
+            return FunctionType(spelling, spelling, inputs + results, len(inputs))
+        name, angle, _ = spelling.partition("<")
+        if not angle:
+            if name[0] != "!" or "." in name:
+                return Type(spelling, spelling)
+            if name not in self.module.aliases:
+                raise SourceError(start, f"undefined type alias {name}")
+            alias = self.module.aliases[name]
+            return replace(self.at(alias.value_start, alias.end, depth), text=spelling)
+        inner, name = text.index("<", start) + 1, name.strip()
+        if name == "memref":
+            return self._memref(spelling, inner, end - 1, depth)
+        if name == "tuple":
+            return TupleType(spelling, spelling, self._list(inner, end - 1, depth))
+        if name == "vector":
+            sizes, _ = self._sizes(inner)
+            shape = tuple(int(size) if size.isdigit() else None for size in sizes)
+            return Vector(spelling, spelling, (), shape, tuple(sizes))
+        return Type(spelling, spelling, self._hidden_layouts(inner, end, depth))
+
+    def _sizes(self, position: int) -> tuple[list[str], int]:
+        sizes = []
+        while found := _SIZE.match(self.text, position):
+            if len(found[1]) > 19 or (found[1].isdigit() and int(found[1]) > limits.INDEX_MAX):
+                raise SourceError(found.start(1), "the size does not fit in 63 bits")
+            sizes.append(found[1])
+            position = found.end()
+        if len(sizes) > limits.RANK:
+            raise SourceError(position, f"the type has more than {limits.RANK} axes")
+        return sizes, position
+
+    def _memref(self, spelling: str, start: int, end: int, depth: int) -> Memref:
+        sizes, position = self._sizes(start)
+        ranked = sizes != ["*"]
+        items = split_items(self.text, position, end)
+        if not items or (ranked and any(size[0] in "*[" for size in sizes)):
+            raise SourceError(start, "malformed memref type")
+        shape = tuple(None if size == "?" else int(size) for size in sizes) if ranked else ()
+        element, rest = self.at(*items[0], depth), items[1:]
+        space = self._spelled(*rest.pop()) if rest and not self._is_layout(*rest[-1]) else ""
+        layout_text = self._spelled(rest[0][0], rest[-1][1]) if rest else ""
+        layout = self._layout(rest, layout_text, shape) if rest else None
+        if layout and not ranked:
+            raise SourceError(start, "an unranked memref cannot have a layout")
+        return Memref(spelling, spelling, (element,), shape, ranked, layout, layout_text, space)
+
+    def _spelled(self, start: int, end: int) -> str:
+        return " ".join(without_comments(self.text[start:end]).splitlines())
+
+    def _is_layout(self, start: int, end: int) -> bool:
+        return self.text.startswith(("affine_map", "strided", "strides"), self.expand(start, end)[0])
+
+    def _layout(self, items: list[Span], spelling: str, shape: Shape) -> Layout | None:
+        where = items[0][0]
+        definition = self._spelled(*self.expand(*items[0]))
+        if old := _STRIDED_2020.fullmatch(spelling):
+            return _strided(old[2], old[1], shape, where)
+        if len(items) > 1 or not definition.startswith(("affine_map", "strided")):
+            return Foreign(spelling)
+        if definition.startswith("strided"):
+            if not (found := _STRIDED.fullmatch(definition)):
+                raise SourceError(where, "malformed strided layout")
+            return _strided(found[1], found[2] or "0", shape, where)
+        mapping = self.map_at(*items[0])
+        if mapping.dims != len(shape):
+            message = f"the layout map has {mapping.dims} dimensions, but the memref has rank {len(shape)}"
+            raise SourceError(where, message)
+        return None if mapping.is_identity else mapping
+
+    def _hidden_layouts(self, position: int, end: int, depth: int) -> tuple[Type, ...]:
+        hidden = []
+        while found := _INNER_TYPE.search(self.text, position, end):
+            is_memref = found[0].startswith("memref")
+            position = skip_group(self.text, found.end() - 1) if is_memref else found.end()
+            if is_memref or found[0] in self.module.aliases:
+                hidden.append(self.at(found.start(), position, depth))
+        return tuple(part for part in hidden if part.has_layout)
+
+
+def _depth(type_: Type) -> int:
+    return 1 + max(map(_depth, set(type_.parts)), default=0)
+
+
+def _strided(strides: str, offset: str, shape: Shape, where: int) -> Strided:
+    items = [item.strip() for item in (*(strides.split(",") if strides.strip() else ()), offset)]
+    if any(item != "?" and read_integer(item) is None for item in items):
+        raise SourceError(where, "malformed strided layout")
+    if len(items) - 1 != len(shape):
+        raise SourceError(
+            where, f"the layout has {len(items) - 1} strides, but the memref has rank {len(shape)}"
+        )
+    return Strided(tuple(map(read_integer, items[:-1])), read_integer(items[-1]))

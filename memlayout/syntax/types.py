@@ -1,0 +1,124 @@
+"""MLIR types, as far as layouts and decomposition need to see into them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ..layout.shape import Form, Layout, NoForm, Shape, Strided, identity_form
+
+
+@dataclass(eq=False)
+class Type:
+    """Any type. One that is not understood has as `parts` the laid-out types inside it."""
+
+    text: str  # as written, which may be an alias
+    spelling: str  # with the outermost alias expanded
+    parts: tuple[Type, ...] = ()
+    has_layout: bool = field(init=False)  # here or in a part
+    size: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.has_layout = self.is_laid_out or any(part.has_layout for part in self.parts)
+        self.size = 1 + sum(part.size for part in self.parts)
+
+    @property
+    def is_laid_out(self) -> bool:
+        return False
+
+    @cached_property
+    def key(self) -> object:
+        """Equal for types that MLIR holds equal. It may also be for some that differ."""
+        name = re.match(r"[!\w.]*", self.spelling)
+        return name and name[0], tuple(part.key for part in self.parts)
+
+    def with_parts(self, parts: Sequence[Sequence[str]]) -> str:
+        """The spelling of this type once each part has become a list of types."""
+        return self.text
+
+
+@dataclass(eq=False)
+class Memref(Type):
+    shape: Shape = ()
+    ranked: bool = True
+    layout: Layout | None = None  # None for the identity, however it is spelled
+    layout_text: str = ""
+    space: str = ""
+
+    @property
+    def element(self) -> Type:
+        return self.parts[0]
+
+    @property
+    def is_laid_out(self) -> bool:
+        return self.layout is not None
+
+    @cached_property
+    def key(self) -> object:
+        return self.shape, self.ranked, self.layout, self.element.key
+
+    @cached_property
+    def form(self) -> Form | NoForm | None:
+        return None if self.layout is None else identity_form(self.shape, self.layout)
+
+    def spell(self, shape: Shape, layout: str, element: str | None = None) -> str:
+        sizes = spell_shape(shape) if self.ranked else "*x"
+        pieces = (sizes + (element or self.element.text), layout, self.space)
+        return f"memref<{', '.join(filter(None, pieces))}>"
+
+    def reshaped(self, shape: Shape, layout: Strided | None = None) -> Memref:
+        """This type with another shape and, if one is given, another layout."""
+        layout_text = str(layout) if layout else self.layout_text
+        text = self.spell(shape, layout_text)
+        return replace(
+            self, text=text, spelling=text, shape=shape, layout=layout or self.layout, layout_text=layout_text
+        )
+
+    def with_parts(self, parts: Sequence[Sequence[str]]) -> str:
+        return self.spell(self.shape, self.layout_text, parts[0][0])
+
+
+@dataclass(eq=False)
+class FunctionType(Type):
+    input_count: int = 0
+
+    @cached_property
+    def key(self) -> object:
+        return self.input_count, tuple(part.key for part in self.parts)
+
+    def with_parts(self, parts: Sequence[Sequence[str]]) -> str:
+        inputs = [text for part in parts[: self.input_count] for text in part]
+        return spell_function(inputs, [text for part in parts[self.input_count :] for text in part])
+
+
+@dataclass(eq=False)
+class TupleType(Type):
+    def with_parts(self, parts: Sequence[Sequence[str]]) -> str:
+        return f"tuple<{', '.join(text for part in parts for text in part)}>"
+
+
+@dataclass(eq=False)
+class Vector(Type):
+    shape: Shape = ()  # None is a scalable size
+    sizes: tuple[str, ...] = ()  # as written: "4" or "[4]"
+
+
+def spell_shape(shape: Shape) -> str:
+    return "".join("?x" if size is None else f"{size}x" for size in shape)
+
+
+def spell_function(inputs: Sequence[str], results: Sequence[str]) -> str:
+    bare = len(results) == 1 and not results[0].startswith("(")
+    return f"({', '.join(inputs)}) -> " + (results[0] if bare else f"({', '.join(results)})")
+
+
+def byte_width(element: Type) -> int | None:
+    """The bytes that one element takes, for the builtin types whose size is certain."""
+    spelling = element.spelling
+    if spelling == "index":
+        return 8
+    if found := re.fullmatch(r"(?:[su]?i|b?f)([0-9]{1,4})(?:E\w+)?", spelling):
+        return -(-int(found[1]) // 8)
+    return None
