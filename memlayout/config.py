@@ -1,0 +1,101 @@
+"""What the user asked for, and how `memlayout.toml` spells it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from types import MappingProxyType
+from typing import Literal
+
+from .errors import InputError
+
+FILE_NAME = "memlayout.toml"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """Each field is a key of `memlayout.toml`, with `-` for `_`. A bad value raises InputError."""
+
+    selective: bool = False
+    pass_sizes: bool = False
+    externals: Literal["assume", "keep"] = "assume"
+    normalizable_ops: Sequence[str] = ()
+    indexed_ops: Mapping[str, Literal["affine", "plain"]] = field(default_factory=dict, hash=False)
+    split_input_file: bool = False
+    decompose_tuples: bool = False
+    tuple_ops: tuple[str, str] | None = None
+    fold_shapes: bool = False
+    normalize: bool = True
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            if isinstance(option.default, bool) and not isinstance(getattr(self, option.name), bool):
+                raise _bad_value(option.name, "true or false")
+        if self.externals not in ("assume", "keep"):
+            raise _bad_value("externals", '"assume" or "keep"')
+        if not _is_name_list(self.normalizable_ops):
+            raise _bad_value("normalizable_ops", 'a list of op names, such as ["acme.*"]')
+        indexed = self.indexed_ops
+        if not isinstance(indexed, Mapping) or any(
+            kind not in ("affine", "plain") for kind in indexed.values()
+        ):
+            raise _bad_value("indexed_ops", 'a table from quoted op names to "affine" or "plain"')
+        pair = self.tuple_ops
+        if pair is not None and not (
+            _is_name_list(pair) and len(pair) == 2 and all(map(_OP_NAME.fullmatch, pair))
+        ):
+            raise _bad_value(
+                "tuple_ops", "two op names, the one that makes a tuple and the one that reads it"
+            )
+        object.__setattr__(self, "normalizable_ops", tuple(self.normalizable_ops))
+        object.__setattr__(self, "indexed_ops", MappingProxyType(dict(indexed)))
+        object.__setattr__(self, "tuple_ops", pair and tuple(pair))
+
+    @staticmethod
+    def load(path: str | Path) -> Config:
+        """Read a configuration file."""
+        import tomllib
+
+        try:
+            text = Path(path).read_text(encoding="utf-8-sig")
+            table = tomllib.loads(text)
+        except OSError as error:
+            raise InputError(f"cannot read the file: {error.strerror}", path=str(path)) from None
+        except (ValueError, RecursionError) as error:
+            place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
+            line, column = map(int, place.groups()) if place else (1, 1)
+            message = str(error).replace(place[0], "") if place else str(error)
+            raise InputError(f"not valid TOML: {message}", line, column, str(path)) from None
+        keys = {option.name.replace("_", "-"): option.name for option in fields(Config)}
+        for key, value in table.items():
+            try:
+                if key not in keys:
+                    raise InputError(f"unknown key '{key}'; the keys are {', '.join(keys)}")
+                Config(**{keys[key]: value})
+            except InputError as error:
+                found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}(?![\w-])", text)
+                line = text.count("\n", 0, found.start() if found else 0) + 1
+                raise InputError(error.message, line, 1, str(path)) from None
+        return Config(**{keys[key]: value for key, value in table.items()})
+
+    @staticmethod
+    def nearest(folder: str | Path) -> Config:
+        """The `memlayout.toml` in `folder` or the closest one above it; the defaults if there is none."""
+        start = Path(folder).resolve()
+        for parent in (start, *start.parents):
+            if (parent / FILE_NAME).is_file():
+                return Config.load(parent / FILE_NAME)
+        return Config()
+
+
+_OP_NAME = re.compile(r"[\w$-]+(?:\.[\w$-]+)+")
+
+
+def _is_name_list(value: object) -> bool:
+    return isinstance(value, list | tuple | set | frozenset) and all(isinstance(n, str) and n for n in value)
+
+
+def _bad_value(option: str, wanted: str) -> InputError:
+    return InputError(f"{option.replace('_', '-')} must be {wanted}")

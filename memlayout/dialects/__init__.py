@@ -1,0 +1,63 @@
+"""Op descriptions. Each reads one op, in custom or generic form, into the role that it plays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from ..config import Config
+from ..model.program import Program, Reader
+from ..syntax.ir import FUNCTION_OPS, Op
+from . import affine, arith, builtin, cf, declared, func, linalg, memref, scf, vector
+
+DESCRIPTIONS: dict[str, Reader] = {
+    name: reader
+    for dialect in (func, affine, arith, builtin, cf, linalg, memref, scf, vector)
+    for name, reader in dialect.OPS.items()
+}
+
+# Inside a function, these need no prefix today.
+_DEFAULT_DIALECT = {name: f"func.{name}" for name in ("return", "call", "call_indirect", "func")}
+_DEFAULT_DIALECT |= {"constant": "arith.constant", "builtin.func": "func.func"}
+_DEFAULT_DIALECT["unrealized_conversion_cast"] = "builtin.unrealized_conversion_cast"
+# Nor did any op of the standard dialect in 2020.
+_STANDARD_2020 = {
+    name.partition(".")[2]: name
+    for name in DESCRIPTIONS
+    if name.startswith(("memref.", "cf.", "func.", "arith."))
+}
+_STANDARD_2020 |= {"memref_cast": "memref.cast", "memref_reinterpret_cast": "memref.reinterpret_cast"}
+
+
+@cache
+def shipped_traits() -> Config:
+    return Config.load(Path(__file__).with_name("traits.toml"))
+
+
+def read_program(text: str, config: Config, skim: bool = True) -> Program:
+    return Program(text, _reader_finder(config), skim)
+
+
+def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
+    indexed = [*config.indexed_ops.items(), *shipped_traits().indexed_ops.items()]
+    normalizable = [*config.normalizable_ops, *shipped_traits().normalizable_ops]
+
+    @cache
+    def by_name(name: str, in_old_function: bool) -> Reader | None:
+        if in_old_function or name.startswith("std."):
+            name = _STANDARD_2020.get(name.removeprefix("std."), name)
+        if reader := DESCRIPTIONS.get(_DEFAULT_DIALECT.get(name, name)):
+            return reader
+        for glob, kind in indexed:
+            if fnmatchcase(name, glob):
+                return declared.indexed(is_affine=kind == "affine")
+        return declared.normalizable if any(fnmatchcase(name, glob) for glob in normalizable) else None
+
+    def find(op: Op) -> Reader | None:
+        if op.is_function and op.name not in FUNCTION_OPS:
+            return None  # a declared trait is about operands and results, not about a signature
+        return by_name(op.name, op.function is not None and op.function.name in ("func", "builtin.func"))
+
+    return find

@@ -1,0 +1,125 @@
+"""The affine dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..layout.affine import AffineMap
+from ..model.program import Reader
+from ..model.role import Role
+from ..roles.arithmetic import IndexFormula
+from ..roles.flow import Bound
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Cursor
+from ..syntax.ir import Use
+from . import forms
+
+
+def _apply(cursor: Cursor) -> Role:
+    if cursor.op.generic:
+        operands, mapping = cursor.generic().uses, cursor.attributes.map("map")
+    else:
+        mapping, operands = cursor.applied_map()
+    if len(mapping.results) != 1 or len(operands) != mapping.dims + mapping.symbols:
+        raise Unreadable("its map and its operands disagree")
+    return IndexFormula(cursor.op, mapping, operands)
+
+
+def _bound(cursor: Cursor, keyword: str) -> Bound:
+    cursor.take(keyword)
+    return (
+        Bound(*cursor.applied_map())
+        if cursor.peek(("#", "affine_map"))
+        else forms.value_bound(cursor.mixed())
+    )
+
+
+def _generic_bounds(cursor: Cursor, uses: Sequence[Use], *names: tuple[str, ...]) -> list[Bound]:
+    """Bounds whose operands follow one another. Each has several spellings across LLVM versions."""
+    bounds = []
+    for spellings in names:
+        mapping = cursor.attributes.map(
+            next((name for name in spellings if name in cursor.attributes), spellings[0])
+        )
+        count = mapping.dims + mapping.symbols
+        if len(uses) < count:
+            raise Unreadable("its bounds have too few operands")
+        bounds.append(Bound(mapping, uses[:count]))
+        uses = uses[count:]
+    return bounds
+
+
+def _for(cursor: Cursor) -> Role:
+    attributes = cursor.attributes
+    if cursor.op.generic:
+        generic = cursor.generic()
+        names = ("lowerBoundMap", "lower_bound"), ("upperBoundMap", "upper_bound")
+        lower, upper = _generic_bounds(cursor, generic.uses, *names)
+        counts = attributes.segments(3)[2:] if attributes.segments_name in attributes else []
+        header = forms.Header(lower, upper, attributes.integer("step") or 1)
+        return forms.loop(cursor.op, [header], generic.results, [generic.operands, generic.inputs], counts)
+    cursor.binder()
+    cursor.expect("=")
+    lower = _bound(cursor, "max")
+    cursor.expect("to")
+    header = forms.Header(lower, _bound(cursor, "min"), cursor.integer() if cursor.take("step") else 1)
+    assignments, results = forms.iter_args(cursor)
+    return forms.loop(cursor.op, [header], results, [assignments])
+
+
+def _parallel_bounds(cursor: Cursor) -> Bound | None:
+    try:
+        return Bound(*cursor.affine_list())
+    except Unreadable:  # `min` or `max` of several: the bounds only help proofs, so do without
+        cursor.atom()
+        return None
+
+
+def _parallel(cursor: Cursor) -> Role:
+    bounds: Sequence[Bound | None]
+    if cursor.op.generic:
+        generic = cursor.generic()
+        bounds = _generic_bounds(cursor, generic.uses, ("lowerBoundsMap",), ("upperBoundsMap",))
+        steps, results = cursor.attributes.integers("steps"), generic.results
+    else:
+        count = len(cursor.enclosed("()", cursor.binder))
+        bounds = [cursor.after(keyword, lambda: _parallel_bounds(cursor)) for keyword in ("=", "to")]
+        steps = cursor.enclosed("()", cursor.integer) if cursor.take("step") else [1] * count
+        if cursor.take("reduce"):
+            cursor.atom()
+        results = cursor.arrow_types()
+
+    def one(bound: Bound | None, axis: int) -> Bound | None:
+        if bound is None or len(bound.map.results) != len(steps):
+            return None
+        return Bound(AffineMap(bound.map.dims, bound.map.symbols, (bound.map.results[axis],)), bound.operands)
+
+    headers = [
+        forms.Header(one(bounds[0], axis), one(bounds[1], axis), step) for axis, step in enumerate(steps)
+    ]
+    role = forms.loop(cursor.op, headers, results, [])
+    role.is_fixed = True  # each result has a reduction
+    return role
+
+
+def _condition(cursor: Cursor) -> None:
+    cursor.atom()
+    cursor.enclosed("()", cursor.use)
+    if cursor.peek("["):
+        cursor.enclosed("[]", cursor.use)
+
+
+OPS: dict[str, Reader] = {
+    "affine.load": forms.access(True, stores=False, plain_name="memref.load"),
+    "affine.store": forms.access(True, stores=True, plain_name="memref.store"),
+    "affine.prefetch": forms.access(True, stores=False, plain_name="memref.prefetch"),
+    "affine.vector_load": forms.vector_access(True, stores=False, plain_name="vector.load"),
+    "affine.vector_store": forms.vector_access(True, stores=True, plain_name="vector.store"),
+    "affine.dma_start": forms.dma(["src_map", "dst_map", "tag_map"], count_after=2),
+    "affine.dma_wait": forms.dma(["tag_map"], count_after=0),
+    "affine.apply": _apply,
+    "affine.for": _for,
+    "affine.parallel": _parallel,
+    "affine.if": forms.result_region_op("affine.yield", _condition),
+    "affine.yield": forms.terminator("affine.yield"),
+}

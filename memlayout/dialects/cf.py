@@ -1,0 +1,60 @@
+"""The cf dialect: branches that pass block arguments."""
+
+from __future__ import annotations
+
+from ..model.program import Reader
+from ..model.role import Role
+from ..roles.flow import Branch
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Cursor
+from ..syntax.lists import Count, Listing, Slot, make_slots
+from . import forms
+
+
+def _custom(cursor: Cursor) -> Role:
+    """Every `^block(%values : types)`, whatever lies between them."""
+    op, targets, listings = cursor.op, [], []
+    while len(targets) < len(op.successors):
+        if cursor.peek("%"):
+            cursor.use()
+        elif cursor.peek("^"):
+            start = cursor.atom()[1]
+            values = types = Listing([])
+            if cursor.take("("):
+                values, types = cursor.values_and_types()
+                cursor.expect(")")
+                values.vanishes, types.vanishes = (start, cursor.last), (cursor.last, cursor.last)
+            listings += [values, types]
+            targets.append(make_slots(op, types.types, types.entries, values.entries))
+        elif not any(map(cursor.take, ",:[")):
+            cursor.atom()
+    return Branch(op, [slot for target in targets for slot in target], listings, targets=targets)
+
+
+def _generic(cursor: Cursor, conditions: int) -> Role:
+    op, generic = cursor.op, cursor.generic()
+    slots = forms.operand_slots(op, generic, conditions)
+    counts: list[Count] = []
+    targets: list[list[Slot]] = [slots]
+    if conditions:
+        _, first, rest = cursor.attributes.segments(3)
+        has_cases = "case_operand_segments" in cursor.attributes
+        cases = cursor.attributes.counts("case_operand_segments") if has_cases else [rest]
+        position, targets = 0, []
+        for count in (first, *cases):
+            targets.append(slots[position : position + count.value])
+            counts.append(count._replace(slots=targets[-1]))
+            position += count.value
+        counts += [rest._replace(slots=slots[first.value :])] if has_cases else []
+        if position != len(slots):
+            raise Unreadable("its operand segments do not add up")
+    if len(targets) != len(op.successors):
+        raise Unreadable("expected operands for each successor")
+    return Branch(op, slots, [generic.operands, generic.inputs], counts, targets=targets)
+
+
+def _branch(conditions: int) -> Reader:
+    return lambda cursor: _generic(cursor, conditions) if cursor.op.generic else _custom(cursor)
+
+
+OPS: dict[str, Reader] = {"cf.br": _branch(0), "cf.cond_br": _branch(1), "cf.switch": _branch(1)}

@@ -1,0 +1,47 @@
+"""Ops that configuration declares: normalizable ones, and ones that take subscripts."""
+
+from __future__ import annotations
+
+from ..model.program import Reader
+from ..model.role import Role
+from ..roles.access import IndexedAccess
+from ..roles.undescribed import SUBSCRIPT, Normalizable
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Cursor
+from ..syntax.lists import TypeRef
+from ..syntax.types import Memref
+from . import forms
+
+
+def normalizable(cursor: Cursor) -> Role:
+    return Normalizable(cursor.op, cursor.generic() if cursor.op.generic else None)
+
+
+def indexed(is_affine: bool) -> Reader:
+    """Each memref operand is followed by its subscripts, and the types come in the same order."""
+    map_name = "map" if is_affine else None
+
+    def read(cursor: Cursor) -> Role:
+        op, generic = cursor.op, None
+        if op.generic:
+            generic = cursor.generic()
+            positions = [at for at, type_ in enumerate(generic.inputs.types) if isinstance(type_, Memref)]
+            if is_affine and len(positions) > 1:
+                raise Unreadable("one 'map' attribute cannot serve several buffers")
+            subscripts = [forms.generic_subscript(generic, position, map_name) for position in positions]
+        else:
+            found = []
+            for use in op.uses:
+                if use.start >= cursor.position and SUBSCRIPT.match(cursor.text, use.end):
+                    cursor.position = use.start
+                    found.append(forms.brackets(cursor, is_affine))
+            refs = [TypeRef(cursor.types.at(*span), *span) for span in op.mentions]
+            refs = [ref for ref in refs if isinstance(ref.type, Memref)]
+            if len(found) != len(refs):
+                raise Unreadable("it does not spell one memref type for each `%m[...]`")
+            subscripts = [brackets.typed(ref, map_name) for brackets, ref in zip(found, refs, strict=True)]
+        if not subscripts or any(part.has_layout for one in subscripts for part in one.buffer.ref.type.parts):
+            raise Unreadable("it has no subscripts, or its elements have layouts")
+        return IndexedAccess(op, subscripts, cursor.attributes, generic)
+
+    return read

@@ -1,0 +1,273 @@
+"""Shapes of syntax that the ops of several dialects share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ..layout.affine import AffineMap
+from ..model.program import Reader
+from ..model.role import Role
+from ..roles.access import Access, Subscript
+from ..roles.flow import Bound, Exit, Flow, Induction, Loop, Terminator
+from ..roles.spanning import Dma, VectorAccess
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Cursor, Generic
+from ..syntax.ir import Op, Use, Value
+from ..syntax.lexical import Span
+from ..syntax.lists import Count, Listing, Slot, Typed, TypeRef, make_slots
+from ..syntax.types import Memref, Type, Vector
+
+# Subscripts
+
+
+class Brackets(NamedTuple):
+    """A custom op's `%m[...]`, whose type comes later."""
+
+    use: Use
+    map: AffineMap
+    operands: Sequence[Use]
+    span: Span
+
+    def typed(self, ref: TypeRef, map_name: str | None) -> Subscript:
+        return Subscript(Typed(self.use, ref), self.map, self.operands, map_name, self.span)
+
+
+def brackets(cursor: Cursor, is_affine: bool) -> Brackets:
+    use = cursor.use()
+    cursor.take("at")
+    start = cursor.position + 1
+    if is_affine:
+        mapping, operands = cursor.affine_list()
+    else:
+        operands = cursor.enclosed("[]", cursor.use)
+        mapping = AffineMap.identity(len(operands))
+    return Brackets(use, mapping, operands, (start, cursor.last - 1))
+
+
+def generic_subscript(generic: Generic, position: int, map_name: str | None) -> Subscript:
+    buffer = generic.typed(position)
+    rank = len(buffer.ref.type.shape) if isinstance(buffer.ref.type, Memref) else 0
+    mapping = generic.attributes.map(map_name) if map_name else AffineMap.identity(rank)
+    count = mapping.dims + mapping.symbols
+    operands = [generic.typed(position + 1 + offset) for offset in range(count)]
+    if any(ref.type.spelling != "index" for _, ref in operands):
+        raise Unreadable("its buffer is not followed by its indices")
+    return Subscript(buffer, mapping, [use for use, _ in operands], map_name, position=position)
+
+
+class Indexed(NamedTuple):
+    """`[%value,] %m[...] [, operands and hints] : types`."""
+
+    subscript: Subscript
+    generic: Generic | None
+    stored: Use | None
+    trailing: Sequence[Use]
+    trailing_end: int
+    other_types: Sequence[TypeRef]
+
+
+def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
+    map_name = "map" if is_affine else None
+    if cursor.op.generic:
+        generic = cursor.generic()
+        subscript = generic_subscript(generic, int(stores), map_name)
+        trailing = generic.uses[stores + 1 + len(subscript.operands) :]
+        refs = [entry.ref for entry in generic.inputs.entries + generic.results.entries if entry.ref]
+        others = [ref for ref in refs if ref is not subscript.buffer.ref]
+        return Indexed(subscript, generic, generic.uses[0] if stores else None, trailing, 0, others)
+    cursor.skip_to("%")
+    stored = cursor.use() if stores else None
+    if stores:
+        cursor.expect(",")
+    found, trailing, trailing_end = brackets(cursor, is_affine), [], cursor.last
+    while cursor.take(",") and cursor.peek("%"):
+        trailing.append(cursor.use())
+        trailing_end = cursor.last
+    cursor.attributes.anchor = cursor.last
+    cursor.skip_to(":")
+    cursor.expect(":")
+    if cursor.peek("("):
+        signature = cursor.signature()
+        refs = (
+            [entry.ref for entry in signature.input_listing.entries if entry.ref]
+            if signature.input_listing
+            else []
+        )
+    else:
+        refs = cursor.separated(cursor.type)
+        refs += [cursor.type()] if cursor.take("into") else []
+    if cursor.op.regions:
+        cursor.skip_rest()
+    cursor.finish()
+    memref = next((ref for ref in refs if isinstance(ref.type, Memref)), refs[0] if refs else None)
+    if memref is None:
+        raise Unreadable("expected a memref type")
+    others = [ref for ref in refs if ref is not memref]
+    return Indexed(found.typed(memref, map_name), None, stored, trailing, trailing_end, others)
+
+
+def access(is_affine: bool, stores: bool, plain_name: str | None = None) -> Reader:
+    def read(cursor: Cursor) -> Role:
+        found = indexed(cursor, is_affine, stores)
+        subscripts, attributes = [found.subscript], cursor.attributes
+        return Access(
+            cursor.op, subscripts, attributes, found.generic, plain_name, found.stored, found.other_types
+        )
+
+    return read
+
+
+def lanes(found: Indexed, position: int) -> tuple[Vector, int]:
+    """The vector that an op moves, and how many of its axes are not part of the buffer's element."""
+    vectors = [ref.type for ref in found.other_types if isinstance(ref.type, Vector)]
+    memref = found.subscript.buffer.ref.type
+    if not vectors or not isinstance(memref, Memref):
+        raise Unreadable("expected a vector type")
+    inner = len(memref.element.shape) if isinstance(memref.element, Vector) else 0
+    return vectors[position], max(0, len(vectors[position].shape) - inner)
+
+
+def vector_access(
+    is_affine: bool, stores: bool, plain_name: str | None = None, masked: bool = False
+) -> Reader:
+    def read(cursor: Cursor) -> Role:
+        found = indexed(cursor, is_affine, stores)
+        vector, count = lanes(found, -1)
+        rank = len(found.subscript.map.results)
+        if count > rank:
+            raise Unreadable("its vector has more axes than its buffer")
+        shared = cursor.op, [found.subscript], cursor.attributes, found.generic, plain_name
+        return VectorAccess(*shared, vector=vector, axes=range(rank - count, rank), stops_at_edge=masked)
+
+    return read
+
+
+def dma(map_names: Sequence[str | None], count_after: int) -> Reader:
+    """A DMA op: one subscript for each of `map_names`, with the element count after the given one."""
+
+    def read(cursor: Cursor) -> Role:
+        generic, subscripts, plain = None, [], []
+        if cursor.op.generic:
+            generic, position = cursor.generic(), 0
+            for at, map_name in enumerate(map_names):
+                subscripts.append(generic_subscript(generic, position, map_name))
+                position += 1 + len(subscripts[-1].operands) + (at == count_after)
+                plain += [generic.typed(position - 1).use] if at == count_after else []
+            plain += generic.uses[position:]
+        else:
+            found = []
+            for at, map_name in enumerate(map_names):
+                found.append(brackets(cursor, map_name is not None))
+                cursor.take(",")
+                if at == count_after:
+                    plain.append(cursor.use())
+                    cursor.take(",")
+            plain += cursor.separated(cursor.use) if cursor.peek("%") else []
+            refs = [cursor.colon_type(), *(cursor.after(",", cursor.type) for _ in found[1:])]
+            cursor.finish()
+            subscripts = [one.typed(ref, name) for one, ref, name in zip(found, refs, map_names, strict=True)]
+        if len(subscripts) == 1:
+            return Access(cursor.op, subscripts, cursor.attributes, generic)
+        return Dma(
+            cursor.op, subscripts, cursor.attributes, generic, count=plain[0] if len(plain) == 1 else None
+        )
+
+    return read
+
+
+# Control flow
+
+
+def operand_slots(op: Op, generic: Generic, start: int = 0, end: int | None = None) -> list[Slot]:
+    inputs = generic.inputs.entries[start:end]
+    return make_slots(op, generic.inputs.types[start:end], inputs, generic.operands.entries[start:end])
+
+
+def terminator(name: str, conditional: bool = False) -> Reader:
+    """Hands its operands to the op around it. A `conditional` one starts with `(%condition)`."""
+
+    def read(cursor: Cursor) -> Role:
+        op = cursor.op
+        if op.generic:
+            generic = cursor.generic()
+            slots, listings = operand_slots(op, generic, int(conditional)), (generic.operands, generic.inputs)
+        else:
+            if conditional:
+                cursor.enclosed("()", cursor.use)
+            cursor.dictionary()
+            listings = values, types = cursor.values_and_types()
+            cursor.skip_rest()
+            slots = make_slots(op, types.types, types.entries, values.entries)
+        return Terminator(op, slots, listings, name=name)
+
+    return read
+
+
+def result_region_op(terminator_name: str, skip_header: Callable[[Cursor], object]) -> Reader:
+    """An op whose regions take nothing and yield its results, such as `scf.if`."""
+
+    def read(cursor: Cursor) -> Role:
+        op = cursor.op
+        if op.generic:
+            results = cursor.generic().results
+        else:
+            skip_header(cursor)
+            results = cursor.arrow_types()
+        slots = make_slots(op, results.types, results.entries, results=True)
+        exits = dict.fromkeys(range(len(op.regions)), Exit(terminator_name, slots))
+        return Flow(op, slots, [results], exits=exits)
+
+    return read
+
+
+class Header(NamedTuple):
+    """One induction variable of a loop, before it is known which value that is."""
+
+    lower: Bound | None
+    upper: Bound | None
+    step: int | Use
+
+
+def value_bound(operand: int | Use) -> Bound:
+    return Bound(AffineMap.identity(1), [operand])
+
+
+def induction_values(op: Op, count: int) -> list[Value | None]:
+    """The first `count` arguments of the op's body, wherever they are declared."""
+    label = op.regions[0].blocks[0].label if op.regions and op.regions[0].blocks else None
+    bound = [use.value for use in (label or op).uses if use.binds]
+    return [*bound, *[None] * count][:count]
+
+
+def loop(
+    op: Op,
+    headers: Sequence[Header],
+    results: Listing,
+    carried: Sequence[Listing],
+    counts: Sequence[Count] = (),
+) -> Loop:
+    """A loop that carries values: the last entries of each of `carried` start its `results`."""
+    types: list[Type] = results.types
+    tails = [listing.entries[max(0, len(listing.entries) - len(types)) :] for listing in carried]
+    slots = make_slots(op, types, results.entries, *tails, results=True)
+    values = induction_values(op, len(headers))
+    return Loop(
+        op,
+        slots,
+        [results, *carried],
+        [count._replace(slots=slots) for count in counts],
+        entries={0: [*[None] * len(headers), *(slots if carried else ())]},
+        exits={0: Exit(op.name.partition(".")[0] + ".yield", slots)},
+        inductions=[Induction(value, *header) for value, header in zip(values, headers, strict=True)],
+    )
+
+
+def iter_args(cursor: Cursor) -> tuple[Listing, Listing]:
+    """An optional `iter_args(%a = %x) -> types`."""
+    start = cursor.last
+    if not cursor.take("iter_args"):
+        return Listing([]), Listing([])
+    carried = cursor.listing(cursor.assignment)
+    carried.vanishes = start, cursor.last
+    return carried, cursor.arrow_types()

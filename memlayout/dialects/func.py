@@ -1,0 +1,149 @@
+"""The func dialect, and block labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..model.program import Reader
+from ..model.role import Role
+from ..roles.flow import Call, Exit, Function, Label, WholeType
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Cursor, Signature
+from ..syntax.ir import LABEL, Op, SymbolRef
+from ..syntax.lists import Entry, Listing, Slot, TypeRef, make_slots
+from ..syntax.types import FunctionType
+from . import forms
+
+
+def _entries(listing: Listing | None) -> Sequence[Entry] | None:
+    return listing.entries if listing else None
+
+
+def _label(cursor: Cursor) -> Role:
+    arguments = cursor.listing(cursor.parameter) if cursor.peek("(") else Listing([])
+    arguments.vanishes = cursor.op.name_end, cursor.last
+    return Label(cursor.op, make_slots(cursor.op, arguments.types, arguments.entries), [arguments])
+
+
+def _function(cursor: Cursor) -> Role:
+    op, attributes = cursor.op, cursor.attributes
+    if op.generic:
+        cursor.generic()
+        cursor.position = attributes.span("function_type" if "function_type" in attributes else "type")[0]
+        if not op.start < cursor.position < op.end:
+            raise Unreadable("its type is an attribute alias")
+        signature, visibility = cursor.signature(), ""
+        extras = [
+            Listing([Entry(*span) for span in attributes.elements(name)]) if name in attributes else None
+            for name in ("arg_attrs", "res_attrs")
+        ]
+    else:
+        visibility = next((word for word in ("private", "public", "nested") if cursor.take(word)), "")
+        cursor.symbol()
+        inputs, outputs = cursor.listing(cursor.parameter), cursor.arrow_types()
+        if cursor.take("attributes"):
+            cursor.dictionary()
+        cursor.skip_rest()
+        extras = [None, None]
+        signature = Signature(None, inputs.types, outputs.types, inputs, outputs)
+    parameters = make_slots(op, signature.inputs, _entries(signature.input_listing), _entries(extras[0]))
+    results = make_slots(op, signature.results, _entries(signature.result_listing), _entries(extras[1]))
+    return Function(
+        op,
+        parameters + results,
+        [listing for listing in (signature.input_listing, signature.result_listing, *extras) if listing],
+        wholes=_aliased(signature, parameters + results),
+        entries={0: parameters},
+        exits={0: Exit("func.return", results)},
+        parameters=parameters,
+        results=results,
+        is_private="private" in (visibility or attributes.value("sym_visibility")),
+    )
+
+
+def _aliased(signature: Signature, slots: Sequence[Slot]) -> list[WholeType]:
+    return (
+        [WholeType(signature.ref, slots, respelled=True)]
+        if signature.ref and not signature.input_listing
+        else []
+    )
+
+
+def _symbol_attribute(cursor: Cursor, name: str) -> SymbolRef:
+    cursor.position = cursor.attributes.span(name)[0]
+    return cursor.symbol()
+
+
+def _call(cursor: Cursor) -> Role:
+    op, is_direct = cursor.op, not cursor.op.name.endswith("indirect")
+    if op.generic:
+        generic = cursor.generic()
+        function = None if is_direct else generic.typed(0)
+        callee = _symbol_attribute(cursor, "callee") if is_direct else None
+        arguments = forms.operand_slots(op, generic, int(not is_direct))
+        results = make_slots(op, generic.results.types, generic.results.entries, results=True)
+        listings = [generic.operands, generic.inputs, generic.results]
+        wholes = [WholeType(function.ref, arguments + results, True, function.use)] if function else []
+        if function and function.ref.type.key != (
+            len(arguments),
+            tuple(s.type.key for s in arguments + results),
+        ):
+            raise Unreadable("its operands are not those of its callee's type")
+    else:
+        callee, holder = (cursor.symbol(), None) if is_direct else (None, cursor.use())
+        operands = cursor.listing(cursor.use_entry)
+        cursor.dictionary()
+        cursor.expect(":")
+        signature = cursor.signature()
+        cursor.finish()
+        arguments = make_slots(op, signature.inputs, _entries(signature.input_listing), operands.entries)
+        results = make_slots(op, signature.results, _entries(signature.result_listing), results=True)
+        listings = [
+            listing for listing in (operands, signature.input_listing, signature.result_listing) if listing
+        ]
+        assert signature.ref
+        wholes = [WholeType(signature.ref, arguments + results, not signature.input_listing, holder)]
+    listings += _call_attributes(cursor, arguments, results)
+    return Call(
+        op, arguments + results, listings, (), wholes, callee=callee, arguments=arguments, results=results
+    )
+
+
+def _call_attributes(cursor: Cursor, arguments: Sequence[Slot], results: Sequence[Slot]) -> list[Listing]:
+    listings = []
+    for name, slots in (("arg_attrs", arguments), ("res_attrs", results)):
+        if name in cursor.attributes and len(spans := cursor.attributes.elements(name)) == len(slots):
+            listings.append(
+                Listing([Entry(*span, slot=slot) for span, slot in zip(spans, slots, strict=True)])
+            )
+    return listings
+
+
+def function_value(cursor: Cursor) -> Role:
+    op = cursor.op
+    if op.generic:
+        ref = cursor.generic().result()
+        callee = _symbol_attribute(cursor, "value")
+    else:
+        cursor.dictionary()
+        callee, ref = cursor.symbol(), cursor.colon_type()
+        cursor.finish()
+    return _address_of(op, callee, ref)
+
+
+def _address_of(op: Op, callee: SymbolRef, ref: TypeRef) -> Call:
+    if not isinstance(ref.type, FunctionType) or len(op.results) > 1:
+        raise Unreadable("expected a function type")
+    slots, split = make_slots(op, ref.type.parts), ref.type.input_count
+    whole = WholeType(ref, slots, True, next(iter(op.results), None))
+    return Call(op, slots, wholes=[whole], callee=callee, arguments=slots[:split], results=slots[split:])
+
+
+OPS: dict[str, Reader] = {
+    LABEL: _label,
+    "func.func": _function,
+    "func.return": forms.terminator("func.return"),
+    "func.call": _call,
+    "func.call_indirect": _call,
+    "func.constant": function_value,
+}

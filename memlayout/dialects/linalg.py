@@ -1,0 +1,301 @@
+"""The linalg dialect, on memrefs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ..layout.affine import AffineMap, Expr, dimension, dimensions
+from ..model.program import Reader
+from ..model.role import Role
+from ..roles.bulk import Bulk
+from ..roles.structured import Body, Structured
+from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elements
+from ..syntax.cursor import Cursor, Generic
+from ..syntax.lexical import Span
+from ..syntax.lists import Typed
+from ..syntax.types import Memref
+from . import linalg_bodies as bodies
+
+# One letter for each loop: those of the output, then the reductions in the order of the last input.
+# In the first input, a capital letter slides a window: stride * X + dilation * x.
+_CONTRACTIONS = {
+    "dot": "k,k->",
+    "matvec": "mk,k->m",
+    "vecmat": "k,kn->n",
+    "matmul": "mk,kn->mn",
+    "matmul_transpose_a": "km,kn->mn",
+    "matmul_transpose_b": "mk,nk->mn",
+    "batch_matvec": "bmk,bk->bm",
+    "batch_vecmat": "bk,bkn->bn",
+    "batch_matmul": "bmk,bkn->bmn",
+    "batch_reduce_matmul": "bmk,bkn->mn",
+    "mmt4d": "mkac,nkbc->mnab",
+    "conv_1d": "W,w->W",
+    "conv_2d": "HW,hw->HW",
+    "conv_3d": "DHW,dhw->DHW",
+    "conv_1d_nwc_wcf": "nWc,wcf->nWf",
+    "conv_1d_ncw_fcw": "ncW,fcw->nfW",
+    "conv_2d_nhwc_hwcf": "nHWc,hwcf->nHWf",
+    "conv_2d_nhwc_fhwc": "nHWc,fhwc->nHWf",
+    "conv_2d_nchw_fchw": "ncHW,fchw->nfHW",
+    "conv_3d_ndhwc_dhwcf": "nDHWc,dhwcf->nDHWf",
+    "depthwise_conv_1d_nwc_wc": "nWc,wc->nWc",
+    "depthwise_conv_2d_nhwc_hwc": "nHWc,hwc->nHWc",
+    "depthwise_conv_2d_nchw_chw": "ncHW,chw->ncHW",
+}
+_POOLINGS = {
+    "pooling_nhwc_sum": ("nHWc,hw->nHWc", "add"),
+    "pooling_nhwc_max": ("nHWc,hw->nHWc", "max"),
+    "pooling_nhwc_min": ("nHWc,hw->nHWc", "min"),
+    "pooling_nchw_sum": ("ncHW,hw->ncHW", "add"),
+    "pooling_nchw_max": ("ncHW,hw->ncHW", "max"),
+}
+_PAYLOAD = re.compile(r"\{\s*([a-z_0-9]+\.[\w.]+)\s*\}")
+
+
+@dataclass
+class _Form:
+    """A linalg op's parts, from either syntax."""
+
+    cursor: Cursor
+    inputs: list[Typed] = field(default_factory=list)
+    outputs: list[Typed] = field(default_factory=list)
+    generic: Generic | None = None
+    clauses: dict[str, Span] = field(default_factory=dict)  # `permutation = [...]` and the like
+    payload: str | None = None
+    arguments: Span | None = None
+
+    @property
+    def attributes(self) -> Attributes:
+        return self.cursor.attributes
+
+    @property
+    def is_unsigned(self) -> bool:
+        return "cast_unsigned" in self.attributes.value("cast")
+
+    def span(self, name: str) -> Span:
+        return (
+            self.cursor.types.expand(*self.clauses[name])
+            if name in self.clauses
+            else self.attributes.span(name)
+        )
+
+    def integers(self, name: str) -> list[int]:
+        return [count.value for count in list_counts(self.cursor.text, self.span(name))]
+
+    def given_maps(self) -> list[AffineMap] | None:
+        if "indexing_maps" not in self.clauses and "indexing_maps" not in self.attributes:
+            return None
+        return [
+            self.cursor.types.map_at(*span)
+            for span in list_elements(self.cursor.text, self.span("indexing_maps"))
+        ]
+
+    def rank(self, operand: Typed) -> int:
+        return len(operand.ref.type.shape) if isinstance(operand.ref.type, Memref) else 0
+
+    def role(
+        self, maps: Sequence[AffineMap], body: Body | None, reductions: frozenset[int] | None = None
+    ) -> Structured:
+        """Unless `reductions` says otherwise, a loop reduces if the last output does not use it."""
+        if reductions is None:
+            used = (
+                {var.position for result in maps[-1].results for var in result.variables()} if maps else set()
+            )
+            reductions = frozenset(range(maps[-1].dims if maps else 0)) - used
+        cursor, operands = self.cursor, self.inputs + self.outputs
+        shared = (
+            cursor.op,
+            operands,
+            len(self.inputs),
+            maps,
+            reductions,
+            self.attributes,
+            self.generic,
+            cursor.last,
+        )
+        return Structured(*shared, None if self.generic else body, self.arguments)
+
+
+def _read(cursor: Cursor) -> _Form:
+    form = _Form(cursor)
+    if cursor.op.generic:
+        _read_generic(form)
+    else:
+        _read_custom(form)
+    if not form.outputs or not all(isinstance(output.ref.type, Memref) for output in form.outputs):
+        raise Unreadable("its outputs are not all memrefs")
+    return form
+
+
+def _read_generic(form: _Form) -> None:
+    form.generic = generic = form.cursor.generic()
+    operands = [generic.typed(position) for position in range(len(generic.uses))]
+    if form.attributes.segments_name in form.attributes:
+        split = form.attributes.segments(2)[0].value
+    else:
+        split = len(operands) // 2 if form.cursor.op.name == "linalg.reduce" else len(operands) - 1
+    form.inputs, form.outputs = operands[:split], operands[split:]
+    label = form.cursor.op.regions[0].blocks[0].label if form.cursor.op.regions else None
+    if label is None or len(label.uses) != len(operands):
+        raise Unreadable("its body does not take one element of each operand")
+
+
+def _read_custom(form: _Form) -> None:
+    cursor = form.cursor
+
+    def operands() -> list[Typed]:
+        cursor.expect("(")
+        values, types = cursor.values_and_types()
+        cursor.expect(")")
+        if len(values.entries) != len(types.entries):
+            raise Unreadable("expected a type for each operand")
+        return [
+            Typed(v.use, t.ref) for v, t in zip(values.entries, types.entries, strict=True) if v.use and t.ref
+        ]
+
+    while cursor.position < cursor.op.end and not cursor.at_region() and not cursor.peek("loc"):
+        is_first = cursor.last == cursor.op.name_end
+        if cursor.take("ins"):
+            form.inputs = operands()
+        elif cursor.take("outs"):
+            form.outputs = operands()
+        elif cursor.take("attrs"):
+            cursor.attributes.dictionaries.append(cursor.after("=", cursor.atom))
+        elif is_first and cursor.op.name in ("linalg.map", "linalg.reduce") and cursor.peek("{"):
+            found = _PAYLOAD.fullmatch(cursor.text, *cursor.atom())
+            form.payload = found[1] if found else None
+        elif cursor.peek(("{", "#")):
+            cursor.attributes.dictionaries.append(cursor.atom())
+        elif cursor.peek("("):
+            start, end = cursor.atom()
+            form.arguments = start + 1, end - 1
+        else:
+            name = cursor.text[slice(*cursor.atom())]
+            form.clauses[name] = cursor.after("=", cursor.atom)
+    cursor.skip_rest()
+
+
+def _generic_op(form: _Form) -> Role:
+    kinds = [form.cursor.text[start:end] for start, end in form.attributes.elements("iterator_types")]
+    reductions = frozenset(loop for loop, kind in enumerate(kinds) if "parallel" not in kind)
+    return form.role(form.given_maps() or [], None, reductions)
+
+
+def _formula_maps(form: _Form, formula: str) -> list[AffineMap]:
+    first, second, output = re.split(",|->", formula)
+    loops = [*output, *(letter for letter in second if letter not in output)]
+    windows = [letter for letter in first if letter.isupper()]
+
+    def factor(name: str, letter: str) -> int:
+        values = form.integers(name) if name in form.attributes else [1]
+        if len(values) not in (1, len(windows)):
+            raise Unreadable(f"it has the wrong number of {name}")
+        return values[windows.index(letter) % len(values)]
+
+    def index(letter: str) -> Expr:
+        return dimension(loops.index(letter))
+
+    slid = tuple(
+        index(c) * factor("strides", c) + index(c.lower()) * factor("dilations", c)
+        if c.isupper()
+        else index(c)
+        for c in first
+    )
+    return [
+        AffineMap(len(loops), 0, results)
+        for results in (slid, tuple(map(index, second)), tuple(map(index, output)))
+    ]
+
+
+def _contraction(formula: str | None) -> Callable[[_Form], Role]:
+    def build(form: _Form) -> Role:
+        maps = form.given_maps() or (_formula_maps(form, formula) if formula else [])
+        return form.role(maps, bodies.multiplied_and_added(form.is_unsigned))
+
+    return build
+
+
+def _pooling(formula: str, name: str) -> Callable[[_Form], Role]:
+    return lambda form: form.role(_formula_maps(form, formula), bodies.pooled(name))
+
+
+def _identity_maps(form: _Form) -> list[AffineMap]:
+    rank = form.rank(form.outputs[0])
+    return [AffineMap(rank, 0, dimensions(form.rank(operand))) for operand in form.inputs + form.outputs]
+
+
+def _pointwise(name: str) -> Callable[[_Form], Role]:
+    return lambda form: form.role(_identity_maps(form), bodies.pointwise(name))
+
+
+def _fill_or_copy(form: _Form) -> Role:
+    role, op = form.role(_identity_maps(form), bodies.moved(form.is_unsigned)), form.cursor.op
+    if len(form.inputs) == len(form.outputs) == 1:
+        filler = form.inputs[0] if op.name == "linalg.fill" else None
+        attributes = form.attributes.spell(leave_out=frozenset({"cast", "operandSegmentSizes"}))
+        with suppress(Unreadable):  # one that converts its elements can only be composed
+            role.fallback = Bulk(op, role.operands[bool(filler) :], filler, attributes, role.end)
+    return role
+
+
+def _payload_body(form: _Form, reduces: bool) -> Body | None:
+    if not (form.generic or form.arguments or form.payload):
+        raise Unreadable("its short form has attributes")
+    return bodies.payload(form.payload, reduces) if form.payload else None
+
+
+def _map(form: _Form) -> Role:
+    return form.role(_identity_maps(form), _payload_body(form, reduces=False))
+
+
+def _without(rank: int, dropped: Sequence[int]) -> AffineMap:
+    return AffineMap(rank, 0, tuple(dimension(axis) for axis in range(rank) if axis not in dropped))
+
+
+def _reduce(form: _Form) -> Role:
+    rank = form.rank(form.inputs[0]) if form.inputs else 0
+    maps = [AffineMap.identity(rank)] * len(form.inputs) + [
+        _without(rank, form.integers("dimensions"))
+    ] * len(form.outputs)
+    return form.role(maps, _payload_body(form, reduces=True))
+
+
+def _broadcast(form: _Form) -> Role:
+    rank = form.rank(form.outputs[0])
+    return form.role(
+        [_without(rank, form.integers("dimensions")), AffineMap.identity(rank)], bodies.moved(False)
+    )
+
+
+def _transpose(form: _Form) -> Role:
+    order = form.integers("permutation")
+    if sorted(order) != list(range(len(order))):
+        raise Unreadable("its permutation is not one")
+    source = AffineMap(len(order), 0, tuple(dimension(order.index(axis)) for axis in range(len(order))))
+    return form.role([source, AffineMap.identity(len(order))], bodies.moved(False))
+
+
+_BUILDERS: dict[str, Callable[[_Form], Role]] = {
+    "generic": _generic_op,
+    "fill": _fill_or_copy,
+    "copy": _fill_or_copy,
+    "map": _map,
+    "reduce": _reduce,
+    "broadcast": _broadcast,
+    "transpose": _transpose,
+    "contract": _contraction(None),
+    **{name: _contraction(formula) for name, formula in _CONTRACTIONS.items()},
+    **{name: _pooling(*how) for name, how in _POOLINGS.items()},
+    **{name: _pointwise(name) for name in bodies.ARITHMETIC},
+}
+
+
+def _reader(build: Callable[[_Form], Role]) -> Reader:
+    return lambda cursor: build(_read(cursor))
+
+
+OPS: dict[str, Reader] = {f"linalg.{name}": _reader(build) for name, build in _BUILDERS.items()}

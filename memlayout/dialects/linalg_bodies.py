@@ -1,0 +1,95 @@
+"""What linalg's named ops compute for one element, for when one must be spelled as `linalg.generic`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..model.writer import Operand, Writer
+from ..roles.structured import Body
+from ..syntax.attributes import Unreadable
+
+# The op on floats, and the op on integers if there is one.
+ARITHMETIC = {
+    "add": ("arith.addf", "arith.addi"),
+    "sub": ("arith.subf", "arith.subi"),
+    "mul": ("arith.mulf", "arith.muli"),
+    "div": ("arith.divf", "arith.divsi"),
+    "div_unsigned": (None, "arith.divui"),
+    "max": ("arith.maximumf", "arith.maxsi"),
+    "min": ("arith.minimumf", "arith.minsi"),
+    "powf": ("math.powf", None),
+    "abs": ("math.absf", None),
+    "negf": ("arith.negf", None),
+} | {
+    name: (f"math.{name}", None)
+    for name in ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")
+}
+
+
+def _scalar(type_: str) -> tuple[bool, int]:
+    """Whether the type is a float, and its width."""
+    found = re.fullmatch(r"(i|b?f)([0-9]{1,4})", type_)
+    if not found or type_ == "i1":
+        raise Unreadable(f"its arithmetic on {type_} cannot be spelled out")
+    return found[1] != "i", int(found[2])
+
+
+def _convert(code: Writer, value: Operand, type_: str, unsigned: bool) -> Operand:
+    if value.type == type_:
+        return value
+    (from_float, width), (to_float, new_width) = _scalar(value.type), _scalar(type_)
+    sign = "u" if unsigned else "s"
+    if from_float != to_float:
+        name = f"fpto{sign}i" if from_float else f"{sign}itofp"
+    elif width == new_width:
+        raise Unreadable(f"no one op converts {value.type} to {type_}")
+    elif from_float:
+        name = "extf" if new_width > width else "truncf"
+    else:
+        name = f"ext{sign}i" if new_width > width else "trunci"
+    return Operand(code.convert(f"arith.{name}", value, Operand("converted", type_)), type_)
+
+
+def _compute(code: Writer, name: str, operands: Sequence[Operand]) -> Operand:
+    type_ = operands[0].type
+    op = ARITHMETIC[name][0 if _scalar(type_)[0] else 1]
+    if op is None:
+        raise Unreadable(f"its arithmetic on {type_} cannot be spelled out")
+    return Operand(code.arithmetic(op, [operand.name for operand in operands], type_, name), type_)
+
+
+def moved(unsigned: bool) -> Body:
+    return lambda code, elements: _convert(code, elements[0], elements[-1].type, unsigned)
+
+
+def pointwise(name: str) -> Body:
+    return lambda code, elements: _compute(code, name, elements[:-1])
+
+
+def pooled(name: str) -> Body:
+    def body(code: Writer, elements: Sequence[Operand]) -> Operand:
+        return _compute(code, name, [elements[-1], _convert(code, elements[0], elements[-1].type, False)])
+
+    return body
+
+
+def multiplied_and_added(unsigned: bool) -> Body:
+    def body(code: Writer, elements: Sequence[Operand]) -> Operand:
+        factors = [_convert(code, element, elements[-1].type, unsigned) for element in elements[:-1]]
+        return _compute(code, "add", [elements[-1], _compute(code, "mul", factors)])
+
+    return body
+
+
+def payload(name: str, reduces: bool) -> Body:
+    """The short form `{ arith.addf }`. Only the generic spelling of an arbitrary op is known."""
+
+    def body(code: Writer, elements: Sequence[Operand]) -> Operand:
+        code.generic = True
+        result = Operand("result", elements[-1].type)
+        return Operand(
+            code.op(name, ("", ""), elements[::-1] if reduces else elements[:-1], result), result.type
+        )
+
+    return body

@@ -1,0 +1,56 @@
+"""The vector dialect's accesses."""
+
+from __future__ import annotations
+
+from ..layout.affine import Var, number
+from ..model.program import Reader
+from ..model.role import Role
+from ..roles.spanning import Transfer
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Cursor
+from . import forms
+
+
+def _transfer(writes: bool) -> Reader:
+    def read(cursor: Cursor) -> Role:
+        found, attributes = forms.indexed(cursor, is_affine=False, stores=writes), cursor.attributes
+        vector, count = forms.lanes(found, 0 if writes else -1)
+        rank = len(found.subscript.map.results)
+        axes: list[int | None] = list(range(rank - count, rank))
+        if "permutation_map" in attributes:
+            results = attributes.map("permutation_map").results
+            if any(not isinstance(result.atom, Var) and result != number(0) for result in results):
+                raise Unreadable("its permutation map is not a permutation")
+            axes = [result.atom.position if isinstance(result.atom, Var) else None for result in results]
+        in_bounds = [False] * count
+        if "in_bounds" in attributes:
+            in_bounds = [cursor.text[start:end] == "true" for start, end in attributes.elements("in_bounds")]
+        masks = found.trailing[int(not writes) :]  # a read's padding comes first
+        if not len(axes) == len(in_bounds) == count or any(
+            axis is not None and not 0 <= axis < rank for axis in axes
+        ):
+            raise Unreadable("its attributes do not fit its vector")
+        return Transfer(
+            cursor.op,
+            [found.subscript],
+            attributes,
+            found.generic,
+            vector=vector,
+            axes=axes,
+            stops_at_edge=True,
+            in_bounds=in_bounds,
+            mask=masks[0] if masks else None,
+            mask_anchor=found.trailing_end,
+        )
+
+    return read
+
+
+OPS: dict[str, Reader] = {
+    "vector.load": forms.vector_access(False, stores=False),
+    "vector.store": forms.vector_access(False, stores=True),
+    "vector.maskedload": forms.vector_access(False, stores=False, masked=True),
+    "vector.maskedstore": forms.vector_access(False, stores=False, masked=True),
+    "vector.transfer_read": _transfer(writes=False),
+    "vector.transfer_write": _transfer(writes=True),
+}

@@ -1,0 +1,190 @@
+"""Walk a program and gather, for each group, the facts about it. This module has no opinions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from . import facts
+from .config import Config
+from .facts import Fact, GroupFact
+from .layout.shape import Form, NoForm
+from .model.cells import Cell
+from .model.observer import Observer, Sighting
+from .model.program import Program
+from .model.role import Role
+from .model.sizes import Barrier
+from .roles import flow, undescribed
+from .roles.globals import GlobalUse
+from .syntax.ir import LABEL, Op, Use, Value
+from .syntax.types import Memref
+
+
+@dataclass(eq=False)
+class Group:
+    """Values that must keep one type."""
+
+    cells: list[Cell] = field(default_factory=list)
+    sightings: dict[GroupFact, list[Sighting]] = field(default_factory=dict)
+
+    @property
+    def functions(self) -> list[Op | None]:
+        """Where its values are; None stands for outside any function."""
+        return list(dict.fromkeys(cell.op.function for cell in self.cells))
+
+
+@dataclass
+class Extraction:
+    seen: Observer
+    roles: list[Role]  # of the ops that touch a layout
+    groups: list[Group]
+    context: frozenset[Fact]
+
+
+def extract(program: Program, config: Config) -> Extraction:
+    seen = Observer(program, config)
+    visited = _visit(seen)
+    roles = [role for role in visited.values() if role]
+    unknown = {op: _unknown_buffers(seen, op) for op, role in visited.items() if not role}
+    _note_references(seen, unknown)
+    # Declared ops expose their buffers as they conclude, which copies and fills must know.
+    for role in sorted(roles, key=lambda role: not isinstance(role, undescribed.Normalizable)):
+        role.conclude(seen)
+    for need, barrier in seen.sizes.settle():
+        detail = f"the size of axis {need.axis} is lost in the new shape, and {barrier.detail}"
+        seen.note(need.chosen, facts.SizeComesFrom(barrier.source), need.op, detail)
+    _note_unclaimed(seen)
+    return Extraction(seen, roles, _groups(seen), frozenset(_context(seen, visited)))
+
+
+def _visit(seen: Observer) -> dict[Op, Role | None]:
+    """Observe each op that spells a layout, or that touches a value or symbol that has one."""
+    program = seen.program
+    pending = [op for op in program.ops if op.mentions and program.mentions(op)]
+    laid_out = {op for op in pending if op in program.symbols}
+    for user in [user for user, _, target in program.references if target in laid_out]:
+        program.open(user)
+    pending += (user for user, _, target in program.references if target in laid_out)
+    visited: dict[Op, Role | None] = {}
+    while pending:
+        for op in pending:
+            if op not in visited:
+                role = program.role(op)
+                visited[op] = role = role if role and role.trait else None
+                if role:
+                    role.observe(seen)
+                else:
+                    undescribed.learn_types(seen, op)
+        pending = [
+            item.op for value in seen.new_values for item in (value, *value.uses) if item.op not in visited
+        ]
+        seen.new_values.clear()
+    for op in program.ops:
+        for link in flow.unknown_branches(program, op) if op.successors else ():
+            flow.observe_links(
+                seen, op, [link._replace(slots=[slot for slot in link.slots if slot in seen.slots])]
+            )
+    return visited
+
+
+def _note_unclaimed(seen: Observer) -> None:
+    for value, cell in seen.values.items():
+        for item in (value, *value.uses):
+            if item not in seen.claimed:
+                seen.note_all(cell, *_unclaimed(seen.program, item))
+
+
+def _unclaimed(program: Program, item: Value | Use) -> tuple[GroupFact, Op, str]:
+    op = item.op
+    if isinstance(item, Value) and item.start >= op.name_start:  # a region's argument
+        owner = (op.parent if op.name == LABEL else op) or op
+        return facts.EntersFrom(owner.name), owner, ""
+    role = program.role(op)
+    if op in program.misread or (role and role.trait):
+        return (
+            facts.Misread(op.name),
+            op,
+            program.misread.get(op, f"{item.name} is in a place that is not described"),
+        )
+    if isinstance(item, Value):
+        return facts.MadeBy(op.name), op, ""
+    is_subscripted = undescribed.SUBSCRIPT.match(program.text, item.end)
+    return (facts.SubscriptedBy if is_subscripted else facts.UsedBy)(op.name), op, ""
+
+
+def _unknown_buffers(seen: Observer, op: Op) -> list[Cell]:
+    """An unknown op's buffers, with one more for each type that it spells and no value is known to have."""
+    buffers = undescribed.touched_buffers(seen, op)
+    known = {buffer.type.key for buffer in buffers}
+    for ref in seen.program.mentions(op):
+        if any(buffer.type.key not in known for buffer in Cell(ref.type, op, ref[1:]).buffers()):
+            cell = seen.new_cell(ref.type, op, ref[1:])
+            misread = seen.program.misread.get(op)
+            seen.note_all(
+                cell, facts.Misread(op.name) if misread else facts.MadeBy(op.name), op, misread or ""
+            )
+            buffers += cell.buffers()
+            known |= {buffer.type.key for buffer in cell.buffers()}
+    return buffers
+
+
+def _note_references(seen: Observer, unknown: dict[Op, list[Cell]]) -> None:
+    for user, _, target in seen.program.references:
+        if not (signature := seen.symbols.get(target)):
+            continue
+        role = seen.program.role(user)
+        if isinstance(role, flow.Call | GlobalUse):
+            continue
+        own = role.buffers(seen) if isinstance(role, undescribed.Normalizable) else unknown.get(user, [])
+        for buffer in signature:
+            if user in seen.program.misread:
+                seen.note(buffer, facts.Misread(user.name), user, seen.program.misread[user])
+            seen.note(buffer, facts.NamedBy(user.name, "function" if target.is_function else "global"), user)
+            seen.expose(buffer)
+            seen.sizes.bar(
+                buffer, Barrier("nowhere", user, f"{user.name} names the function that would carry it")
+            )
+            for other in own:  # the op may be a call of its own kind
+                buffer.join_group(other)
+
+
+def _groups(seen: Observer) -> list[Group]:
+    groups: dict[Cell, Group] = {}
+    typed: set[tuple[Cell, object]] = set()
+    for cell in sorted(seen.cells, key=lambda cell: cell.span):
+        for buffer in cell.buffers():
+            root = buffer.group
+            if root not in groups:
+                groups[root] = Group()
+                seen.note(buffer, facts.Group(), buffer.op)
+            groups[root].cells.append(buffer)
+            if not buffer.view and (key := (root, buffer.foreign or buffer.type)) not in typed:
+                typed.add(key)
+                seen.sightings += _layout_facts(buffer)
+    for sighting in seen.sightings:
+        groups[sighting.cell.group].sightings.setdefault(sighting.fact, []).append(sighting)
+    return list(groups.values())
+
+
+def _layout_facts(buffer: Cell) -> Iterator[Sighting]:
+    assert isinstance(buffer.type, Memref)
+    form = buffer.type.form
+    if buffer.foreign:
+        detail = "it is inside a type of another dialect"
+        yield Sighting(buffer, facts.LayoutHas("foreign layout"), buffer.op, detail, buffer.span)
+    elif isinstance(form, NoForm):
+        yield Sighting(buffer, facts.LayoutHas(form.lack), buffer.op, form.detail, buffer.span)
+    elif isinstance(form, Form) and form.is_one_to_one is False and form.collision:
+        detail = "{} and {} are one element".format(*map(list, form.collision))
+        yield Sighting(buffer, facts.LayoutHas("shared elements"), buffer.op, detail, buffer.span)
+
+
+def _context(seen: Observer, visited: dict[Op, Role | None]) -> Iterator[Fact]:
+    traits = {(op.name, role.trait) for op, role in visited.items() if role}
+    yield from (facts.Trait(name, trait) for name, trait in traits if trait)
+    if seen.config.selective:
+        yield facts.Option("selective")
+    if seen.config.pass_sizes:
+        yield facts.Option("pass-sizes")
+    if seen.config.externals == "keep":
+        yield facts.Option("keep-externals")

@@ -1,0 +1,1 @@
+"""What roles work with: the program, its groups and sizes, and the editor that changes it."""

@@ -1,0 +1,138 @@
+"""Cells: the places that hold a type with a layout, joined into groups and junctions.
+
+Cells in a group are rewritten together or not at all. Cells in a junction are also one position
+of a signature, loop or branch, so a size that travels beside one travels beside all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ..layout.affine import Expr
+from ..layout.shape import Form
+from ..syntax.ir import Op, Use, Value
+from ..syntax.lexical import Span
+from ..syntax.lists import Typed
+from ..syntax.types import Memref, Type
+
+Mixed = int | Use
+
+
+@dataclass(frozen=True)
+class View:
+    """A subview that is folded into its accesses. Its lists have one item per axis of `source`."""
+
+    source: Cell
+    operand: Typed
+    offsets: Sequence[Mixed]
+    strides: Sequence[Mixed]
+    kept: Sequence[int]  # the axes of `source` that the view still has
+    is_affine: bool  # its offsets and strides, and those of its sources, fit in an affine subscript
+
+    def to_source(
+        self, indices: Sequence[Expr], operand: Callable[[Mixed], Expr], scale: Callable[[Expr, Expr], Expr]
+    ) -> list[Expr]:
+        located = [operand(offset) for offset in self.offsets]
+        for axis, index in zip(self.kept, indices, strict=True):
+            located[axis] += scale(index, operand(self.strides[axis]))
+        return located
+
+
+class Cell:
+    """One occurrence of a type. `parts` mirror the type's, with None where there is no layout."""
+
+    __slots__ = (
+        "_group",
+        "_junction",
+        "foreign",
+        "op",
+        "parts",
+        "same_as",
+        "sizes",
+        "span",
+        "type",
+        "value",
+        "view",
+    )
+
+    def __init__(
+        self, type_: Type, op: Op, span: Span, value: Value | None = None, foreign: bool = False
+    ) -> None:
+        self.type = type_
+        self.op = op
+        self.span = span
+        self.value = value
+        self.foreign = foreign  # inside a type that is not understood
+        hidden = foreign or type(type_) is Type
+        self.parts = [
+            Cell(part, op, span, value, hidden) if part.has_layout else None for part in type_.parts
+        ]
+        self.view: View | None = None
+        self.sizes: Sequence[Mixed] | None = None  # logical sizes, where the defining op has them
+        self.same_as: Cell | None = None  # a buffer with the same logical sizes
+        self._group = self._junction = self
+
+    @property
+    def memref(self) -> Memref:
+        assert isinstance(self.type, Memref)
+        return self.type
+
+    @property
+    def is_buffer(self) -> bool:
+        """Whether this cell itself belongs to a group, and not only its parts."""
+        return self.type.is_laid_out or self.view is not None
+
+    @property
+    def form(self) -> Form | None:
+        """The identity form of this cell's own layout. A folded view has none of its own."""
+        form = self.type.form if isinstance(self.type, Memref) and not self.view else None
+        return form if isinstance(form, Form) else None
+
+    @property
+    def base(self) -> Cell:
+        """The buffer that a chain of folded views looks into."""
+        cell = self
+        while cell.view:
+            cell = cell.view.source
+        return cell
+
+    def buffers(self) -> Iterator[Cell]:
+        if self.is_buffer:
+            yield self
+        for part in self.parts:
+            if part:
+                yield from part.buffers()
+
+    @property
+    def group(self) -> Cell:
+        cell = self
+        while cell._group is not cell:
+            cell._group = cell._group._group
+            cell = cell._group
+        return cell
+
+    @property
+    def junction(self) -> Cell:
+        cell = self
+        while cell._junction is not cell:
+            cell._junction = cell._junction._junction
+            cell = cell._junction
+        return cell
+
+    def join_group(self, other: Cell) -> None:
+        other.group._group = self.group
+
+    def tie(self, other: Cell) -> None:
+        """One buffer is the other, though their sizes may be known in different ways."""
+        self.join_group(other)
+        self.unify_parts(other)
+
+    def unify(self, other: Cell) -> None:
+        other.junction._junction = self.junction
+        self.tie(other)
+
+    def unify_parts(self, other: Cell) -> None:
+        for mine, theirs in zip(self.parts, other.parts, strict=False):
+            if mine and theirs:
+                mine.unify(theirs)

@@ -1,0 +1,201 @@
+"""Collects the edits of one rewrite. Text outside them stays as it is, and no comment is lost."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from ..syntax import edits
+from ..syntax.attributes import Attributes
+from ..syntax.cursor import Generic
+from ..syntax.edits import Splice
+from ..syntax.ir import FUNCTION_OPS, Op, Use, Value
+from ..syntax.lexical import COMMENT, SUFFIX, Span, comments_in
+from .program import Program
+from .writer import Line, Operand, Writer
+
+_NAME = re.compile(rf"%{SUFFIX}")
+_REST_OF_LINE = re.compile(rf"[ \t]*+{COMMENT}")
+_SINGLE_OP_REGIONS = frozenset({"vector.mask", "scf.forall.in_parallel"})  # new ops go before these
+
+
+class _Names:
+    """The value names in one function, and new ones that collide with none."""
+
+    def __init__(self, text: str, span: Span) -> None:
+        self.taken = set(_NAME.findall(text, *span))
+        self.counters: dict[str, int] = {}
+
+    def fresh(self, hint: str) -> str:
+        stem = hint.lstrip("%").replace("#", "_")
+        name = stem = f"%v{stem}" if stem[0].isdigit() else f"%{stem}"
+        while name in self.taken:
+            self.counters[stem] = self.counters.get(stem, 0) + 1
+            name = f"{stem}_{self.counters[stem]}"
+        self.taken.add(name)
+        return name
+
+
+class Editor:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.text = program.text
+        self._splices: list[Splice] = []
+        self._respellings: list[Splice] = []  # dropped where a splice replaces the text around them
+        self._renamed: dict[Value, str] = {}
+        self._redirected: dict[Use, str] = {}
+        self._before: dict[Op, Writer] = {}
+        self._after: dict[Op, Writer] = {}
+        self._names: dict[Op | None, _Names] = {}
+        self._prefixed: dict[str, bool] = {}
+
+    # Names
+
+    def fresh(self, op: Op, hint: str) -> str:
+        function = op.function if op.function and op.function.name in FUNCTION_OPS else None
+        if function not in self._names:
+            self._names[function] = _Names(
+                self.text, (function.start, function.end) if function else (0, len(self.text))
+            )
+        return self._names[function].fresh(hint)
+
+    def name_of(self, value: Value) -> str:
+        return self._renamed.get(value, value.name)
+
+    def name(self, use: Use) -> str:
+        assert use.value
+        return self._redirected.get(use) or self._renamed.get(use.value) or self.text[use.start : use.end]
+
+    def rename(self, value: Value, name: str) -> None:
+        """Give every use of `value` a new name. Call it before any new text names the value."""
+        self._renamed[value] = name
+
+    def redirect(self, use: Use, name: str) -> None:
+        self._redirected[use] = name
+
+    # Text
+
+    @cached_property
+    def _newline(self) -> str:
+        end = self.text.find("\n")
+        return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
+
+    def line_break(self, op: Op) -> str:
+        """What separates ops beside `op`: a new line at its indentation, or a space if it shares a line."""
+        start = edits.line_start(self.text, op.start)
+        return " " if start is None else self._newline + self.text[start : op.start]
+
+    def replace(self, span: Span, text: str) -> None:
+        start, end = span
+        old = self.text[start:end]
+        if old != text:
+            if lost := [comment for comment in comments_in(old) if comment not in text]:
+                first = self.text.rfind("\n", 0, start) + 1
+                line = self.text[first:start]
+                indent = line[: len(line) - len(line.lstrip())]
+                text = "".join(comment + self._newline + indent for comment in lost) + text
+            self._splices.append(Splice(start, end, text))
+
+    def respell(self, span: Span, text: str) -> None:
+        """Replace a type or a name, unless a larger replacement covers it."""
+        comments = comments_in(self.text[span[0] : span[1]])
+        self._respellings.append(
+            Splice(*span, "".join(comment + self._newline for comment in comments) + text)
+        )
+
+    def delete(self, op: Op) -> None:
+        start, end, _ = edits.removal(self.text, op.start, op.end)
+        if comments_in(self.text[op.start : op.end]):
+            start, end = op.start, op.end
+        self.replace((start, end), "")
+
+    def set_attributes(self, attributes: Attributes, changes: Mapping[str, str | None]) -> None:
+        """Set, add or (with None) remove attributes."""
+        added = [f"{name} = {value}" for name, value in changes.items() if value and name not in attributes]
+        if added and not attributes.dictionaries:
+            self.replace((attributes.anchor, attributes.anchor), f" {{{', '.join(added)}}}")
+        for dictionary in attributes.dictionaries:
+            items = attributes.items(dictionary)
+            changed = [item for item in items if item.name in changes]
+            if (
+                added
+                or (changed and self.text[dictionary[0]] != "{")
+                or any(not changes[i.name] for i in changed)
+            ):
+                kept = [
+                    f"{item.name} = {changes[item.name]}"
+                    if item in changed
+                    else self.text[item.start : item.end]
+                    for item in items
+                    if changes.get(item.name, True)
+                ]
+                self.replace(dictionary, f"{{{', '.join(kept + added)}}}")
+                added = []
+            else:
+                for item in changed:
+                    self.replace((item.value_start, item.end), changes[item.name] or "")
+
+    def set_operands(self, generic: Generic, operands: Sequence[Operand]) -> None:
+        for listing, column in ((generic.operands, 0), (generic.inputs, 1)):
+            self.replace(listing.inside, ", ".join(operand[column] for operand in operands))
+
+    # New ops
+
+    def writer(self, op: Op) -> Writer:
+        """A writer in the spelling of `op`, whose lines the caller places."""
+        old = op.function is not None and op.function.name == "func"
+
+        def is_bare(dialect: str) -> bool:
+            if old and dialect in ("arith", "memref") and dialect not in self._prefixed:
+                self._prefixed[dialect] = re.search(rf"(?m)(?:^\s*|= ){dialect}\.\w", self.text) is not None
+            return old and not self._prefixed.get(dialect, True)
+
+        return Writer(lambda hint: self.fresh(op, hint), op.generic, is_bare)
+
+    def before(self, op: Op) -> Writer:
+        while op.parent and op.parent.name in _SINGLE_OP_REGIONS:
+            op = op.parent
+        if op not in self._before:
+            self._before[op] = self.writer(op)
+        return self._before[op]
+
+    def after(self, op: Op) -> Writer:
+        if op not in self._after:
+            self._after[op] = self.writer(op)
+        return self._after[op]
+
+    def become_last_written(self, op: Op, end: int, attributes: str) -> None:
+        """The last op written before `op` takes its place up to `end`, and its result and attributes."""
+        last = self.before(op).lines.pop()
+        self.replace((op.name_start, end), last.head + (f" {attributes}" if attributes else "") + last.tail)
+
+    def render(self, op: Op, lines: Sequence[Line]) -> list[str]:
+        gap = self.line_break(op)
+        step = "" if gap == " " else "\t" if "\t" in gap else "  "
+        return [
+            step * line.depth + (line.result and f"{line.result} = ") + line.head + line.tail
+            for line in lines
+        ]
+
+    def finish(self) -> list[Splice]:
+        for op, writer in self._after.items():
+            gap = self.line_break(op)
+            comment = gap != " " and _REST_OF_LINE.match(self.text, op.end)
+            end = comment.end() if comment else op.end
+            self.replace((end, end), "".join(gap + line for line in self.render(op, writer.lines)))
+        for op, writer in self._before.items():
+            gap = self.line_break(op)
+            self.replace((op.start, op.start), "".join(line + gap for line in self.render(op, writer.lines)))
+        for use in {use for value in self._renamed for use in value.uses} | self._redirected.keys():
+            self.respell((use.start, use.end), self.name(use))
+        self._splices.sort(key=lambda splice: splice[:2])
+        starts = [splice.start for splice in self._splices]
+
+        def is_needed(respelling: Splice) -> bool:
+            index = bisect_right(starts, respelling.start) - 1
+            covered = index >= 0 and respelling.end <= self._splices[index].end
+            return not covered and self.text[respelling.start : respelling.end] != respelling.text
+
+        return sorted([*self._splices, *filter(is_needed, self._respellings)], key=lambda splice: splice[:2])

@@ -1,0 +1,70 @@
+"""The part that an op plays. One object both reports its facts and rewrites it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+
+from ..layout.affine import Expr
+from ..syntax.ir import Op, Use, Value
+from ..syntax.lists import Typed, TypeRef
+from ..syntax.types import Memref
+
+if TYPE_CHECKING:
+    from .editor import Editor
+    from .observer import Observer
+    from .program import Program
+    from .ranges import Ranges
+    from .rewriter import Rewriter
+
+
+class Folding(NamedTuple):
+    old: TypeRef
+    new: Memref
+    edit_operands: Callable[[Editor], None]
+
+
+@dataclass(eq=False)
+class Role:
+    """The defaults claim nothing, so whatever a role leaves out keeps its layout."""
+
+    op: Op
+    trait: ClassVar[Literal["described", "normalizable", "indexed"] | None] = None
+
+    def observe(self, seen: Observer) -> None:
+        """Claim the op's operands and results, join their groups, and note facts."""
+
+    def conclude(self, seen: Observer) -> None:
+        """Note the facts that need every group and view to be known."""
+
+    def rewrite(self, out: Rewriter) -> None:
+        """Make the changes that go beyond new types."""
+
+    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
+        """Whether a subview at `use` can be folded into this op."""
+        return False
+
+    def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
+        """The operands that may take these more static types directly. An allow list."""
+        return ()
+
+    def constant(self, program: Program, depth: int) -> int | None:
+        """The op's result, if it is a known integer."""
+        return None
+
+    def size(self, axis: int) -> int | Use | Typed | None:
+        """A logical size of the op's result: a number, an operand, or that of another buffer."""
+        return None
+
+    def index_value(self, value: Value, ranges: Ranges) -> Expr | None:
+        """What is known about an index that the op defines."""
+        return None
+
+    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
+        """Whether an index that the op defines may be used in an affine subscript."""
+        return False
+
+    def fold(self, program: Program) -> Folding | None:
+        """How constant operands would move into the result's type."""
+        return None

@@ -1,0 +1,197 @@
+"""Ops that reach elements through subscripts: loads, stores, prefetches and atomics."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import ClassVar
+
+from ..errors import SourceError
+from ..layout import affine
+from ..layout.affine import AffineMap, Expr
+from ..model.cells import Cell
+from ..model.observer import Observer
+from ..model.ranges import Ranges
+from ..model.rewriter import Rewriter
+from ..model.role import Role
+from ..model.writer import Operand, Terms, indices
+from ..syntax.attributes import Attributes, Unreadable
+from ..syntax.cursor import Generic
+from ..syntax.ir import Use, Value
+from ..syntax.lexical import Span
+from ..syntax.lists import Typed, TypeRef
+from ..syntax.types import Memref
+
+
+@dataclass(eq=False)
+class Subscript:
+    """`%m[...]`. In a generic op its operands follow the buffer, which is operand `position`."""
+
+    buffer: Typed
+    map: AffineMap
+    operands: Sequence[Use]
+    map_name: str | None  # the attribute that holds an affine subscript; None for plain indices
+    span: Span = (0, 0)  # between the brackets of a custom op
+    position: int = 0
+
+    def __post_init__(self) -> None:
+        use, memref = self.buffer.use, self.buffer.ref.type
+        if not isinstance(memref, Memref) or not memref.ranked:
+            raise Unreadable("its subscripts are not on a ranked memref")
+        if len(self.map.results) != len(memref.shape) and memref.has_layout:
+            counts = f"rank {len(memref.shape)}, but {len(self.map.results)} subscripts"
+            raise SourceError(use.start, f"{use.name} has {counts}")
+
+    def cell(self, seen: Observer) -> Cell | None:
+        """The buffer's cell, if it has a layout or is a view into one."""
+        cell = seen.values.get(self.buffer.use.value) if self.buffer.use.value else None
+        return cell if cell and cell.is_buffer else None
+
+
+class Reach:
+    """For proofs: where a subscript may point, and where that lies in the new shape."""
+
+    def __init__(self, seen: Observer, subscript: Subscript, cell: Cell) -> None:
+        self.cell = cell
+        self.ranges = ranges = Ranges(seen.program)
+        self.start = subscript.map([ranges.of(operand) for operand in subscript.operands])
+        self.sizes = []
+        for axis in range(len(cell.memref.shape)):
+            size = seen.program.size(subscript.buffer, axis)
+            self.sizes.append(ranges.fresh() if size is None else ranges.of(size))
+
+    def physical(self, logical: Sequence[Expr]) -> tuple[Expr, ...]:
+        cell = self.cell
+        while cell.view:
+            logical, cell = cell.view.to_source(logical, self.ranges.of, Expr.__mul__), cell.view.source
+        assert cell.form
+        return cell.form.map(logical)
+
+    def in_bounds(self, logical: Sequence[Expr]) -> list[Expr]:
+        below = [size - index - 1 for index, size in zip(logical, self.sizes, strict=True)]
+        return [*logical, *below]
+
+
+@dataclass(eq=False)
+class Access(Role):
+    trait: ClassVar = "described"
+    subscripts: Sequence[Subscript]
+    attributes: Attributes
+    generic: Generic | None
+    plain_name: str | None = None  # the op that does the same with plain indices
+    stored: Use | None = None
+    element_refs: Sequence[TypeRef] = ()
+
+    def observe(self, seen: Observer) -> None:
+        cells = [seen.operand(subscript.buffer) for subscript in self.subscripts]
+        if cells[0] and (element := cells[0].parts[0]):
+            self._observe_element(seen, element)
+            for other in filter(None, cells[1:]):
+                cells[0].unify_parts(other)
+
+    def _observe_element(self, seen: Observer, element: Cell) -> None:
+        """The buffer's elements are buffers with layouts."""
+        held = seen.use(self.stored, element.type) if self.stored else None
+        if self.op.results:
+            held = seen.result(self.op, element.type)
+        if held:
+            element.tie(held)
+        for ref in self.element_refs:
+            if ref.type.has_layout:
+                seen.spelled(ref, element)
+
+    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
+        return any(
+            subscript.buffer.use is use
+            and (affine_offsets or not subscript.map_name or bool(self.plain_name))
+            for subscript in self.subscripts
+        )
+
+    def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
+        return [subscript.buffer for subscript in self.subscripts]
+
+    def rewrite(self, out: Rewriter) -> None:
+        self.write(out, {})
+
+    def write(self, out: Rewriter, changes: dict[str, str | None], mask: Operand | None = None) -> None:
+        """Rewrite the subscripts. A generic op also gains `mask` as its last operand."""
+        generic = self.generic
+        operands = out.operands(generic) if generic else []
+        segments = self._segments() if generic else []
+        starts = [0, *accumulate(segments)]
+        for subscript in reversed(self.subscripts):
+            cell = subscript.cell(out.seen)
+            if not (cell and out.goes(cell)) or (cell.form and cell.form.map.is_identity):
+                continue
+            names = self._respell(out, subscript, cell, changes)
+            if generic:
+                first = subscript.position + 1
+                operands[first - 1 : first + len(subscript.operands)] = [
+                    out.operand(subscript.buffer),
+                    *indices(names),
+                ]
+                if first in starts[:-1]:
+                    segments[starts.index(first)] += len(names) - len(subscript.operands)
+        if generic:
+            if mask:
+                operands.append(mask)
+                segments[-1] = 1
+            out.set_operands(generic, operands)
+            changes |= self.attributes.resized_segments(segments) if segments else {}
+        if changes:
+            out.set_attributes(self.attributes, changes)
+
+    def _segments(self) -> list[int]:
+        name = self.attributes.segments_name
+        return self.attributes.integers(name) if name in self.attributes else []
+
+    def logical(self, out: Rewriter, subscript: Subscript, terms: Terms) -> tuple[Expr, ...]:
+        dims = subscript.map.dims
+        inputs = [
+            terms.of(out.name(use), "d" if at < dims else "s") for at, use in enumerate(subscript.operands)
+        ]
+        return subscript.map(inputs)
+
+    def _respell(
+        self, out: Rewriter, subscript: Subscript, cell: Cell, changes: dict[str, str | None]
+    ) -> list[str]:
+        """Edit a custom op's subscript; return the operands that a generic op's needs."""
+        terms, use = Terms(), subscript.buffer.use
+        located = out.locate(subscript.buffer, self.logical(out, subscript, terms), terms, self.op)
+        if cell.view:
+            out.redirect(use, located.buffer.name)
+        if subscript.map_name and (not cell.view or cell.view.is_affine):
+            if not self.generic:
+                out.replace(subscript.span, ", ".join(index.spell(terms.spell) for index in located.indices))
+                return []
+            mapping, used = affine.close_over(located.indices)
+            changes[subscript.map_name] = str(mapping)
+            return [terms.names[var] for var in used]
+        if subscript.map_name:
+            assert self.plain_name
+            name = f'"{self.plain_name}"' if self.generic else out.writer(self.op).op_name(self.plain_name)
+            out.replace((self.op.name_start, self.op.name_end), name)
+            changes[subscript.map_name] = None
+        code = out.before(self.op)
+        names = [
+            code.index(index, terms, f"{use.name}_i{axis}") for axis, index in enumerate(located.indices)
+        ]
+        if not self.generic:
+            out.replace(subscript.span, ", ".join(names))
+        return names
+
+
+@dataclass(eq=False)
+class IndexedAccess(Access):
+    """A user's op that is declared to take subscripts."""
+
+    trait: ClassVar = "indexed"
+
+    def observe(self, seen: Observer) -> None:
+        super().observe(seen)
+        for subscript in self.subscripts:
+            seen.expose(subscript.cell(seen))
+
+    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
+        return False  # its result may depend on where the buffer starts, as a linear offset does

@@ -1,0 +1,39 @@
+"""Ops on indices. They are never rewritten; proofs about subscripts read them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..layout.affine import AffineMap, Expr
+from ..model.program import Program
+from ..model.ranges import Ranges
+from ..model.role import Role
+from ..syntax.ir import Use, Value
+
+
+@dataclass(eq=False)
+class Constant(Role):
+    value: int | None
+
+    def constant(self, program: Program, depth: int) -> int | None:
+        return self.value
+
+
+@dataclass(eq=False)
+class IndexFormula(Role):
+    map: AffineMap
+    operands: Sequence[Use]
+
+    def index_value(self, value: Value, ranges: Ranges) -> Expr | None:
+        try:
+            return self.map([ranges.of(operand) for operand in self.operands])[0]
+        except ZeroDivisionError:
+            return None
+
+    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
+        # Deep in a chain, follow single operands only, so that the question stays linear.
+        simple = (
+            self.op.name == "affine.apply" and not self.map.symbols and (depth < 3 or len(self.operands) < 2)
+        )
+        return simple and all(program.is_affine_index(operand, depth) for operand in self.operands)

@@ -1,0 +1,115 @@
+"""Copies and fills. Each stays one op only where that is equivalent, and is otherwise a loop nest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from ..layout.shape import are_compatible
+from ..model.cells import Cell
+from ..model.observer import Observer
+from ..model.rewriter import Rewriter
+from ..model.role import Role
+from ..model.sizes import Need
+from ..model.writer import Operand, Size, Terms
+from ..syntax.attributes import Unreadable
+from ..syntax.ir import Use, Value
+from ..syntax.lists import Typed
+from ..syntax.types import Memref
+from .memory import memref_of
+
+
+@dataclass(eq=False)
+class Bulk(Role):
+    """Writes every element of its last buffer: from the first buffer, or from `filler`."""
+
+    trait: ClassVar = "described"
+    buffers: Sequence[Typed]
+    filler: Typed | None
+    attributes: str
+    end: int
+    is_whole: bool = field(default=False, init=False)  # one op on the new shapes does the same
+    needs: dict[int, Need] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.memrefs = [memref_of(buffer.ref) for buffer in self.buffers]
+        first, last = self.memrefs[0], self.memrefs[-1]
+        if not (first.ranked and last.ranked and are_compatible(first.shape, last.shape)):
+            raise Unreadable("its buffers are unranked or differ in shape")
+        if (self.filler.ref.type if self.filler else first.element).key != last.element.key:
+            raise Unreadable("it converts its elements")
+        if self.filler and self.filler.ref.type.has_layout:
+            raise Unreadable("it fills a buffer with buffers")
+
+    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
+        return True
+
+    def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
+        values = [buffer.use.value for buffer in self.buffers]
+        shapes = [
+            types.get(value, old).shape for value, old in zip(values, self.memrefs, strict=True) if value
+        ]
+        return self.buffers if are_compatible(shapes[0], shapes[-1]) else ()
+
+    def observe(self, seen: Observer) -> None:
+        cells = [seen.operand(buffer) for buffer in self.buffers]
+        if cells[0] and cells[-1]:
+            cells[0].unify_parts(cells[-1])
+
+    def _cells(self, seen: Observer) -> list[Cell | None]:
+        return [seen.cell_at(buffer.ref) for buffer in self.buffers]
+
+    def conclude(self, seen: Observer) -> None:
+        cells = [cell for cell in self._cells(seen) if cell and cell.base.form]
+        if len(cells) < len(self.buffers):
+            return  # a buffer that stays as it is still knows the sizes
+        maps = {cell.form.map if cell.form else None for cell in cells}
+        self.is_whole = len(maps) == 1 and seen.may_write_gaps(cells[-1])
+        for axis in range(0 if self.is_whole else len(self.memrefs[0].shape)):
+            self.needs[axis] = seen.sizes.need(self.op, cells, axis)
+
+    def rewrite(self, out: Rewriter) -> None:
+        cells = self._cells(out.seen)
+        going = [cell for cell in cells if cell and out.goes(cell)]
+        if all(cell.form and cell.form.map.is_identity for cell in going) or (
+            self.is_whole and going == cells
+        ):
+            return
+        code = out.before(self.op)
+        sizes = [self._size(out, cells, axis) for axis in range(len(self.memrefs[0].shape))]
+        terms = Terms()
+        with self._loops(out, sizes) as names:
+            logical = [terms.of(name) for name in names]
+
+            def element_of(buffer: Typed) -> tuple[Operand, list[str]]:
+                operand, located = out.locate(buffer, logical, terms, self.op)
+                return operand, [
+                    code.index(index, terms, f"{buffer.use.name}_i{n}") for n, index in enumerate(located)
+                ]
+
+            if self.filler:
+                value = out.operand(self.filler)
+            else:
+                inner = cells[0] and cells[0].parts[0]
+                element = out.type_of(inner) if inner else self.memrefs[0].element.text
+                value = code.load(*element_of(self.buffers[0]), element)
+            code.store(value, *element_of(self.buffers[-1]))
+        out.become_last_written(self.op, self.end, self.attributes)
+
+    def _size(self, out: Rewriter, cells: Sequence[Cell | None], axis: int) -> Size:
+        for memref in self.memrefs:
+            if (static := memref.shape[axis]) is not None:
+                return static
+        for buffer, cell in zip(self.buffers, cells, strict=True):
+            if not out.goes(cell):
+                return out.size_of(buffer, axis, out.before(self.op))
+        return out.size(self.needs[axis].chosen, axis, out.before(self.op))
+
+    @contextmanager
+    def _loops(self, out: Rewriter, sizes: Sequence[Size]) -> Iterator[list[str]]:
+        # A run-time size need not be a valid affine symbol.
+        is_affine = all(isinstance(size, int) for size in sizes)
+        with ExitStack() as loops:
+            yield [loops.enter_context(out.before(self.op).loop(size, is_affine)) for size in sizes]

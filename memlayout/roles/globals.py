@@ -1,0 +1,136 @@
+"""Globals and their readers. An initializer is in logical order, so its values move with the layout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import product
+from math import prod
+from typing import ClassVar, Literal
+
+from .. import facts, limits
+from ..errors import SourceError
+from ..layout.affine import Expr, Var, number
+from ..layout.shape import Form, element_count, linear, row_major_strides
+from ..model.cells import Cell
+from ..model.observer import Observer
+from ..model.rewriter import Rewriter
+from ..model.role import Role
+from ..syntax import dense
+from ..syntax.ir import SymbolRef
+from ..syntax.lexical import Span
+from ..syntax.lists import TypeRef
+from ..syntax.types import spell_shape
+
+
+@dataclass(eq=False)
+class Global(Role):
+    trait: ClassVar = "described"
+    ref: TypeRef
+    is_defined: bool
+    initializer: Span | None = None  # None if there are no values
+    tensor_type: Span | None = None  # after a generic op's initializer
+    literal: dense.Literal | None = field(default=None, init=False)  # None if its text can stay
+
+    def cell(self, seen: Observer) -> Cell | None:
+        if self.ref.type.has_layout and not seen.cell_at(self.ref):
+            seen.spelled(self.ref, seen.new_cell(self.ref.type, self.op, self.ref[1:]))
+        return seen.cell_at(self.ref)
+
+    def observe(self, seen: Observer) -> None:
+        cell = self.cell(seen)
+        if cell is None:
+            return
+        seen.symbols[self.op] = list(cell.buffers())
+        seen.expose(cell)
+        if not self.is_defined:
+            seen.note_all(cell, facts.InDeclaration(), self.op)
+        if self.initializer and cell.form:
+            form, detail = self._examine(seen.program.text, cell, cell.form)
+            seen.note(cell, facts.Initializer(form), self.op, detail)
+
+    def _examine(
+        self, text: str, cell: Cell, form: Form
+    ) -> tuple[Literal["elements", "opaque", "colliding", "oversized"], str]:
+        assert self.initializer
+        start, end = self.initializer
+        count, size = element_count(form.logical), element_count(form.physical)
+        if count is None or size is None:
+            raise SourceError(self.ref.start, "a global must have a static shape")
+        if form.map.is_identity:
+            return "elements", ""
+        too_many = max(count, size) > limits.INITIALIZER_ELEMENTS
+        oversized = (
+            f"it would have {max(count, size):,} elements, over the limit of {limits.INITIALIZER_ELEMENTS:,}"
+        )
+        if too_many and end - start > 1000:
+            return "oversized", oversized
+        literal = dense.read_literal(text[start:end], cell.memref.element, count)
+        if literal is None:
+            return (
+                "opaque",
+                f"{text[start:end][:40].partition('<')[0]} does not list its elements in a known form",
+            )
+        if len(literal.elements) == 1 and (literal.is_all_zero or form.is_gap_free):
+            return "elements", ""
+        if too_many:
+            return "oversized", oversized
+        self.literal = literal
+        if len(literal.elements) > 1 and not form.is_one_to_one:
+            placed = literal.placed(_addresses(form), size)
+            if any(
+                placed[at] != element for at, element in zip(_addresses(form), literal.elements, strict=True)
+            ):
+                return "colliding", "the map puts two different values on one element"
+        return "elements", ""
+
+    def rewrite(self, out: Rewriter) -> None:
+        cell = out.seen.cell_at(self.ref)
+        if not (cell and out.goes(cell) and cell.form and self.initializer):
+            return
+        shape = [size or 0 for size in cell.form.physical]
+        if self.literal:
+            placed = self.literal.placed(_addresses(cell.form), prod(shape))
+            out.replace(self.initializer, self.literal.spell(placed, shape))
+        if self.tensor_type:
+            out.replace(
+                self.tensor_type, f"tensor<{spell_shape(cell.form.physical)}{cell.memref.element.text}>"
+            )
+
+
+def _addresses(form: Form) -> Iterable[int]:
+    """The position in the new buffer of each logical element, in row-major order."""
+    address = linear(form.map.results, row_major_strides(form.physical)) or number(0)
+    axes = [range(size or 0) for size in form.logical]
+    terms = [Expr((term,)) for term in address.terms]
+    if any(len(term.variables()) > 1 for term in terms):
+        return map(address.evaluate, product(*axes))
+    # Each term depends on one axis, so an address is a sum of entries from short tables.
+    tables = [[address.constant]]
+    for axis, positions in enumerate(axes):
+        own = Expr(tuple(term.terms[0] for term in terms if Var("d", axis) in term.variables()))
+        tables.append([own.evaluate([position] * len(axes)) for position in positions])
+    return map(sum, product(*tables))
+
+
+@dataclass(eq=False)
+class GlobalUse(Role):
+    trait: ClassVar = "described"
+    symbol: SymbolRef
+    ref: TypeRef
+
+    def observe(self, seen: Observer) -> None:
+        name = f"@{self.symbol.path[-1]}"
+        cell = seen.result(self.op, self.ref.type, self.ref)
+        target = seen.program.lookup(self.op, self.symbol)
+        if target is None:
+            raise SourceError(self.symbol.start, f"undefined global {name}")
+        role = seen.program.role(target)
+        if not isinstance(role, Global):
+            seen.note_all(cell, facts.EntersFrom(target.name), self.op)
+        elif role.ref.type.key != self.ref.type.key:
+            raise SourceError(
+                self.ref.start, f"{name} has type {role.ref.type.text}, not {self.ref.type.text}"
+            )
+        elif cell and (own := role.cell(seen)):
+            own.tie(cell)

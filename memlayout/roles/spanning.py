@@ -1,0 +1,221 @@
+"""Ops that touch several elements at once. They are rewritten where those provably stay adjacent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from .. import facts
+from ..layout import affine
+from ..layout.affine import AffineMap, Expr, number
+from ..layout.exact import Undecided, find_point
+from ..layout.shape import coordinates, element_count, linear, row_major_strides
+from ..model.cells import Cell
+from ..model.observer import Observer
+from ..model.rewriter import Rewriter
+from ..model.writer import Operand, Terms
+from ..syntax.ir import Use
+from ..syntax.types import Vector
+from .access import Access, Reach, Subscript
+
+_ALL_LANES = (1 << 31) - 1  # `vector.create_mask` clamps it to any vector's length
+
+
+class Placement(NamedTuple):
+    kind: Literal["adjacent", "apart", "unproven"]
+    detail: str = ""
+
+
+_ADJACENT = Placement("adjacent")
+
+
+@dataclass(eq=False)
+class Spanning(Access):
+    def spanning(self) -> Sequence[Subscript]:
+        return self.subscripts
+
+    def place(self, seen: Observer, reach: Reach) -> Placement:
+        raise NotImplementedError
+
+    def conclude(self, seen: Observer) -> None:
+        for subscript in self.spanning():
+            cell = subscript.cell(seen)
+            if not (cell and cell.base.form):
+                continue
+            try:
+                unmoved = cell.form and cell.form.map.is_identity
+                placement = _ADJACENT if unmoved else self.place(seen, Reach(seen, subscript, cell))
+            except (Undecided, ZeroDivisionError):
+                placement = Placement("unproven", "the subscripts are too complex to decide")
+            seen.note(cell, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
+
+
+def _parting(reach: Reach, point: dict[affine.Var, int], what: str, *indices: Sequence[Expr]) -> Placement:
+    here, there = (list(coordinates(point, index)) for index in indices)
+    first, second = (list(coordinates(point, reach.physical(index))) for index in indices)
+    return Placement("apart", f"{what} part: {here} lands at {first}, but {there} at {second}")
+
+
+@dataclass(eq=False)
+class Dma(Spanning):
+    """Moves `count` elements in row-major order; with a stride, any elements after the first."""
+
+    count: Use | None = None
+
+    def spanning(self) -> Sequence[Subscript]:
+        return self.subscripts[:2]  # the tag is one element
+
+    def place(self, seen: Observer, reach: Reach) -> Placement:
+        shape, form, ranges = reach.cell.memref.shape, reach.cell.base.form, reach.ranges
+        assert form
+        count = ranges.of(self.count) if self.count else ranges.fresh()
+        if not shape or 0 in shape or (count.is_constant and count.constant <= 1):
+            return _ADJACENT
+        strides = row_major_strides(shape)
+        new_strides = row_major_strides(tuple(e.constant if e.is_constant else None for e in form.extents))
+        first = linear(reach.start, strides)
+        if first is None or None in new_strides:
+            return Placement("unproven", "the length of a row is known only at run time")
+        step = ranges.fresh()
+        here, there = (_unravel(first + step + ahead, shape) for ahead in (0, 1))
+        addresses = [linear(reach.physical(index), new_strides) or number(0) for index in (here, there)]
+        inside = [*reach.in_bounds(reach.start), *reach.in_bounds(there), step, count - step - 2]
+        point = find_point((*ranges.known, *inside), (addresses[1] - addresses[0] - 1,))
+        return _ADJACENT if point is None else _parting(reach, point, "two consecutive elements", here, there)
+
+
+def _unravel(position: Expr, shape: Sequence[int | None]) -> list[Expr]:
+    index = []
+    for axis, size in enumerate(shape):
+        row = affine.apply("floordiv", position, number(element_count(tuple(shape[axis + 1 :])) or 1))
+        index.append(affine.apply("mod", row, number(size)) if axis and size else row)
+    return index
+
+
+@dataclass(eq=False)
+class VectorAccess(Spanning):
+    """`axes` gives, for each axis of the vector, the buffer's axis that it runs along; None broadcasts."""
+
+    vector: Vector = field(kw_only=True)
+    axes: Sequence[int | None] = field(kw_only=True)
+    stops_at_edge: bool = field(default=False, kw_only=True)  # lanes past the logical edge touch nothing
+
+    def place(self, seen: Observer, reach: Reach) -> Placement:
+        rank = len(reach.physical(reach.start))
+        if len(self.axes) > rank:
+            return Placement("apart", f"its {len(self.axes)} axes of lanes do not fit the new rank of {rank}")
+        for position in reversed(range(len(self.axes))):
+            if parted := self.parts(reach, position, rank - len(self.axes) + position):
+                return parted
+        return _ADJACENT
+
+    def parts(self, reach: Reach, position: int, target: int) -> Placement | None:
+        """Whether a step along one axis of the vector may be anything but a step along `target`."""
+        here, inside, lane = list(reach.start), reach.in_bounds(reach.start), number(0)
+        for at, (axis, count) in enumerate(zip(self.axes, self.vector.shape, strict=False)):
+            if axis is not None:
+                offset = reach.ranges.fresh()
+                lane = offset if at == position else lane
+                here[axis] += offset
+                inside += (
+                    [offset] if count is None else [offset, number(count - 1 - (at == position)) - offset]
+                )
+        there = [index + (axis == self.axes[position]) for axis, index in enumerate(here)]
+        inside += reach.in_bounds(there) if self.stops_at_edge else []
+        pairs = enumerate(zip(reach.physical(here), reach.physical(there), strict=True))
+        errors = tuple(after - before - (axis == target) for axis, (before, after) in pairs)
+        if all(error == number(0) for error in errors):
+            return None
+        if (point := find_point((*reach.ranges.known, *inside), errors)) is None:
+            return None
+        first = coordinates(point, [lane])[0]
+        return _parting(reach, point, f"lanes {first} and {first + 1}", here, there)
+
+
+@dataclass(eq=False)
+class Transfer(VectorAccess):
+    """May run along any axes, and pads or skips the lanes past the logical edge."""
+
+    in_bounds: Sequence[bool] = field(kw_only=True)
+    mask: Use | None = field(kw_only=True)
+    mask_anchor: int = field(kw_only=True)  # where a custom op's mask would go
+    targets: dict[int, int] = field(default_factory=dict, init=False)  # vector axis -> physical axis
+    overhanging: list[int] = field(default_factory=list, init=False)
+
+    def place(self, seen: Observer, reach: Reach) -> Placement:
+        moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
+        free = list(reversed(range(rank := len(reach.physical(reach.start)))))
+        for position in sorted(moving, key=lambda at: (self.vector.shape[at] == 1, -moving[at])):
+            target = next((target for target in free if not self.parts(reach, position, target)), None)
+            if target is None:
+                crowded = Placement(
+                    "apart", f"its {len(moving)} axes of lanes do not fit the new rank of {rank}"
+                )
+                return (self.parts(reach, position, free[0]) if free else None) or crowded
+            self.targets[position] = target
+            free.remove(target)
+        # Some lanes must run along the last physical axis: the innermost, or those that did so before.
+        inner = [max(moving), max(moving, key=moving.__getitem__)] if moving else []
+        if inner and all(self.targets[at] != rank - 1 for at in inner):
+            return self.parts(reach, inner[0], rank - 1) or self._plan_mask(seen, reach, moving)
+        return self._plan_mask(seen, reach, moving)
+
+    def _plan_mask(self, seen: Observer, reach: Reach, moving: dict[int, int]) -> Placement:
+        if self.mask or self._is_masked_by_parent:
+            by_target = sorted(moving, key=self.targets.__getitem__)
+            if by_target != sorted(moving, key=moving.__getitem__):
+                return Placement("unproven", "its mask would have to be transposed")
+        self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, at, axis)]
+        if self.overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
+            return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
+        for position in self.overhanging:
+            seen.sizes.need(self.op, [reach.cell], moving[position])
+        return _ADJACENT
+
+    @property
+    def _is_masked_by_parent(self) -> bool:
+        return self.op.parent is not None and self.op.parent.name == "vector.mask"
+
+    def _may_overhang(self, reach: Reach, position: int, axis: int) -> bool:
+        form, count = reach.cell.form, self.vector.shape[position]
+        keeps_edge = form and form.map.results[self.targets[position]] == affine.dimension(axis)
+        if self.in_bounds[position] or keeps_edge:
+            return False
+        past_edge = reach.start[axis] + (count or 0) - 1 - reach.sizes[axis]
+        return count is None or find_point((*reach.ranges.known, past_edge)) is not None
+
+    def rewrite(self, out: Rewriter) -> None:
+        cell = self.subscripts[0].cell(out.seen)
+        if not (cell and out.goes(cell) and cell.base.form) or (cell.form and cell.form.map.is_identity):
+            return
+        rank, count = len(cell.base.form.physical), len(self.axes)
+        results = tuple(
+            affine.dimension(self.targets[at]) if at in self.targets else number(0) for at in range(count)
+        )
+        changes: dict[str, str | None] = {}
+        if "permutation_map" in self.attributes or results != affine.dimensions(count, rank - count):
+            changes["permutation_map"] = str(AffineMap(rank, 0, results))
+        mask = self._write_mask(out, cell) if self.overhanging else None
+        if mask and self.mask:
+            out.redirect(self.mask, mask.name)
+        elif mask and not self.generic:
+            out.replace((self.mask_anchor, self.mask_anchor), f", {mask.name}")
+        self.write(out, changes, None if self.mask else mask)
+
+    def _write_mask(self, out: Rewriter, cell: Cell) -> Operand:
+        code, terms = out.before(self.op), Terms()
+        start = self.logical(out, self.subscripts[0], terms)
+        order = sorted(self.targets, key=self.targets.__getitem__)  # a mask's axes are in memory order
+        bounds = []
+        for position in order:
+            axis, bound = self.axes[position], number(self.vector.shape[position] or _ALL_LANES)
+            if position in self.overhanging and axis is not None:
+                bound = terms.of(out.size(cell, axis, code)) - start[axis]
+            bounds.append(code.index(bound, terms, "lanes"))
+        type_ = f"vector<{''.join(f'{self.vector.sizes[position]}x' for position in order)}i1>"
+        mask = code.mask(bounds, type_)
+        return Operand(
+            code.arithmetic("arith.andi", [out.name(self.mask), mask], type_, "mask") if self.mask else mask,
+            type_,
+        )

@@ -1,0 +1,194 @@
+"""Ops without a description: unknown ones, and those that the user declares normalizable."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from .. import facts
+from ..errors import SourceError
+from ..model.cells import Cell
+from ..model.observer import Observer
+from ..model.program import Program
+from ..model.role import Role
+from ..model.sizes import Barrier
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Cursor, Generic
+from ..syntax.ir import LABEL, Op, Value
+from ..syntax.lexical import COMMENT, SPACE, STRING, skip_group
+from ..syntax.lists import TypeRef
+from ..syntax.types import Type
+
+SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
+_BRACE = re.compile(rf"\{{|{STRING}|{COMMENT}")
+# Ops of these dialects always spell a memref type that they take or give.
+_TRANSPARENT_DIALECTS = (
+    "arith.",
+    "math.",
+    "index.",
+    "affine.",
+    "scf.",
+    "vector.",
+    "memref.",
+    "complex.",
+    "llvm.",
+)
+
+
+def generic_form(program: Program, op: Op) -> Generic | None:
+    """The op's operands and types, if it spells them all. Raises on an undefined operand."""
+    try:
+        return Cursor(program.types, op).generic() if op.generic else None
+    except Unreadable:
+        return None
+
+
+def result_refs(op: Op, generic: Generic) -> list[tuple[Value | None, TypeRef]]:
+    refs = [entry.ref for entry in generic.results.entries if entry.ref]
+    if op.results and len(op.results) != len(refs):
+        raise SourceError(op.start, f"{op.name} names {len(op.results)} results but has {len(refs)}")
+    values: list[Value | None] = [*op.results] or [None] * len(refs)
+    return list(zip(values, refs, strict=True))
+
+
+def learn_types(seen: Observer, op: Op) -> None:
+    """Give cells to the values of an unknown op, where its form tells their types. Claims nothing."""
+    if generic := generic_form(seen.program, op):
+        for use, ref in map(generic.typed, range(len(generic.uses))):
+            assert use.value
+            seen.cell_of(use.value, ref.type, use)
+        for value, ref in result_refs(op, generic):
+            if value:
+                seen.cell_of(value, ref.type)
+
+
+def touched_buffers(seen: Observer, op: Op) -> list[Cell]:
+    values = [*(use.value for use in op.uses), *op.results]
+    return [
+        buffer for value in values if value and (cell := seen.values.get(value)) for buffer in cell.buffers()
+    ]
+
+
+@dataclass(eq=False)
+class Conversion(Role):
+    """`unrealized_conversion_cast`. Decomposition reads it; to a layout it is an unknown op."""
+
+    inputs: Sequence[Type]
+    outputs: Sequence[Type]
+
+
+@dataclass(eq=False)
+class Normalizable(Role):
+    """Has its operand and result types changed, and nothing else."""
+
+    trait: ClassVar = "normalizable"
+    generic: Generic | None
+    spelled: list[Cell] = field(default_factory=list, init=False)
+
+    def observe(self, seen: Observer) -> None:
+        cells: list[Cell | None] = []
+        if self.generic:
+            cells += (seen.operand(self.generic.typed(at)) for at in range(len(self.generic.uses)))
+            for value, ref in result_refs(self.op, self.generic):
+                cells.append(seen.define(value, ref.type) if value else self._cell_for(seen, ref))
+                seen.spelled(ref, cells[-1])
+                seen.note_all(cells[-1], facts.MadeBy(self.op.name), self.op)
+        else:
+            cells += (self._cell_for(seen, ref) for ref in self._outside_attributes(seen.program))
+        self.spelled = [buffer for cell in cells if cell for buffer in cell.buffers()]
+        for part in (part for cell in cells if cell for part in cell.parts if part):
+            for buffer in part.buffers():
+                seen.sizes.bar(buffer, Barrier("nowhere", self.op, f"{self.op.name} cannot pass it on"))
+
+    def _cell_for(self, seen: Observer, ref: TypeRef) -> Cell | None:
+        if not ref.type.has_layout:
+            return None
+        cell = seen.new_cell(ref.type, self.op, ref[1:])
+        seen.spelled(ref, cell)
+        seen.note_all(cell, facts.UsedBy(self.op.name), self.op)
+        return cell
+
+    def _outside_attributes(self, program: Program) -> Iterator[TypeRef]:
+        position = self.op.name_end
+        for ref in program.mentions(self.op):
+            while position <= ref.start and (found := _BRACE.search(program.text, position, ref.start)):
+                position = skip_group(program.text, found.start()) if found[0] == "{" else found.end()
+            if position <= ref.start:
+                yield ref
+
+    def buffers(self, seen: Observer) -> list[Cell]:
+        return self.spelled + touched_buffers(seen, self.op)
+
+    def conclude(self, seen: Observer) -> None:
+        op, buffers = self.op, self.buffers(seen)
+        if not self.generic:
+            self._claim_by_type(seen, buffers)
+        for buffer in buffers:
+            seen.expose(buffer)
+            if buffer.foreign:  # it stays, and probably wraps one of the others
+                _join(buffers)
+        edges = [
+            edge
+            for region in op.regions
+            for block in region.blocks
+            for edge in (block.label, *block.ops[-1:])
+        ]
+        binds = any(use.binds and use.value in seen.values for use in op.uses)
+        if op.successors or binds or any(edge and _passes_layout(seen.program, edge) for edge in edges):
+            for buffer in buffers:
+                seen.note(buffer, facts.LeavesTo(op.name), op)
+
+    def _claim_by_type(self, seen: Observer, buffers: list[Cell]) -> None:
+        """Custom syntax does not say which type is whose, so all of one type change together."""
+        op, program = self.op, seen.program
+        firsts = {buffer.type.key: buffer for buffer in self.spelled}
+        for buffer in buffers:
+            if buffer.type.key in firsts:
+                firsts[buffer.type.key].join_group(buffer)
+            else:
+                _join(buffers)
+        for use in (use for use in op.uses if use.value and not use.binds):
+            assert use.value
+            if cell := seen.values.get(use.value):
+                seen.use(use, cell.type)
+                if SUBSCRIPT.match(program.text, use.end):
+                    seen.note(cell, facts.SubscriptedBy(op.name), op)
+            else:
+                source = use.value.op
+                self._share_fate(seen, buffers, source, facts.EntersFrom(source.name))
+        for value in op.results:
+            if cell := seen.values.get(value):
+                seen.note_all(seen.define(value, cell.type), facts.MadeBy(op.name), op)
+            else:
+                for use in value.uses:
+                    self._share_fate(seen, buffers, use.op, facts.LeavesTo(use.op.name))
+
+    def _share_fate(self, seen: Observer, buffers: list[Cell], other: Op, doubt: facts.GroupFact) -> None:
+        """A value of unknown type passes between this op and `other`. It may be one of the buffers."""
+        program, role = seen.program, seen.program.role(other)
+        if isinstance(role, Normalizable) and not other.generic and (theirs := role.buffers(seen)):
+            _join(buffers + theirs)
+        elif (
+            not other.generic
+            and other.name != LABEL
+            and (not (role and role.trait) or isinstance(role, Normalizable))
+        ):
+            spells_plain = (
+                other.name.startswith(_TRANSPARENT_DIALECTS) or ":" in program.text[slice(*other.head)]
+            )
+            if not spells_plain or program.mentions(other) or touched_buffers(seen, other):
+                for buffer in buffers:
+                    seen.note(buffer, doubt, other)
+
+
+def _passes_layout(program: Program, op: Op) -> bool:
+    """Whether a region's label or last op may carry a buffer across the region's edge."""
+    is_edge = op.name == LABEL or op.name.endswith(("yield", "return", "terminator")) or not program.role(op)
+    return is_edge and bool(program.mentions(op))
+
+
+def _join(buffers: list[Cell]) -> None:
+    for buffer in buffers:
+        buffers[0].join_group(buffer)

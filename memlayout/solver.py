@@ -1,0 +1,181 @@
+"""Run `rules.dl.py` on facts. The one module that knows pyDatalog.
+
+Groups in the same situation share one row, so the engine's work does not grow with the module.
+The engine is asked for every way in which each clause fires, which gives verdicts and proofs at once.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, fields
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from . import facts
+from .facts import Fact, GroupFact
+
+Situation = frozenset[GroupFact]
+RULES = Path(__file__).with_name("rules.dl.py")
+_GROUP = "G"
+_ENGINE = threading.Lock()  # pyDatalog keeps some state per thread, but not all
+
+
+class Atom(NamedTuple):
+    """A relation and its arguments, without the group."""
+
+    relation: str
+    arguments: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.relation}({', '.join(self.arguments)})" if self.arguments else self.relation
+
+
+class _Literal(NamedTuple):
+    relation: str
+    terms: tuple[ast.expr, ...]
+    negated: bool = False
+
+    def bind(self, values: Mapping[str, object]) -> Atom:
+        terms = [term for term in self.terms if not (isinstance(term, ast.Name) and term.id == _GROUP)]
+        bound = (values[term.id] if isinstance(term, ast.Name) else ast.literal_eval(term) for term in terms)
+        return Atom(self.relation, tuple(map(str, bound)))
+
+
+@dataclass(frozen=True)
+class Clause:
+    name: str
+    reason: str
+    line: int
+    head: _Literal
+    body: tuple[_Literal, ...]
+    body_text: str
+    variables: tuple[str, ...]
+
+
+class Derivation(NamedTuple):
+    """One way in which a clause fired."""
+
+    clause: Clause
+    head: Atom
+    premises: tuple[Atom, ...]
+    absent: tuple[Atom, ...]  # the negated premises
+
+
+class Conclusions:
+    """All that the rules derived about one situation."""
+
+    def __init__(self, derivations: Sequence[Derivation]) -> None:
+        self.derivations = sorted(derivations, key=lambda found: (found.clause.line, found[1:]))
+        self._relations = {found.head.relation for found in derivations}
+
+    def holds(self, relation: str) -> bool:
+        return relation in self._relations
+
+    def of(self, *relations: str) -> list[Derivation]:
+        return [found for found in self.derivations if found.head.relation in relations]
+
+    def deriving(self, atom: Atom) -> Derivation | None:
+        return next((found for found in self.derivations if found.head == atom), None)
+
+
+@cache
+def relation_name(kind: type[Fact]) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
+
+
+@lru_cache(maxsize=4096)
+def atom_of(fact: Fact) -> Atom:
+    return Atom(relation_name(type(fact)), astuple(fact))
+
+
+def relations() -> list[type[Fact]]:
+    declared = [kind for kind in vars(facts).values() if isinstance(kind, type) and issubclass(kind, Fact)]
+    return [kind for kind in declared if kind not in (Fact, GroupFact)]
+
+
+@cache
+def rules_text() -> str:
+    return RULES.read_text(encoding="utf-8")
+
+
+@cache
+def read_clauses(program: str) -> tuple[Clause, ...]:
+    lines = program.splitlines()
+    clauses = []
+    for statement in ast.parse(program).body:
+        assert isinstance(statement, ast.Expr) and isinstance(rule := statement.value, ast.Compare)
+        name, _, reason = lines[statement.lineno - 2].removeprefix("# ").partition(": ")
+        body = tuple(_literals(rule.comparators[0]))
+        variables = sorted(
+            {term.id for literal in body for term in literal.terms if isinstance(term, ast.Name)}
+        )
+        head, text = next(_literals(rule.left)), ast.unparse(rule.comparators[0])
+        clauses.append(Clause(name, reason, statement.lineno, head, body, text, tuple(variables)))
+    return tuple(clauses)
+
+
+def _literals(node: ast.expr) -> Iterator[_Literal]:
+    if isinstance(node, ast.BinOp):
+        yield from _literals(node.left)
+        yield from _literals(node.right)
+    elif isinstance(node, ast.UnaryOp):
+        yield next(_literals(node.operand))._replace(negated=True)
+    else:
+        assert isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+        yield _Literal(node.func.id, tuple(node.args))
+
+
+def solve(situations: frozenset[Situation], context: frozenset[Fact]) -> Mapping[Situation, Conclusions]:
+    return _solve(rules_text(), situations, context) if situations else {}
+
+
+@lru_cache(maxsize=64)  # an editor asks about the same situations on every keystroke
+def _solve(
+    program: str, situations: frozenset[Situation], context: frozenset[Fact]
+) -> Mapping[Situation, Conclusions]:
+    rows = list(situations)
+    derived: dict[object, list[Derivation]] = {row: [] for row in (*range(len(rows)), None)}
+    for clause, values in _firings(program, rows, context):
+        premises = tuple(literal.bind(values) for literal in clause.body if not literal.negated)
+        absent = tuple(literal.bind(values) for literal in clause.body if literal.negated)
+        if (row := values.get(_GROUP)) in derived:
+            derived[row].append(Derivation(clause, clause.head.bind(values), premises, absent))
+    return {situation: Conclusions(derived[row] + derived[None]) for row, situation in enumerate(rows)}
+
+
+def _firings(
+    program: str, rows: Sequence[Situation], context: frozenset[Fact]
+) -> list[tuple[Clause, dict[str, object]]]:
+    from pyDatalog import Logic, pyDatalog, pyParser
+
+    clauses = read_clauses(program)
+    # A relation without rows is an error to pyDatalog, so each gets one that no rule can reach.
+    arities = {relation_name(k): len(fields(k)) + issubclass(k, GroupFact) for k in relations()}
+    arities |= {literal.relation: len(literal.terms) for clause in clauses for literal in clause.body}
+    with _ENGINE:
+        callers_logic = Logic(True)
+        try:
+            Logic()
+            pyParser.load(program)
+            for relation, arity in arities.items():
+                pyDatalog.assert_fact(relation, *[-1] * arity)
+            for fact in context:
+                pyDatalog.assert_fact(atom_of(fact).relation, *atom_of(fact).arguments)
+            for row, situation in enumerate(rows):
+                for atom in map(atom_of, situation):
+                    pyDatalog.assert_fact(atom.relation, row, *atom.arguments)
+            firings = []
+            for clause in clauses:
+                head = f"fired_{clause.line}({', '.join(clause.variables)})"
+                pyParser.load(f"{head} <= {clause.body_text}")
+                if answer := pyParser.ask(head):
+                    firings += [
+                        (clause, dict(zip(clause.variables, found, strict=True))) for found in answer.answers
+                    ]
+            return firings
+        finally:
+            Logic(callers_logic)

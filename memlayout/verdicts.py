@@ -1,0 +1,83 @@
+"""Ask the rules about every group, carry blocked status along the call graph, and ask again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from . import callgraph, facts, solver
+from .config import Config
+from .extract import Extraction, Group, extract
+from .model.cells import Cell
+from .model.observer import Sighting
+from .model.program import Program
+from .solver import Conclusions, Derivation
+from .syntax.ir import Op
+
+
+class Cause(NamedTuple):
+    """One place that made a clause fire for a group."""
+
+    code: str
+    group: Group
+    derivation: Derivation
+    sighting: Sighting
+
+
+@dataclass
+class Verdicts:
+    extraction: Extraction
+    conclusions: dict[Group, Conclusions]
+    roots: dict[Op, list[Cause]]  # functions that are blocked by their own ops
+    hops: dict[Op, callgraph.Hop]  # all blocked functions
+
+    @property
+    def program(self) -> Program:
+        return self.extraction.seen.program
+
+    def goes(self, group: Group) -> bool:
+        return self.conclusions[group].holds("normalizable")
+
+    @cached_property
+    def normalizable(self) -> set[Cell]:
+        return {group.cells[0].group for group in self.conclusions if self.goes(group)}
+
+    def causes(self, group: Group, *relations: str) -> Iterator[Cause]:
+        for derivation in self.conclusions[group].of(*relations):
+            for sighting in sightings_behind(group, derivation):
+                yield Cause(derivation.head.arguments[0], group, derivation, sighting)
+
+
+def sightings_behind(group: Group, derivation: Derivation) -> list[Sighting]:
+    """Where the derivation's facts about the group were seen."""
+    observed = {solver.atom_of(fact): found for fact, found in group.sightings.items()}
+    return [sighting for premise in derivation.premises for sighting in observed.get(premise, ())]
+
+
+def decide(program: Program, config: Config) -> Verdicts:
+    extraction = extract(program, config)
+
+    def ask(groups: Iterable[Group]) -> dict[Group, Conclusions]:
+        situations = {group: frozenset(group.sightings) for group in groups}
+        answers = solver.solve(frozenset(situations.values()), extraction.context)
+        return {group: answers[situation] for group, situation in situations.items()}
+
+    verdicts = Verdicts(extraction, ask(extraction.groups), {}, {})
+    blocking = (group for group, found in verdicts.conclusions.items() if found.holds("blocks"))
+    causes = [cause for group in blocking for cause in verdicts.causes(group, "obstructed")]
+    for cause in sorted(causes, key=lambda cause: cause.sighting.op.start):
+        if function := cause.sighting.op.function:
+            verdicts.roots.setdefault(function, []).append(cause)
+    if verdicts.roots:
+        verdicts.hops = callgraph.spread(list(verdicts.roots), program.calls())
+        held = []
+        for group in extraction.groups:
+            if cell := next((cell for cell in group.cells if cell.op.function in verdicts.hops), None):
+                group.sightings[facts.InBlockedFunction()] = [
+                    Sighting(cell, facts.InBlockedFunction(), cell.op)
+                ]
+                held.append(group)
+        verdicts.conclusions |= ask(held)
+    return verdicts
