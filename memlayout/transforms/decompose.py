@@ -1,0 +1,225 @@
+"""Split values into their leaves wherever they cross a function, a block or a loop.
+
+An op that still needs the whole gets it rebuilt just for it. Packing followed by unpacking leaves nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..model.editor import Editor
+from ..model.program import Program
+from ..model.widening import Widened, Widener
+from ..model.writer import Operand, Writer
+from ..roles.flow import Function
+from ..syntax.ir import Op, Use, Value
+from ..syntax.lists import Slot
+from ..syntax.types import FunctionType, spell_function
+from . import Outcome, Remark, packing
+from .boundaries import Boundaries
+from .packing import Item
+from .rules import Split, Splitter, TypeRule
+
+
+def decompose(program: Program, rules: Sequence[TypeRule]) -> Outcome:
+    return _Decomposer(program, Splitter(program.types, rules)).run()
+
+
+class _Decomposer:
+    def __init__(self, program: Program, split: Splitter) -> None:
+        self.program = program
+        self.split = split
+        self.editor = Editor(program)
+        self.boundaries = Boundaries(program, split)
+        self.widened = {
+            slot: self._widen(slot) for slot in self.boundaries.slots if self.boundaries.changes(slot)
+        }
+        self.remarks: list[Remark] = []
+        self.splits: dict[Value, Split] = {}  # values whose type decomposes
+        self.replaced: dict[Value, Item] = {}  # values that no longer exist, and what they are now
+        self.packed: dict[Value, Item] = {}  # results of existing pack ops, and their parts
+        self.unpacked: dict[Value, list[str]] = {}
+        self.gone: dict[Op, None] = {}
+        self.consumed: set[Use] = set()  # uses that take the parts and not the whole
+
+    def _widen(self, slot: Slot) -> Widened:
+        types = self.boundaries.spell(slot.type)
+        return Widened(
+            types, [""] if len(types) == 1 else [f"_{n}" for n in range(len(types))], share_attributes=True
+        )
+
+    def run(self) -> Outcome:
+        widener = Widener(self.editor, self.widened)
+        for role in self.boundaries.flows:
+            widener.name_values(role.op, role.slots)
+        self._learn_types(widener)
+        self._fold_packing()
+        self._rebuild_wholes()
+        for role in self.boundaries.flows:
+            widener.edit(role.listings, role.counts, self._operands)
+            for whole in role.wholes:
+                if whole.respelled and any(slot in self.widened for slot in whole.slots):
+                    self.editor.respell(
+                        whole.ref[1:], whole.ref.type.with_parts(list(map(self._types, whole.slots)))
+                    )
+            if isinstance(role, Function):
+                self._remark_on(role)
+        for ref in (ref for select in self.boundaries.selects for ref in select.refs):
+            if isinstance(ref.type, FunctionType):
+                self.editor.respell(ref[1:], self.boundaries.spell(ref.type)[0])
+        for op in self.gone:
+            self.editor.delete(op)
+        return Outcome(self.editor.finish(), self.remarks)
+
+    def _types(self, slot: Slot) -> Sequence[str]:
+        return self.widened[slot].types if slot in self.widened else [slot.type.text]
+
+    def _remark_on(self, function: Function) -> None:
+        name = f"@{self.program.name_of(function.op)}"
+        if any(slot in self.widened for slot in function.slots):
+            lists = (
+                [text for slot in slots for text in self._types(slot)]
+                for slots in (function.parameters, function.results)
+            )
+            self.remarks.append(Remark("ML401", function.op, f"{name} becomes {spell_function(*lists)}"))
+        kept = {self.boundaries.kept[slot]: slot for slot in function.slots if slot in self.boundaries.kept}
+        for culprit, slot in kept.items():
+            self.remarks.append(
+                Remark("ML403", culprit, f"{name} keeps {slot.type.text} whole, because of {culprit.name}")
+            )
+
+    def _learn_types(self, widener: Widener) -> None:
+        for slot in self.boundaries.slots:
+            if (split := self.split(slot.type)).rule:
+                uses = [entry.use for entry in slot.entries if entry.use]
+                self.splits |= {
+                    value: split for value in (*slot.values, *(use.value for use in uses)) if value
+                }
+                if slot in self.widened:
+                    self.consumed.update(uses)
+                    self.replaced |= {
+                        value: packing.nest(split, iter(widener.names[value])) for value in slot.values
+                    }
+        for op in self.program.ops:
+            types = packing.signature(self.program, op) if op.result_groups else None
+            for value, type_ in zip(op.results, types[1], strict=False) if types else ():
+                if (split := self.split(type_)).rule:
+                    self.splits[value] = split
+
+    def _fold_packing(self) -> None:
+        for value, split in self.splits.items():
+            if (
+                value not in self.replaced
+                and (parts := packing.packed_parts(self.program, value.op, split)) is not None
+            ):
+                self.packed[value] = parts
+                self.consumed.update(value.op.uses)
+                self.gone[value.op] = None
+        pending = [*self.replaced, *self.packed]
+        for value in pending:  # grows while it is walked
+            split = self.splits[value]
+            for use in value.uses:
+                paths = None if use.op in self.gone else packing.unpacked_paths(self.program, use.op, split)
+                members = [self._member(value, split, path) for path in paths or ()]
+                if paths and None not in members:
+                    self.consumed.add(use)
+                    self.gone[use.op] = None
+                    for result, (item, part) in zip(use.op.results, filter(None, members), strict=True):
+                        self.replaced[result] = item
+                        if part.rule:
+                            self.splits[result] = part
+                            pending += [result, *self._aliases_of(result)]
+
+    def _aliases_of(self, value: Value) -> list[Value]:
+        """Results taken out of packs that hold `value`: what is known about them has just grown."""
+        packs = [result for use in value.uses for result in use.op.results if result in self.packed]
+        gets = (result for pack in packs for use in pack.uses for result in use.op.results)
+        return [result for result in gets if self.replaced.get(result) is value and result in self.splits]
+
+    def _resolve(self, item: Item) -> Item:
+        passed = set()
+        while isinstance(item, Value) and item in self.replaced and item not in passed:
+            passed.add(item)
+            item = self.replaced[item]
+        return item
+
+    def _parts(self, item: Item) -> list[Item] | None:
+        item = self._resolve(item)
+        parts = self.packed.get(item) if isinstance(item, Value) else item
+        return parts if isinstance(parts, list) else None
+
+    def _member(self, item: Item, split: Split, path: Sequence[int]) -> tuple[Item, Split] | None:
+        for index in path:
+            if (parts := self._parts(item)) is None:
+                return None
+            item, split = parts[index], split.parts[index]
+        return item, split
+
+    def _rebuild_wholes(self) -> None:
+        """Serve each use of a value that is gone, and keep the pack ops whose result is still wanted."""
+        wanted = [
+            use for value in (*self.replaced, *self.packed) for use in value.uses if use not in self.consumed
+        ]
+        for value in self.packed:
+            if not value.uses:
+                self._keep(value, wanted)
+        rebuilt: dict[tuple[Op, Value], str] = {}
+        for use in wanted:  # grows while it is walked
+            value = use.value
+            assert value
+            if (key := (use.op, value)) not in rebuilt:
+                rebuilt[key] = self._whole(value, self.splits.get(value), use, wanted)
+                if isinstance(self._resolve(value), list):
+                    self.remarks.append(Remark("ML402", use.op, f"{use.op.name} needs {value.name} whole"))
+            if value in self.replaced:
+                self.editor.redirect(use, rebuilt[key])
+
+    def _keep(self, pack: Value, wanted: list[Use]) -> None:
+        if pack in self.packed and pack.op in self.gone:
+            del self.gone[pack.op]
+            wanted += pack.op.uses
+
+    def _whole(self, item: Item, split: Split | None, use: Use, wanted: list[Use]) -> str:
+        item = self._resolve(item)
+        if isinstance(item, Value):
+            self._keep(item, wanted)
+            return self.editor.name_of(item)
+        if isinstance(item, str):
+            return item
+        assert split and split.rule
+        code = self.editor.before(use.op)
+        if split.rule.pack is None:
+            leaves = zip(self._leaves(item, split, code), split.leaves(), strict=True)
+            inputs = [Operand(name, leaf.type.text) for name, leaf in leaves]
+            return packing.write_cast(code, inputs, [split.type.text], f"{use.name}_whole")[0]
+        pairs = zip(item, split.parts, strict=True)
+        parts = [Operand(self._whole(member, part, use, wanted), part.type.text) for member, part in pairs]
+        code.verbatim(name := code.fresh(f"{use.name}_whole"), split.rule.pack(parts, split.type.text))
+        return name
+
+    def _leaves(self, item: Item, split: Split, code: Writer) -> list[str]:
+        item = self._resolve(item)
+        if split.rule and (parts := self._parts(item)) is not None:
+            return [
+                name
+                for member, part in zip(parts, split.parts, strict=True)
+                for name in self._leaves(member, part, code)
+            ]
+        if not isinstance(item, Value):
+            assert isinstance(item, str)
+            return [item]
+        name = self.editor.name_of(item)
+        if split.rule is None or item not in item.op.results:
+            return packing.write_unpack(code, name, split)
+        if item not in self.unpacked:
+            self.unpacked[item] = packing.write_unpack(self.editor.after(item.op), name, split)
+        return self.unpacked[item]
+
+    def _operands(self, use: Use, slot: Slot) -> list[str]:
+        assert use.value
+        split = self.split(slot.type)
+        return (
+            self._leaves(use.value, split, self.editor.before(use.op))
+            if split.rule
+            else [self.editor.name(use)]
+        )
