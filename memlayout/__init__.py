@@ -1,0 +1,64 @@
+"""Normalize MLIR memref layouts: right or untouched, and never silent.
+
+`__all__` is the public API. Its names load on first use, which keeps `memlayout --help` quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from .api import analyze, decompose_types, fold_shapes, normalize
+    from .config import Config
+    from .errors import InputError
+    from .model.writer import Operand
+    from .results import (
+        Analysis,
+        Buffer,
+        Diagnostic,
+        Edit,
+        Function,
+        Position,
+        Proof,
+        Range,
+        Reason,
+        Rewrite,
+        Site,
+    )
+    from .transforms.rules import TypeRule, tuple_rule
+
+__all__ = [
+    "Analysis",
+    "Buffer",
+    "Config",
+    "Diagnostic",
+    "Edit",
+    "Function",
+    "InputError",
+    "Operand",
+    "Position",
+    "Proof",
+    "Range",
+    "Reason",
+    "Rewrite",
+    "Site",
+    "TypeRule",
+    "__version__",
+    "analyze",
+    "decompose_types",
+    "fold_shapes",
+    "normalize",
+    "tuple_rule",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module in ("errors", "config", "results", "transforms.rules", "api") if name in __all__ else ():
+            if found := getattr(import_module(f".{module}", __name__), name, None):
+                return found
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,302 @@
+"""Verdicts as users see them: each function's status and reasons, and each buffer's old and new type."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
+
+from .extract import Group
+from .facts import Calls
+from .findings import Finding, Narrator
+from .layout.shape import element_count
+from .model.cells import Cell
+from .model.rewriter import Rewriter
+from .results import Buffer, Function, Reason, Site, Status
+from .rewrite import rewriter_for
+from .roles import flow
+from .syntax.ir import Op
+from .syntax.lexical import Span
+from .syntax.types import byte_width
+from .transforms import Remark
+from .verdicts import Cause, Verdicts
+
+
+class _Told(NamedTuple):
+    """A cause in words."""
+
+    op: Op
+    finding: Finding
+    site: Site
+
+
+class Explanation:
+    """The verdicts of one section. Its functions and groups are numbered from the given starts."""
+
+    def __init__(self, verdicts: Verdicts, narrator: Narrator, first_function: int, first_group: int) -> None:
+        self.verdicts = verdicts
+        self.narrator = narrator
+        self.program = verdicts.program
+        self.numbers = {op: first_function + n for n, op in enumerate(self.program.functions)}
+        self.groups_in: dict[Op | None, dict[Group, Cell]] = defaultdict(dict)
+        self._told: dict[Group, list[_Told]] = {}
+        for group in verdicts.extraction.groups:
+            for cell in group.cells:
+                self.groups_in[cell.op.function].setdefault(group, cell)
+            self._told[group] = list(map(self._tell, self._causes(group)))
+            for cause in verdicts.causes(group, "noted"):
+                self._tell(cause)
+        self._roots = {function: list(map(self._tell, causes)) for function, causes in verdicts.roots.items()}
+        self.buffers = dict(self._buffers(first_group))
+        self.selective_gain = sum(verdicts.conclusions[group].holds("held") for _, group in self._named)
+        self.functions = self._functions()
+        self._count_effects()
+        self._remark_on_sizes()
+
+    def _tell(self, cause: Cause) -> _Told:
+        return _Told(cause.sighting.op, *self.narrator.report(cause.code, cause.sighting))
+
+    def _causes(self, group: Group) -> list[Cause]:
+        """Only the causes worth fixing: no use matters to a formless layout, and a view explains its own."""
+        stranded = list(self.verdicts.causes(group, "stranded"))
+        if formless := list(self.verdicts.causes(group, "formless")):
+            return [cause for cause in stranded if cause.code in ("ML106", "ML205")] or formless
+        return [*self.verdicts.causes(group, "obstructed"), *stranded]
+
+    # Buffers
+
+    @cached_property
+    def _named(self) -> list[tuple[tuple[Cell, str], Group]]:
+        """The cells that users would call buffers, in the order of the text."""
+        seen, names = self.verdicts.extraction.seen, {}
+        for role in self.verdicts.extraction.roles:
+            if isinstance(role, flow.Function):
+                unnamed = role.parameters if role.is_declaration else ()
+                for kind, slots in (("argument", unnamed), ("result", role.results)):
+                    for position, slot in enumerate(slots):
+                        if not slot.values and (cell := seen.slots.get(slot)):
+                            names |= dict.fromkeys(cell.buffers(), f"{kind} {position}")
+            elif role.op in seen.symbols:
+                names |= dict.fromkeys(seen.symbols[role.op], f"@{self.program.name_of(role.op)}")
+        named = []
+        for group in self.verdicts.extraction.groups:
+            own = [
+                (cell, cell.value.name if cell.value else names[cell])
+                for cell in group.cells
+                if cell.value or cell in names
+            ]
+            named += ((item, group) for item in own or [(group.cells[0], group.cells[0].op.name)])
+        return sorted(named, key=lambda item: item[0][0].span)
+
+    def _buffers(self, first_group: int) -> Iterator[tuple[Cell, Buffer]]:
+        numbers = {group: first_group + n for n, group in enumerate(self.verdicts.extraction.groups)}
+        codes = {group: self._codes(group) for group in numbers}
+        for (cell, name), group in self._named:
+            form, memref, goes = cell.form, cell.memref, self.verdicts.goes(group)
+            form = None if cell.foreign else form
+            counts = (element_count(form.logical), element_count(form.physical)) if form else (None, None)
+            width = byte_width(memref.element)
+            yield (
+                cell,
+                Buffer(
+                    name=name,
+                    function=self.narrator.function_name(cell.op),
+                    range=self.narrator.origin.range(cell.span),
+                    group=numbers[group],
+                    type=memref.spelling,
+                    normalized=goes,
+                    new_type=form
+                    and (self._rewriter.type_of(cell) if goes else memref.spell(form.physical, "")),
+                    shape=memref.shape,
+                    new_shape=form and form.physical,
+                    map=form and form.spelling,
+                    padding_bytes=None
+                    if counts[0] is None or counts[1] is None or not width
+                    else max(0, counts[1] - counts[0]) * width,
+                    codes=codes[group],
+                ),
+            )
+
+    @cached_property
+    def _rewriter(self) -> Rewriter:
+        return rewriter_for(self.verdicts)
+
+    def _codes(self, group: Group) -> tuple[str, ...]:
+        told = self._told[group]
+        if not told and not self.verdicts.goes(group):
+            told = self._blockers(group)[:1]
+        return tuple(dict.fromkeys(one.finding.code for one in told))
+
+    def _blockers(self, group: Group) -> list[_Told]:
+        """The causes in the nearest root of a blocked function that the group is in."""
+        hops = self.verdicts.hops
+        root = next((hops[cell.op.function].root for cell in group.cells if cell.op.function in hops), None)
+        return self._roots[root] if root else []
+
+    def occurrences(self) -> Iterator[tuple[Span, Buffer]]:
+        """Every name and type in the text that stands for a buffer."""
+        seen = self.verdicts.extraction.seen
+        alike = {(cell.group, cell.type.key): buffer for cell, buffer in reversed(self.buffers.items())}
+        places = [(cell.span, cell) for cell in self.buffers]
+        places += (((use.start, use.end), cell) for value, cell in seen.values.items() for use in value.uses)
+        places += (((ref.start, ref.end), cell) for ref, cell in seen.spellings.values())
+        for span, cell in places:
+            for part in cell.buffers():
+                if buffer := self.buffers.get(part) or alike.get((part.group, part.type.key)):
+                    yield span, buffer
+                    break
+
+    # Functions
+
+    def _functions(self) -> list[Function]:
+        callees: dict[Op, dict[int, None]] = defaultdict(dict)
+        for call in self.program.calls():
+            callees[call.caller][self.numbers[call.callee]] = None
+        buffers: dict[Op | None, list[Buffer]] = defaultdict(list)
+        for cell, buffer in self.buffers.items():
+            buffers[cell.op.function].append(buffer)
+        own: dict[Op | None, list[_Told]] = defaultdict(list)
+        for told in chain.from_iterable(self._told.values()):
+            own[told.op.function].append(told)
+        functions = []
+        for op in self.program.functions:
+            hop, locate = self.verdicts.hops.get(op), self.narrator.origin.range
+            call = hop.call if hop else None
+            status = self._status(op)
+            functions.append(
+                Function(
+                    name=self.program.name_of(op),
+                    modules=self._modules(op),
+                    range=locate((op.start, op.end)),
+                    name_range=locate(self.program.symbols[op][1:]),
+                    status=status,
+                    reasons=self._reasons(op, own.get(op, ())) if status in ("blocked", "partial") else (),
+                    buffers=tuple(buffers.get(op, ())),
+                    callees=tuple(callees.get(op, ())),
+                    via=call and self.numbers.get(_other_end(call, op)),
+                    call=call and self.call_site(call),
+                )
+            )
+        return functions
+
+    def _modules(self, op: Op) -> tuple[str, ...]:
+        names = []
+        while parent := op.parent:
+            names += [self.program.name_of(parent)] if parent in self.program.symbols else []
+            op = parent
+        return tuple(reversed(names))
+
+    def _status(self, op: Op) -> Status:
+        fates = {self.verdicts.goes(group) for group in self.groups_in.get(op, ())}
+        return (
+            "plain"
+            if not fates
+            else "partial"
+            if len(fates) == 2
+            else "normalizable"
+            if True in fates
+            else "blocked"
+        )
+
+    def call_site(self, call: Calls) -> Site:
+        caller, callee = self.program.name_of(call.caller), self.program.name_of(call.callee)
+        return self.narrator.site(call.caller, f"@{caller} calls @{callee}", (call.start, call.end))
+
+    def _reasons(self, op: Op, own: Sequence[_Told]) -> tuple[Reason, ...]:
+        reasons: dict[tuple[str, Site], Reason] = {}
+
+        def add(told: _Told, span: Span | None = None, lead: str = "") -> None:
+            where = self.narrator.origin.range(span) if span else told.site.range
+            elsewhere = f" (in @{told.site.function})" if span and told.site.function else ""
+            reason = Reason(told.finding.code, lead + told.site.message + elsewhere, where, told.site)
+            reasons.setdefault((reason.code, told.site), reason)
+
+        for told in own:
+            add(told)
+        if (hop := self.verdicts.hops.get(op)) and (call := hop.call):
+            other = self.program.name_of(_other_end(call, op))
+            if call.caller is op:
+                add(
+                    self._roots[hop.root][0], (call.start, call.end), f"it calls @{other}, which is blocked: "
+                )
+            else:
+                add(
+                    self._roots[hop.root][0],
+                    self.program.symbols[op][1:],
+                    f"its caller @{other} is blocked: ",
+                )
+        for group, cell in self.groups_in[op].items():
+            told_of_group = self._told[group] or (
+                [] if hop or self.verdicts.goes(group) else self._blockers(group)
+            )
+            for told in told_of_group[:1]:
+                add(
+                    told,
+                    cell.span,
+                    f"it shares {cell.value.name if cell.value else 'a buffer'} with code where ",
+                )
+        return tuple(sorted(reasons.values(), key=lambda reason: (reason.range, reason.code)))
+
+    def _count_effects(self) -> None:
+        """How many functions each finding holds, and how many it alone holds."""
+        hops = self.verdicts.hops
+        # A holder is a group or a blocked component: some findings, which keep layouts in some functions.
+        findings: dict[Group | int, dict[Finding, None]] = defaultdict(dict)
+        for root, causes in self._roots.items():
+            findings[hops[root].component] |= dict.fromkeys(told.finding for told in causes)
+        components: dict[Group, set[int]] = {}
+        for group, causes in self._told.items():
+            findings[group] = dict.fromkeys(told.finding for told in causes)
+            components[group] = {hops[function].component for function in group.functions if function in hops}
+        held: dict[Group | int, set[Op]] = defaultdict(set)
+        for op, groups in self.groups_in.items():
+            holders: set[Group | int] = {holder for group in groups for holder in (group, *components[group])}
+            culprits = {finding for holder in holders for finding in islice(findings[holder], 2)}
+            if op and culprits:
+                next(iter(culprits)).frees += len(culprits) == 1
+                for holder in holders:
+                    held[holder].add(op)
+        holders_of: dict[Finding, list[Group | int]] = defaultdict(list)
+        for holder, found in findings.items():
+            for finding in found:
+                holders_of[finding].append(holder)
+        for finding, own in holders_of.items():
+            largest, *others = sorted((held[holder] for holder in own), key=len, reverse=True)
+            finding.holds += len(largest) + len({op for ops in others for op in ops if op not in largest})
+        self._trace_chains()
+
+    def _trace_chains(self) -> None:
+        hops = self.verdicts.hops
+        farthest = {
+            hop.root: op for op, hop in hops.items() if op in self.groups_in
+        }  # hops come nearest first
+        for root, op in farthest.items():
+            sites = tuple(self.call_site(call) for call in self.calls_to_root(op))
+            for told in self._roots[root]:
+                told.finding.chain = max(told.finding.chain, sites, key=len)
+
+    def calls_to_root(self, op: Op) -> Iterator[Calls]:
+        while call := self.verdicts.hops[op].call:
+            yield call
+            op = _other_end(call, op)
+
+    def _remark_on_sizes(self) -> None:
+        widened = self._rewriter.widener.slots
+        for role in self.verdicts.extraction.roles if widened else ():
+            if isinstance(role, flow.Function) and (
+                gains := sum(len(widened[s].types) - 1 for s in role.slots if s in widened)
+            ):
+                what = (
+                    "1 index that carries a logical size"
+                    if gains == 1
+                    else f"{gains} indices that carry logical sizes"
+                )
+                self.narrator.remark(
+                    Remark("ML304", role.op, f"@{self.program.name_of(role.op)} gains {what}")
+                )
+
+
+def _other_end(call: Calls, op: Op) -> Op:
+    return call.callee if call.caller is op else call.caller

@@ -1,0 +1,69 @@
+"""Work through many files: each with its own configuration, in parallel if asked, past any bad one."""
+
+from __future__ import annotations
+
+import gc
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import fields, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from . import files
+from .config import Config
+from .errors import InputError
+
+_T = TypeVar("_T")
+Job = Callable[[str, str, Config, Namespace], _T]  # path, text, configuration, options
+
+
+def configuration(path: str, options: Namespace) -> Config:
+    base = Config.load(options.config) if options.config else Config.nearest(Path(path).parent)
+    given = {option.name: getattr(options, option.name, None) for option in fields(Config)}
+    given["normalizable_ops"] = (*base.normalizable_ops, *options.normalizable_op)
+    try:
+        return replace(base, **{name: value for name, value in given.items() if value is not None})
+    except InputError as error:
+        raise InputError(error.message, path="<command line>") from None
+
+
+def _attempt(job: Job[_T], options: Namespace, path: str) -> _T | InputError:
+    # A module is one large web of objects that all live to the end, so collecting during it only costs time.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return job(path, files.read(path), configuration(path, options), options)
+    except InputError as error:
+        return InputError(error.message, error.line, error.column, error.path or files.display_name(path))
+    except MemoryError:
+        return InputError("there is not enough memory for this file", path=files.display_name(path))
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def each_file(
+    job: Job[_T], paths: Sequence[str], options: Namespace
+) -> Iterator[tuple[str, _T | InputError]]:
+    """Each path with the job's result or its error, in the order given."""
+    attempt = partial(_attempt, job, options)
+    with ExitStack() as stack:
+        results: Iterator[_T | InputError] = map(attempt, paths)
+        if options.jobs > 1 and len(paths) > 1 and files.STDIN not in paths:
+            from concurrent.futures import ProcessPoolExecutor
+
+            ignore_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+            pool = ProcessPoolExecutor(min(options.jobs, len(paths)), initializer=ignore_interrupts)
+            stack.callback(pool.shutdown, cancel_futures=True)
+            results = pool.map(attempt, paths)
+        if len(paths) > 1 and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            results = iter(stack.enter_context(progress).track(results, len(paths), description="memlayout"))
+        yield from zip(paths, results, strict=True)

@@ -1,0 +1,132 @@
+"""The command line. Only argument parsing happens before a command is chosen, so `--help` is quick."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from .version import VERSION
+
+FORMATS = ("text", "concise", "json", "sarif", "html", "dot")
+
+
+def _op_pair(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(","))
+
+
+def _job_count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("expected a number")
+    return int(text) or os.cpu_count() or 1
+
+
+def _add_shared(parser: argparse.ArgumentParser) -> None:
+    switch = argparse.BooleanOptionalAction
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files or folders; '-' (the default) is standard input"
+    )
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=_job_count,
+        default=1,
+        metavar="N",
+        help="files to work on at once; 0 is one for each core",
+    )
+    add = parser.add_argument_group("what to rewrite (these win over memlayout.toml)").add_argument
+    add("--selective", action=switch, help="keep only the blocked buffers, not all in their call graph")
+    add(
+        "--pass-sizes",
+        action=switch,
+        help="let public functions and declarations gain lost sizes as arguments",
+    )
+    add(
+        "--externals",
+        choices=("assume", "keep"),
+        help="whether declarations change (assume, the default) or block",
+    )
+    add(
+        "--normalizable-op",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="an op that needs only new types; repeatable",
+    )
+    add("--decompose-tuples", action=switch, help="first split tuples into their leaves")
+    add("--tuple-ops", type=_op_pair, metavar="MAKE,GET", help="the ops that make a tuple and get an element")
+    add("--fold-shapes", action=switch, help="first move constant sizes, offsets and strides into types")
+    add("--normalize", action=switch, help="normalize layouts (the default)")
+    add("--split-input-file", action=switch, help="treat each '// -----' section as a module of its own")
+    add(
+        "-split-input-file", action="store_const", const=True, dest="split_input_file", help=argparse.SUPPRESS
+    )
+    add("--config", metavar="FILE", help="use this instead of the nearest memlayout.toml")
+    add(
+        "--allow-unregistered-dialect",
+        "-allow-unregistered-dialect",
+        action="store_true",
+        help="accepted as in mlir-opt; always on",
+    )
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="memlayout",
+        description="Normalize MLIR memref layouts to the identity, and explain each one that stays.",
+        epilog="Exit status: 0 done, 1 --check found a layout that stays, 2 bad input or usage.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"memlayout {VERSION}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    analyze = command("analyze", "say which layouts can go, and why the others stay")
+    analyze.add_argument(
+        "--format", choices=FORMATS, default="text", help="the kind of report (default: text)"
+    )
+    analyze.add_argument("--why", metavar="FUNCTION", help="print the proof of one function's verdict")
+    analyze.add_argument("--check", action="store_true", help="exit with 1 if any layout stays")
+    analyze.add_argument("-o", "--output", default="-", metavar="FILE", help="write the report here")
+    _add_shared(analyze)
+
+    rewrite = command("rewrite", "rewrite types, signatures, calls and accesses")
+    target = rewrite.add_mutually_exclusive_group()
+    target.add_argument("-o", "--output", default="-", metavar="FILE", help="write the result here")
+    target.add_argument("--in-place", action="store_true", help="replace each file, atomically")
+    target.add_argument("--diff", action="store_true", help="print a unified diff instead")
+    rewrite.add_argument("-q", "--quiet", action="store_true", help="print no summary on standard error")
+    _add_shared(rewrite)
+
+    command("show", "draw where a memref type puts its elements").add_argument("type", metavar="TYPE")
+    explain = command("explain", "explain a diagnostic code, or list them all")
+    explain.add_argument("code", nargs="?", metavar="CODE")
+    lsp = command("lsp", "run the language server on standard input and output")
+    lsp.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)  # some editors always pass it
+    return parser
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = build_parser()
+    options, rest = parser.parse_known_args(arguments)
+    if hasattr(options, "paths") and all(word == "-" or not word.startswith("-") for word in rest):
+        options.paths = [*options.paths, *rest] or ["-"]  # paths may stand on both sides of flags
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = _parse(arguments)
+        from . import commands
+
+        return commands.run(options)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return 141

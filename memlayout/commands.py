@@ -1,0 +1,157 @@
+"""What each command does. Each imports only the renderers that it uses."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from importlib import import_module
+from typing import NamedTuple
+
+from . import api, batch, files
+from .config import Config
+from .errors import InputError
+from .report import FileReport, printable, wording
+
+BAD_INPUT = 2
+
+
+class _UsageError(Exception):
+    pass
+
+
+def run(options: Namespace) -> int:
+    try:
+        return _COMMANDS[options.command](options)
+    except InputError as error:
+        _complain(str(error))
+    except _UsageError as error:
+        _complain(f"memlayout: error: {error}")
+    return BAD_INPUT
+
+
+def _complain(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def _paths(options: Namespace) -> list[str]:
+    paths = list(dict.fromkeys(files.expand(options.paths)))
+    if not paths:
+        raise _UsageError(f"no .mlir file in {', '.join(options.paths)}")
+    return paths
+
+
+def _is_terminal(options: Namespace) -> bool:
+    return getattr(options, "output", files.STDIN) == files.STDIN and sys.stdout.isatty()
+
+
+def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> FileReport:
+    analysis = api.analyze(text, config)
+    proofs = tuple(map(analysis.why, analysis.functions_named(options.why))) if options.why else ()
+    return FileReport(
+        files.display_name(path), text, analysis, proofs, analysis.edits() if options.format == "html" else ()
+    )
+
+
+def _analyze(options: Namespace) -> int:
+    if options.why and options.format not in ("text", "json"):
+        raise _UsageError("--why goes with --format text or json")
+    reports, errors = [], []
+    for _, result in batch.each_file(_analyze_file, _paths(options), options):
+        if isinstance(result, InputError):
+            _complain(str(result))
+            errors.append(result)
+        else:
+            reports.append(result)
+    if reports and options.why and not any(report.proofs for report in reports):
+        raise _UsageError(wording.no_such_function(options.why, reports))
+    if reports and options.format == "text":
+        from .report import terminal, why
+
+        files.write(options.output, (why if options.why else terminal).render(reports, _is_terminal(options)))
+    elif reports:
+        files.write(
+            options.output, import_module(f"{__package__}.report.{options.format}").render(reports, errors)
+        )
+    return (
+        BAD_INPUT
+        if errors
+        else int(options.check and any(report.analysis.layouts_stay for report in reports))
+    )
+
+
+class _Rewritten(NamedTuple):
+    output: str  # for standard output or `-o`
+    summary: str
+
+
+def _rewrite_file(path: str, text: str, config: Config, options: Namespace) -> _Rewritten:
+    rewrite = api.normalize(text, config)
+    name, output = files.display_name(path), rewrite.text
+    if options.diff:
+        from .report import diff
+
+        output = diff.render(name, text, rewrite.edits)
+    elif options.in_place:
+        if output != text:
+            files.write(path, output)
+        output = ""
+    return _Rewritten(output, f"{name}: {wording.outcome(rewrite.analysis, changed=rewrite.text != text)}")
+
+
+def _rewrite(options: Namespace) -> int:
+    paths = _paths(options)
+    if len(paths) > 1 and not (options.in_place or options.diff):
+        raise _UsageError("several files need --in-place or --diff")
+    if options.in_place and files.STDIN in paths:
+        raise _UsageError("--in-place needs a file, not standard input")
+    status = 0
+    for _, result in batch.each_file(_rewrite_file, paths, options):
+        if isinstance(result, InputError):
+            _complain(str(result))
+            status = BAD_INPUT
+            continue
+        files.write(options.output, result.output)
+        if not options.quiet:
+            _complain(result.summary)
+    return status
+
+
+def _show(options: Namespace) -> int:
+    from .report import show
+
+    files.write(files.STDIN, show.render(options.type, _is_terminal(options)))
+    return 0
+
+
+def _explain(options: Namespace) -> int:
+    from .codes import catalogue
+    from .report import explain
+
+    code = options.code and options.code.upper()
+    if code and code not in catalogue():
+        raise _UsageError(f"there is no code {options.code}; `memlayout explain` lists them")
+    files.write(files.STDIN, explain.render(code, _is_terminal(options)))
+    return 0
+
+
+def _lsp(options: Namespace) -> int:
+    try:
+        from . import lsp
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in ("pygls", "lsprotocol"):
+            raise
+        raise _UsageError(
+            "the language server needs the 'lsp' extra: run pip install '.[lsp]' in memlayout's checkout"
+        ) from None
+    lsp.serve()
+    return 0
+
+
+_COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    "analyze": _analyze,
+    "rewrite": _rewrite,
+    "show": _show,
+    "explain": _explain,
+    "lsp": _lsp,
+}

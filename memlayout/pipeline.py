@@ -1,0 +1,206 @@
+"""One text through all requested rewrites, with every result traced back to the original."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
+
+from . import callgraph
+from .analysis import Explanation
+from .config import Config
+from .dialects import read_program
+from .errors import InputError, SourceError
+from .findings import Findings, Narrator
+from .model.program import Program
+from .places import Lines, Origin
+from .proofs import prove
+from .results import Analysis, Buffer, Edit, Proof
+from .rewrite import rewrite
+from .syntax import aliases, edits
+from .syntax.edits import Splice, Trace
+from .syntax.ir import Op
+from .syntax.lexical import Span
+from .transforms import Outcome
+from .transforms.decompose import decompose
+from .transforms.fold import fold
+from .transforms.rules import TypeRule, tuple_rule
+from .verdicts import decide
+
+_SEPARATOR = re.compile(r"(?m)^[ \t]*// -----[^\n]*")
+
+
+class _Section:
+    """A module of its own: the whole text, or what lies between two `// -----` lines."""
+
+    def __init__(self, text: str, origin: Origin, config: Config) -> None:
+        self.original = self.text = text
+        self.origin = origin
+        self.config = config
+        self.early: list[Splice] = []  # turn `original` into `text`
+        self.explanation: Explanation | None = None
+        self._first: Program | None = None
+
+    @contextmanager
+    def located_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except SourceError as error:
+            position = self.origin.range((error.offset, error.offset)).start
+            raise InputError(error.message, position.line, position.column) from None
+
+    def read(self, skim: bool) -> Program:
+        program = read_program(self.text, self.config, skim)
+        self._first = self._first or program
+        return program
+
+    def transform(self, run: Callable[[Program], Outcome], findings: Findings) -> None:
+        program = self.read(skim=False)
+        splices, remarks = run(program)
+        narrator = Narrator(program, self.origin, findings)
+        for remark in remarks:
+            narrator.remark(remark)
+        self.early = edits.compose(self.early, self.text, splices)
+        self.text = edits.apply(self.text, splices)
+        self.origin = replace(self.origin, traces=(*self.origin.traces, Trace(splices)))
+
+    @cached_property
+    def _splices(self) -> list[Splice]:
+        with self.located_errors():
+            late = rewrite(self.explanation.verdicts) if self.explanation else []
+        return edits.compose(self.early, self.text, late)
+
+    def splices(self, function: Op | None = None) -> list[Splice]:
+        """The edits, as offsets into the file: all, or those that must come with one function's."""
+        splices = (
+            self._splices if function is None else list(filter(self._belongs_with(function), self._splices))
+        )
+        if self._first:
+            splices = aliases.with_unused_removed(self.original, self._first.module.aliases, splices)
+        base = self.origin.base
+        return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
+
+    def _belongs_with(self, function: Op) -> Callable[[Splice], bool]:
+        assert self.explanation
+        program = self.explanation.program
+
+        def unit(op: Op) -> Op | None:
+            """The outermost function or the global around `op`; None for other top-level code."""
+            while op.parent and op.parent.function:
+                op = op.parent
+            return op if op.is_function or (op in program.symbols and not op.regions) else None
+
+        links = [(unit(user), unit(target)) for user, _, target in program.references]
+        for group in self.explanation.verdicts.extraction.groups:
+            links += ((unit(group.cells[0].op), unit(cell.op)) for cell in group.cells)
+        chosen = callgraph.connected(unit(function), links)
+        units = [op for op in program.symbols if unit(op) is op]
+        spans = [self.origin.span(op.start, op.end) for op in units]
+
+        def belongs(splice: Splice) -> bool:
+            position = self.origin.base + splice.start
+            index = bisect_right(spans, position, key=lambda span: span[0]) - 1
+            return (units[index] if index >= 0 and position <= spans[index][1] else None) in chosen
+
+        return belongs
+
+
+class Run:
+    """Everything about one text. It never changes once made, so threads may share it."""
+
+    def __init__(self, text: str, config: Config, rules: Sequence[TypeRule] = ()) -> None:
+        self.text = text
+        self.config = config
+        self.rules = rules
+        self.lines = Lines(text)
+
+    def __reduce__(self) -> tuple[type[Run], tuple[object, ...]]:
+        return Run, (self.text, self.config, self.rules)  # another process redoes the work only if asked
+
+    def _section_spans(self) -> list[Span]:
+        separators = _SEPARATOR.finditer(self.text) if self.config.split_input_file else ()
+        bounds = [0, *(bound for found in separators for bound in found.span()), len(self.text)]
+        return list(zip(bounds[::2], bounds[1::2], strict=True))
+
+    @cached_property
+    def _outcome(self) -> tuple[list[_Section], Findings]:
+        config, findings, sections = self.config, Findings(), []
+        rules = [*self.rules, *([tuple_rule(config.tuple_ops)] if config.decompose_tuples else [])]
+        functions = groups = 0
+        for start, end in self._section_spans():
+            section = _Section(self.text[start:end], Origin(self.lines, start), config)
+            sections.append(section)
+            with section.located_errors():
+                if rules:
+                    section.transform(partial(decompose, rules=rules), findings)
+                if config.fold_shapes:
+                    section.transform(fold, findings)
+                if config.normalize:
+                    program = section.read(skim=True)
+                    narrator = Narrator(program, section.origin, findings)
+                    section.explanation = Explanation(
+                        verdicts := decide(program, config), narrator, functions, groups
+                    )
+                    functions, groups = functions + len(program.functions), groups + len(verdicts.conclusions)
+                elif not (rules or config.fold_shapes):
+                    section.read(skim=True)  # malformed text is still refused
+        return sections, findings
+
+    @property
+    def _explanations(self) -> list[Explanation]:
+        return [section.explanation for section in self._outcome[0] if section.explanation]
+
+    def analysis(self) -> Analysis:
+        explanations = self._explanations
+        return Analysis(
+            tuple(function for explanation in explanations for function in explanation.functions),
+            tuple(buffer for explanation in explanations for buffer in explanation.buffers.values()),
+            self._outcome[1].diagnostics(),
+            sum(explanation.selective_gain for explanation in explanations),
+            self,
+        )
+
+    def rewritten(self) -> str:
+        return edits.apply(self.text, self._splices)
+
+    @cached_property
+    def _splices(self) -> list[Splice]:
+        return [splice for section in self._outcome[0] for splice in section.splices()]
+
+    def _function(self, number: int) -> tuple[_Section, Explanation, int]:
+        for section in self._outcome[0]:
+            if explanation := section.explanation:
+                if number < len(explanation.functions):
+                    return section, explanation, number
+                number -= len(explanation.functions)
+        raise IndexError(number)
+
+    def edits(self, function: int | None) -> tuple[Edit, ...]:
+        if function is None:
+            splices = self._splices
+        else:
+            section, explanation, number = self._function(function)
+            splices = section.splices(explanation.program.functions[number])
+        return tuple(Edit(self.lines.range(start, end), text) for start, end, text in splices)
+
+    def why(self, function: int) -> Proof:
+        _, explanation, number = self._function(function)
+        return prove(explanation, explanation.program.functions[number], explanation.functions[number].status)
+
+    @cached_property
+    def _occurrences(self) -> list[tuple[Span, Buffer]]:
+        found = [
+            (explanation.narrator.origin.span(*span), buffer)
+            for explanation in self._explanations
+            for span, buffer in explanation.occurrences()
+        ]
+        return sorted(found, key=lambda item: item[0])
+
+    def buffer_at(self, line: int, column: int) -> Buffer | None:
+        if (offset := self.lines.offset(line, column)) is None:
+            return None
+        index = bisect_right(self._occurrences, offset, key=lambda item: item[0][0]) - 1
+        return self._occurrences[index][1] if index >= 0 and offset < self._occurrences[index][0][1] else None

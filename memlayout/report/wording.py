@@ -1,0 +1,123 @@
+"""Sentences that several reports share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+from ..results import Analysis, Buffer, Diagnostic, Function, Site
+from . import FileReport
+
+STATUSES = ("normalizable", "partial", "blocked", "plain")
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def qualified(function: Function) -> str:
+    return "::".join(f"@{name}" for name in (*function.modules, function.name))
+
+
+def status_counts(analysis: Analysis) -> dict[str, int]:
+    counts = Counter[str](function.status for function in analysis.functions)
+    return {status: counts[status] for status in STATUSES if counts[status]}
+
+
+def buffer_summary(analysis: Analysis) -> str:
+    total, going = len(analysis.buffers), sum(buffer.normalized for buffer in analysis.buffers)
+    if not total:
+        return "No layout to normalize."
+    summary = f"{going:,} of {count(total, 'laid-out buffer')} can be normalized."
+    return summary + (
+        f" --selective would free {analysis.selective_gain:,} more." if analysis.selective_gain else ""
+    )
+
+
+def effect(diagnostic: Diagnostic) -> str:
+    if not diagnostic.holds:
+        return ""
+    held = f"holds {count(diagnostic.holds, 'function')}"
+    if diagnostic.frees == diagnostic.holds:
+        return f"{held}; fixing it frees {'that one' if diagnostic.holds == 1 else 'them all'}"
+    return f"{held}; fixing it frees {diagnostic.frees:,}, as other causes hold the rest too"
+
+
+def fixes(diagnostic: Diagnostic) -> list[tuple[str, str]]:
+    """Each exact fix, with where it goes."""
+    return [("flag" if line.startswith("-") else "memlayout.toml", line) for line in diagnostic.fix]
+
+
+def advice(diagnostic: Diagnostic) -> str:
+    """The next step in one line."""
+    exact = " or ".join(
+        line if place == "flag" else f"{line} in {place}" for place, line in fixes(diagnostic)
+    )
+    return f"{diagnostic.help}: {exact}" if exact else diagnostic.help
+
+
+def abridged(chain: Sequence[Site], ends: int) -> list[Site | int]:
+    """The calls at both ends of a chain, with the number left out between them."""
+    if len(chain) <= 2 * ends + 1:
+        return list(chain)
+    return [*chain[:ends], len(chain) - 2 * ends, *chain[-ends:]]
+
+
+def shape(sizes: Sequence[int | None]) -> str:
+    return "x".join("?" if size is None else str(size) for size in sizes) or "scalar"
+
+
+def padding(buffer: Buffer) -> str:
+    return f"+{count(buffer.padding_bytes, 'byte')} of padding" if buffer.padding_bytes else ""
+
+
+def by_type(buffers: Iterable[Buffer]) -> list[tuple[str, Buffer]]:
+    """One buffer for each type and fate, with the names of those like it."""
+    alike: dict[object, list[Buffer]] = {}
+    for buffer in buffers:
+        alike.setdefault((buffer.type, buffer.new_type, buffer.normalized), []).append(buffer)
+    return [(some([buffer.name for buffer in same], 5), same[0]) for same in alike.values()]
+
+
+def some(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def outcome(analysis: Analysis, changed: bool) -> str:
+    """What a rewrite changed and what stayed, in one line."""
+    places = Counter[str]()
+    for diagnostic in analysis.diagnostics:
+        places[diagnostic.code] += len(diagnostic.sites)
+    done = [
+        f"{verb} {count(places[code], noun)}"
+        for code, verb, noun in (("ML401", "decomposed", "signature"), ("ML411", "folded", "shape"))
+        if places[code]
+    ]
+    if going := sum(buffer.normalized for buffer in analysis.buffers):
+        functions = sum(function.status in ("normalizable", "partial") for function in analysis.functions)
+        done.append(
+            f"normalized {count(going, 'buffer')}"
+            + (f" in {count(functions, 'function')}" if functions else "")
+        )
+    parts = [", ".join(done) or ("rewritten" if changed else "nothing changed")]
+    if staying := len(analysis.buffers) - going:
+        codes = ", ".join(
+            sorted({found.code for found in analysis.diagnostics if found.severity == "warning"})
+        )
+        parts.append(
+            f"{count(staying, 'layout stays', 'layouts stay')} ({codes}), and `memlayout analyze` says why"
+        )
+    elif analysis.buffers:
+        parts.append("no layout stays")
+    if places["ML403"]:
+        parts.append("some tuples stay (ML403)")
+    if places["ML301"]:
+        parts.append(f"{count(places['ML301'], 'declaration')} changed on trust (ML301)")
+    return "; ".join(parts)
+
+
+def no_such_function(name: str, reports: Sequence[FileReport]) -> str:
+    names = {function.name for report in reports for function in report.analysis.functions}
+    close = get_close_matches(name.lstrip("@"), sorted(names), 1)
+    return f"there is no function @{name.lstrip('@')}" + (f"; did you mean @{close[0]}?" if close else "")
