@@ -11,7 +11,6 @@ from typing import NamedTuple
 from .extract import Group
 from .facts import Calls
 from .findings import Finding, Narrator
-from .layout.shape import element_count
 from .model.cells import Cell
 from .model.rewriter import Rewriter
 from .results import Buffer, Function, Reason, Site, Status
@@ -19,7 +18,6 @@ from .rewrite import rewriter_for
 from .roles import flow
 from .syntax.ir import Op
 from .syntax.lexical import Span
-from .syntax.types import byte_width
 from .transforms import Remark
 from .verdicts import Cause, Verdicts
 
@@ -70,7 +68,7 @@ class Explanation:
     @cached_property
     def _named(self) -> list[tuple[tuple[Cell, str], Group]]:
         """The cells that users would call buffers, in the order of the text."""
-        seen, names = self.verdicts.extraction.seen, {}
+        seen, names = self.verdicts.extraction.seen, dict[Cell, str]()
         for role in self.verdicts.extraction.roles:
             if isinstance(role, flow.Function):
                 unnamed = role.parameters if role.is_declaration else ()
@@ -80,7 +78,7 @@ class Explanation:
                             names |= dict.fromkeys(cell.buffers(), f"{kind} {position}")
             elif role.op in seen.symbols:
                 names |= dict.fromkeys(seen.symbols[role.op], f"@{self.program.name_of(role.op)}")
-        named = []
+        named: list[tuple[tuple[Cell, str], Group]] = []
         for group in self.verdicts.extraction.groups:
             own = [
                 (cell, cell.value.name if cell.value else names[cell])
@@ -94,30 +92,25 @@ class Explanation:
         numbers = {group: first_group + n for n, group in enumerate(self.verdicts.extraction.groups)}
         codes = {group: self._codes(group) for group in numbers}
         for (cell, name), group in self._named:
-            form, memref, goes = cell.form, cell.memref, self.verdicts.goes(group)
-            form = None if cell.foreign else form
-            counts = (element_count(form.logical), element_count(form.physical)) if form else (None, None)
-            width = byte_width(memref.element)
-            yield (
-                cell,
-                Buffer(
-                    name=name,
-                    function=self.narrator.function_name(cell.op),
-                    range=self.narrator.origin.range(cell.span),
-                    group=numbers[group],
-                    type=memref.spelling,
-                    normalized=goes,
-                    new_type=form
-                    and (self._rewriter.type_of(cell) if goes else memref.spell(form.physical, "")),
-                    shape=memref.shape,
-                    new_shape=form and form.physical,
-                    map=form and form.spelling,
-                    padding_bytes=None
-                    if counts[0] is None or counts[1] is None or not width
-                    else max(0, counts[1] - counts[0]) * width,
-                    codes=codes[group],
-                ),
+            form, memref, goes = None if cell.foreign else cell.form, cell.memref, self.verdicts.goes(group)
+            new_type = (
+                self._rewriter.type_of(cell) if goes else memref.spell(form.physical, "") if form else None
             )
+            buffer = Buffer(
+                name=name,
+                function=self.narrator.function_name(cell.op),
+                range=self.narrator.origin.range(cell.span),
+                group=numbers[group],
+                type=memref.spelling,
+                normalized=goes,
+                new_type=new_type if form else None,
+                shape=memref.shape,
+                new_shape=form.physical if form else None,
+                map=form.spelling if form else None,
+                padding_bytes=memref.padding_bytes if form else None,
+                codes=codes[group],
+            )
+            yield cell, buffer
 
     @cached_property
     def _rewriter(self) -> Rewriter:
@@ -152,8 +145,8 @@ class Explanation:
 
     def _functions(self) -> list[Function]:
         callees: dict[Op, dict[int, None]] = defaultdict(dict)
-        for call in self.program.calls():
-            callees[call.caller][self.numbers[call.callee]] = None
+        for caller, callee, _, _ in self.program.calls:
+            callees[caller][self.numbers[callee]] = None
         buffers: dict[Op | None, list[Buffer]] = defaultdict(list)
         for cell, buffer in self.buffers.items():
             buffers[cell.op.function].append(buffer)
@@ -252,7 +245,10 @@ class Explanation:
             components[group] = {hops[function].component for function in group.functions if function in hops}
         held: dict[Group | int, set[Op]] = defaultdict(set)
         for op, groups in self.groups_in.items():
-            holders: set[Group | int] = {holder for group in groups for holder in (group, *components[group])}
+            holders: set[Group | int] = {
+                *groups,
+                *(number for group in groups for number in components[group]),
+            }
             culprits = {finding for holder in holders for finding in islice(findings[holder], 2)}
             if op and culprits:
                 next(iter(culprits)).frees += len(culprits) == 1

@@ -76,7 +76,7 @@ def _visit(seen: Observer) -> dict[Op, Role | None]:
                 else:
                     undescribed.learn_types(seen, op)
         pending = [
-            item.op for value in seen.new_values for item in (value, *value.uses) if item.op not in visited
+            item.op for value in seen.new_values for item in value.occurrences if item.op not in visited
         ]
         seen.new_values.clear()
     for op in program.ops:
@@ -89,7 +89,7 @@ def _visit(seen: Observer) -> dict[Op, Role | None]:
 
 def _note_unclaimed(seen: Observer) -> None:
     for value, cell in seen.values.items():
-        for item in (value, *value.uses):
+        for item in value.occurrences:
             if item not in seen.claimed:
                 seen.note_all(cell, *_unclaimed(seen.program, item))
 

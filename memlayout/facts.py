@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 from .layout.shape import Lack
 from .syntax.ir import Op
 
+TraitName = Literal["described", "normalizable", "indexed"]
+
 
 @dataclass(frozen=True)
 class Fact:
@@ -22,7 +24,7 @@ class Trait(Fact):
     """Ops of this name are described in `dialects/`, declared normalizable, or declared indexed."""
 
     op: str
-    trait: Literal["described", "normalizable", "indexed"]
+    trait: TraitName
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class _Prover:
         self.verdicts = explanation.verdicts
         self.op = op
         self.carried: set[Op] = set()
+        self.shown: set[tuple[Group, Derivation]] = set()
 
     def about(self, group: Group) -> Iterator[Proof]:
         conclusions = self.verdicts.conclusions[group]
@@ -42,12 +43,15 @@ class _Prover:
             yield self.premise(group, atom_of(facts.InBlockedFunction()))
 
     def derived(self, group: Group, derivation: Derivation) -> Proof:
+        if (group, derivation) in self.shown:
+            return Proof(str(derivation.head), derivation.clause.name, "as above")
+        self.shown.add((group, derivation))
         steps = [
             self.premise(group, premise) for premise in derivation.premises if premise.relation != "group"
         ]
         for atom in derivation.absent:
             support = self.rewritable_ops(group) if atom.relation == "pinned" else ()
-            steps.append(Proof(f"not {atom}", reason="no fact or clause gives it", steps=tuple(support)))
+            steps.append(Proof(f"not {atom}", steps=tuple(support)))
         return Proof(
             str(derivation.head), derivation.clause.name, derivation.clause.reason, None, tuple(steps)
         )

@@ -102,7 +102,7 @@ class Diagnostic:
 
 @dataclass(frozen=True, slots=True)
 class Proof:
-    """A statement with the steps that it follows from. `rule` names a clause of `rules.dl.py`, if one fired."""
+    """A statement and the steps that it follows from. `rule` names the clause that fired, if one did."""
 
     statement: str
     rule: str | None = None

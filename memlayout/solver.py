@@ -45,7 +45,7 @@ class _Literal(NamedTuple):
         return Atom(self.relation, tuple(map(str, bound)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Clause:
     name: str
     reason: str
@@ -82,7 +82,6 @@ class Conclusions:
         return next((found for found in self.derivations if found.head == atom), None)
 
 
-@cache
 def relation_name(kind: type[Fact]) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
 
@@ -107,7 +106,8 @@ def read_clauses(program: str) -> tuple[Clause, ...]:
     lines = program.splitlines()
     clauses = []
     for statement in ast.parse(program).body:
-        assert isinstance(statement, ast.Expr) and isinstance(rule := statement.value, ast.Compare)
+        assert isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Compare)
+        rule = statement.value
         name, _, reason = lines[statement.lineno - 2].removeprefix("# ").partition(": ")
         body = tuple(_literals(rule.comparators[0]))
         variables = sorted(

@@ -71,7 +71,7 @@ def decide(program: Program, config: Config) -> Verdicts:
         if function := cause.sighting.op.function:
             verdicts.roots.setdefault(function, []).append(cause)
     if verdicts.roots:
-        verdicts.hops = callgraph.spread(list(verdicts.roots), program.calls())
+        verdicts.hops = callgraph.spread(list(verdicts.roots), program.calls)
         held = []
         for group in extraction.groups:
             if cell := next((cell for cell in group.cells if cell.op.function in verdicts.hops), None):

@@ -13,7 +13,7 @@ from . import forms
 
 def _custom(cursor: Cursor) -> Role:
     """Every `^block(%values : types)`, whatever lies between them."""
-    op, targets, listings = cursor.op, [], []
+    op, targets, listings = cursor.op, list[list[Slot]](), list[Listing]()
     while len(targets) < len(op.successors):
         if cursor.peek("%"):
             cursor.use()

@@ -57,6 +57,12 @@ class Form:
     def spelling(self) -> str:
         return str(self.map)
 
+    @property
+    def padding(self) -> int | None:
+        """How many elements the new shape adds, if it is static."""
+        logical, physical = element_count(self.logical), element_count(self.physical)
+        return None if logical is None or physical is None else max(0, physical - logical)
+
     def recover(self, axis: int) -> tuple[int, Expr] | None:
         """A physical axis that preserves a logical size, and that size in terms of its extent."""
         for position, extent in enumerate(self.extents):

@@ -106,7 +106,7 @@ class Program:
 
     def open(self, function: Op) -> list[Op]:
         """Scan a skimmed body after all. Returns the ops that this adds."""
-        added = []
+        added: list[Op] = []
         for region in function.regions:
             if region.skimmed:
                 scanner.scan_skimmed(self.module, region)
@@ -117,6 +117,7 @@ class Program:
             self.__dict__.pop("references", None)
         return added
 
+    @cached_property
     def calls(self) -> list[Calls]:
         return [
             Calls(user.function, target, *((symbol.start, symbol.end) if user.is_function else user.head))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from ..facts import TraitName
 from ..layout.affine import Expr
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
@@ -30,7 +31,7 @@ class Role:
     """The defaults claim nothing, so whatever a role leaves out keeps its layout."""
 
     op: Op
-    trait: ClassVar[Literal["described", "normalizable", "indexed"] | None] = None
+    trait: ClassVar[TraitName | None] = None
 
     def observe(self, seen: Observer) -> None:
         """Claim the op's operands and results, join their groups, and note facts."""

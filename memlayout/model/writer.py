@@ -171,15 +171,35 @@ class Writer:
         custom = "", f" {buffer.name}, {position} : {buffer.type}"
         return self.op("memref.dim", custom, [buffer, *indices([position])], Operand(hint, "index"))
 
-    def load(self, buffer: Operand, at: Sequence[str], element: str) -> Operand:
-        custom = f" {buffer.name}{spell_mixed(at)}", f" : {buffer.type}"
+    def _subscript(
+        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool
+    ) -> tuple[str, list[str], str]:
+        """An access's custom `%m[...]`, and its generic operands and properties."""
+        if is_affine:
+            mapping, used = affine.close_over(at)
+            spelled = spell_mixed([index.spell(terms.spell) for index in at])
+            return buffer.name + spelled, [terms.names[var] for var in used], f"map = {mapping}"
+        names = [self.index(index, terms, f"{buffer.name}_i{axis}") for axis, index in enumerate(at)]
+        return buffer.name + spell_mixed(names), names, ""
+
+    def load(
+        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, element: str
+    ) -> Operand:
+        subscript, names, properties = self._subscript(buffer, at, terms, is_affine)
+        name, custom = "affine.load" if is_affine else "memref.load", (f" {subscript}", f" : {buffer.type}")
         return Operand(
-            self.op("memref.load", custom, [buffer, *indices(at)], Operand("element", element)), element
+            self.op(name, custom, [buffer, *indices(names)], Operand("element", element), properties), element
         )
 
-    def store(self, value: Operand, buffer: Operand, at: Sequence[str]) -> None:
-        custom = f" {value.name}, {buffer.name}{spell_mixed(at)}", f" : {buffer.type}"
-        self.op("memref.store", custom, [value, buffer, *indices(at)])
+    def store(
+        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, value: Operand
+    ) -> None:
+        subscript, names, properties = self._subscript(buffer, at, terms, is_affine)
+        name, custom = (
+            "affine.store" if is_affine else "memref.store",
+            (f" {value.name}, {subscript}", f" : {buffer.type}"),
+        )
+        self.op(name, custom, [value, buffer, *indices(names)], None, properties)
 
     def mask(self, bounds: Sequence[str], type_: str) -> str:
         return self.op(
@@ -195,7 +215,8 @@ class Writer:
             f" {source.name} to offset: [0], sizes: {spell_mixed(sizes)}, strides: {spell_mixed(strides)}"
         )
         properties = (
-            f"operandSegmentSizes = array<i32: 1, 0, {len(sized)}, {len(strided)}>, static_offsets = array<i64: 0>, "
+            f"operandSegmentSizes = array<i32: 1, 0, {len(sized)}, {len(strided)}>, "
+            "static_offsets = array<i64: 0>, "
             f"static_sizes = {spell_static(sizes)}, static_strides = {spell_static(strides)}"
         )
         operands, tail = [source, *indices(sized + strided)], f" : {source.type} to {type_}"
@@ -206,7 +227,7 @@ class Writer:
     @contextmanager
     def loop(self, size: Size, is_affine: bool) -> Iterator[str]:
         """A loop from 0 to `size`; yields its induction variable."""
-        index, operands, properties = self.fresh("i"), [], ""
+        index, operands, properties = self.fresh("ijklmn"[self._depth % 6]), [], ""
         if is_affine:
             dialect, header = "affine", f"0 to {size}"
             lower, upper = (AffineMap(0, 0, (affine.number(int(bound)),)) for bound in (0, size))

@@ -77,7 +77,9 @@ def by_type(buffers: Iterable[Buffer]) -> list[tuple[str, Buffer]]:
     alike: dict[object, list[Buffer]] = {}
     for buffer in buffers:
         alike.setdefault((buffer.type, buffer.new_type, buffer.normalized), []).append(buffer)
-    return [(some([buffer.name for buffer in same], 5), same[0]) for same in alike.values()]
+    return [
+        (some(list(dict.fromkeys(buffer.name for buffer in same)), 5), same[0]) for same in alike.values()
+    ]
 
 
 def some(names: Sequence[str], most: int) -> str:
@@ -121,3 +123,8 @@ def no_such_function(name: str, reports: Sequence[FileReport]) -> str:
     names = {function.name for report in reports for function in report.analysis.functions}
     close = get_close_matches(name.lstrip("@"), sorted(names), 1)
     return f"there is no function @{name.lstrip('@')}" + (f"; did you mean @{close[0]}?" if close else "")
+
+
+def own_codes(function: Function) -> list[str]:
+    """The codes of the causes that lie in the function itself."""
+    return sorted({reason.code for reason in function.reasons if reason.range == reason.cause.range})

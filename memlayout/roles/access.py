@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import ClassVar
 
 from ..errors import SourceError
+from ..facts import TraitName
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr
 from ..model.cells import Cell
@@ -75,7 +76,7 @@ class Reach:
 
 @dataclass(eq=False)
 class Access(Role):
-    trait: ClassVar = "described"
+    trait: ClassVar[TraitName] = "described"
     subscripts: Sequence[Subscript]
     attributes: Attributes
     generic: Generic | None

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -13,7 +13,7 @@ from ..model.observer import Observer
 from ..model.rewriter import Rewriter
 from ..model.role import Role
 from ..model.sizes import Need
-from ..model.writer import Operand, Size, Terms
+from ..model.writer import Size, Terms
 from ..syntax.attributes import Unreadable
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
@@ -79,23 +79,21 @@ class Bulk(Role):
             return
         code = out.before(self.op)
         sizes = [self._size(out, cells, axis) for axis in range(len(self.memrefs[0].shape))]
-        terms = Terms()
-        with self._loops(out, sizes) as names:
-            logical = [terms.of(name) for name in names]
-
-            def element_of(buffer: Typed) -> tuple[Operand, list[str]]:
-                operand, located = out.locate(buffer, logical, terms, self.op)
-                return operand, [
-                    code.index(index, terms, f"{buffer.use.name}_i{n}") for n, index in enumerate(located)
-                ]
-
+        # A run-time size, or a view's offset, need not be a valid affine operand.
+        is_static = all(isinstance(size, int) for size in sizes)
+        is_affine = is_static and all(cell.view.is_affine for cell in going if cell.view)
+        with ExitStack() as loops:
+            terms = Terms()
+            logical = [terms.of(loops.enter_context(code.loop(size, is_static))) for size in sizes]
             if self.filler:
                 value = out.operand(self.filler)
             else:
                 inner = cells[0] and cells[0].parts[0]
                 element = out.type_of(inner) if inner else self.memrefs[0].element.text
-                value = code.load(*element_of(self.buffers[0]), element)
-            code.store(value, *element_of(self.buffers[-1]))
+                value = code.load(
+                    *out.locate(self.buffers[0], logical, terms, self.op), terms, is_affine, element
+                )
+            code.store(*out.locate(self.buffers[-1], logical, terms, self.op), terms, is_affine, value)
         out.become_last_written(self.op, self.end, self.attributes)
 
     def _size(self, out: Rewriter, cells: Sequence[Cell | None], axis: int) -> Size:
@@ -106,10 +104,3 @@ class Bulk(Role):
             if not out.goes(cell):
                 return out.size_of(buffer, axis, out.before(self.op))
         return out.size(self.needs[axis].chosen, axis, out.before(self.op))
-
-    @contextmanager
-    def _loops(self, out: Rewriter, sizes: Sequence[Size]) -> Iterator[list[str]]:
-        # A run-time size need not be a valid affine symbol.
-        is_affine = all(isinstance(size, int) for size in sizes)
-        with ExitStack() as loops:
-            yield [loops.enter_context(out.before(self.op).loop(size, is_affine)) for size in sizes]

@@ -44,7 +44,6 @@ def static_part(items: Sequence[Mixed]) -> Shape:
 class Sized(Role):
     """An op whose operands give the run-time sizes of its result."""
 
-    trait: ClassVar = "described"
     ref: TypeRef
     dynamic_sizes: Sequence[Use]
     sizes_span: Span  # between the brackets of a custom op
@@ -81,6 +80,7 @@ class Sized(Role):
 
 @dataclass(eq=False)
 class Allocation(Sized):
+    trait: ClassVar = "described"
     symbols: Sequence[Use] = ()
     symbols_span: Span = (0, 0)  # a custom op's `[%s]`
 
@@ -112,8 +112,6 @@ class Allocation(Sized):
 @dataclass(eq=False)
 class ByteView(Sized):
     """`memref.view`. Neither side may have a layout, so it matters only to shape folding."""
-
-    trait: ClassVar = None
 
     def set_sizes(self, editor: Editor, names: Sequence[str]) -> None:
         if self.generic:

@@ -93,8 +93,8 @@ class Structured(Role):
         if problem and self._can_run_flat(forms):
             self.is_flat, problem = True, None
             shaped = [cell for cell in cells if cell]
-            for cell in shaped:
-                shaped[0].join_group(cell)
+            for other in shaped:
+                shaped[0].join_group(other)
         # A permutation alone always composes, so it need not stay with the others.
         permutations = [form if form and form.map.is_permutation else None for form in forms]
         for cell, form, permutation in zip(cells, forms, permutations, strict=True):

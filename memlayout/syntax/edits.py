@@ -16,7 +16,7 @@ class Splice(NamedTuple):
 
 
 def apply(text: str, splices: Sequence[Splice], start: int = 0, end: int | None = None) -> str:
-    pieces = []
+    pieces: list[str] = []
     for splice in splices:
         if splice.start < start:
             raise AssertionError(f"overlapping edits at offset {splice.start}")

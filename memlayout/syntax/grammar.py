@@ -71,7 +71,8 @@ def read_subscript(text: str) -> tuple[Expr, ...]:
 
 def _build(tree: Tree[Any], variable: Callable[[str], Var | None]) -> tuple[Expr, int]:
     """The expression, and how deeply its divisions nest."""
-    first = tree.children[0]
+    children: list[Any] = tree.children
+    first = children[0]
     if tree.data == "integer":
         value = int(first[:40], 16 if first.startswith("0x") else 10)
         return _checked(affine.number(value), first), 0
@@ -80,10 +81,10 @@ def _build(tree: Tree[Any], variable: Callable[[str], Var | None]) -> tuple[Expr
             raise SourceError(first.start_pos, f"'{first}' is not a dimension or symbol of the map")
         return affine.of(var), 0
     if tree.data == "negated":
-        operand, depth = _build(tree.children[-1], variable)
-        return operand * (-1) ** (len(tree.children) - 1), depth
+        operand, depth = _build(children[-1], variable)
+        return operand * (-1) ** (len(children) - 1), depth
     result, depth = _build(first, variable)
-    for operator, child in zip(tree.children[1::2], tree.children[2::2], strict=True):
+    for operator, child in zip(children[1::2], children[2::2], strict=True):
         operand, operand_depth = _build(child, variable)
         linear = tree.data == "sum" or (operator == "*" and (result.is_constant or operand.is_constant))
         depth = max(depth, operand_depth) + (not linear)

@@ -20,6 +20,11 @@ class Value:
     end: int
     uses: list[Use] = field(default_factory=list)
 
+    @property
+    def occurrences(self) -> list[Value | Use]:
+        """Its definition, then its uses."""
+        return [self, *self.uses]
+
 
 @dataclass(eq=False, slots=True)
 class Use:

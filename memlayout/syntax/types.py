@@ -63,6 +63,12 @@ class Memref(Type):
     def form(self) -> Form | NoForm | None:
         return None if self.layout is None else identity_form(self.shape, self.layout)
 
+    @cached_property
+    def padding_bytes(self) -> int | None:
+        """What the identity form adds, if the sizes and the element's width are known."""
+        width, padding = byte_width(self.element), self.form.padding if isinstance(self.form, Form) else None
+        return None if width is None or padding is None else width * padding
+
     def spell(self, shape: Shape, layout: str, element: str | None = None) -> str:
         sizes = spell_shape(shape) if self.ranked else "*x"
         pieces = (sizes + (element or self.element.text), layout, self.space)

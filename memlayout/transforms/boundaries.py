@@ -99,7 +99,7 @@ class Boundaries:
                     self._connect(slot, whole.ref.type.key)
         for value, type_ in typed.items():
             if isinstance(type_, FunctionType):
-                self._pins += ((type_.key, item.op) for item in (value, *value.uses) if item not in carried)
+                self._pins += ((type_.key, item.op) for item in value.occurrences if item not in carried)
                 for nested in (part for part in type_.parts if isinstance(part, FunctionType)):
                     self._connect(type_.key, nested.key)
 

@@ -165,8 +165,8 @@ class _Decomposer:
                 self._keep(value, wanted)
         rebuilt: dict[tuple[Op, Value], str] = {}
         for use in wanted:  # grows while it is walked
+            assert use.value
             value = use.value
-            assert value
             if (key := (use.op, value)) not in rebuilt:
                 rebuilt[key] = self._whole(value, self.splits.get(value), use, wanted)
                 if isinstance(self._resolve(value), list):

@@ -1,0 +1,67 @@
+"""A terminal page. It takes only styled text, never markup, so names cannot be mistaken for styles."""
+
+from __future__ import annotations
+
+import io
+import os
+import shutil
+import textwrap
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
+
+from . import printable
+
+Piece = str | tuple[str, str]  # text, or text and a style
+STATUS_STYLES = {"normalizable": "green", "partial": "yellow", "blocked": "red", "plain": "dim"}
+STATUS_MARKS = {"normalizable": "✓", "partial": "◐", "blocked": "✗", "plain": "·"}
+
+
+def width_of(*pieces: Piece) -> int:
+    return sum(cell_len(piece if isinstance(piece, str) else piece[0]) for piece in pieces)
+
+
+class Canvas:
+    def __init__(self, is_terminal: bool) -> None:
+        self.width = max(60, min(120, shutil.get_terminal_size().columns)) if is_terminal else 80
+        wanted = is_terminal or os.environ.get("FORCE_COLOR")
+        self.is_coloured = (
+            bool(wanted) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        )
+        self._segments: list[Segment] = []
+
+    def line(self, *pieces: Piece) -> None:
+        for piece in pieces:
+            text, style = (piece, "") if isinstance(piece, str) else piece
+            self._segments.append(
+                Segment(printable(text), Style.parse(style) if style and self.is_coloured else None)
+            )
+        self._segments.append(Segment.line())
+
+    def paragraph(
+        self, lead: list[Piece], text: str, style: str = "", hang: list[Piece] | None = None
+    ) -> None:
+        """`text` wrapped after `lead`, with later lines under its start, or after `hang`."""
+        hang = [" " * width_of(*lead)] if hang is None else hang
+        first, rest = (" " * width_of(*pieces) for pieces in (lead, hang))
+        lines = textwrap.wrap(
+            printable(text),
+            max(self.width, len(first) + 24),
+            initial_indent=first,
+            subsequent_indent=rest,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        for number, line in enumerate(lines or [""]):
+            self.line(*(hang if number else lead), (line.lstrip(), style))
+
+    def text(self) -> str:
+        if not self.is_coloured:
+            return "".join(segment.text for segment in self._segments)
+        file = io.StringIO()
+        Console(file=file, force_terminal=True, color_system="256").print(
+            Segments(self._segments), crop=False
+        )
+        return file.getvalue()

@@ -1,0 +1,67 @@
+"""A unified diff, built from the edits. Comparing the two texts afresh would take quadratic time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..places import Lines
+from ..results import Edit
+from ..syntax.edits import Splice, apply
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_CONTEXT = 3
+
+
+class Change(NamedTuple):
+    line: int  # of the first old line, from 0
+    old: list[str]
+    new: list[str]
+
+
+def changes(text: str, edits: Sequence[Edit]) -> Iterator[Change]:
+    """The edits, widened to whole lines."""
+    bounds = [0, *Lines(text).starts[1:], len(text)]
+    position = 0
+    while position < len(edits):
+        first = last = edits[position].range.start.line
+        splices = []
+        while position < len(edits) and (edit := edits[position]).range.start.line <= last + 1:
+            splices.append(Splice(edit.range.start.offset, edit.range.end.offset, edit.text))
+            last, position = edit.range.end.line, position + 1
+        start, end = bounds[first - 1], bounds[last]
+        old, new = _LINE.findall(text, start, end), _LINE.findall(apply(text, splices, start, end))
+        while old and new and old[-1] == new[-1]:
+            old.pop(), new.pop()
+        same = next(
+            (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
+        )
+        if old != new:
+            yield Change(first - 1 + same, old[same:], new[same:])
+
+
+def render(path: str, text: str, edits: Sequence[Edit]) -> str:
+    hunks: list[list[Change]] = []
+    for change in changes(text, edits):
+        if not hunks or change.line - hunks[-1][-1].line - len(hunks[-1][-1].old) > 2 * _CONTEXT:
+            hunks.append([])
+        hunks[-1].append(change)
+    lines, growth = _LINE.findall(text), 0
+    out = [f"--- {path}\n", f"+++ {path}\n"] if hunks else []
+    for hunk in hunks:
+        start = position = max(0, hunk[0].line - _CONTEXT)
+        body = []
+        for line, old, new in hunk:
+            body += [
+                *(f" {kept}" for kept in lines[position:line]),
+                *(f"-{o}" for o in old),
+                *(f"+{n}" for n in new),
+            ]
+            position = line + len(old)
+        body += (f" {kept}" for kept in lines[position : position + _CONTEXT])
+        before, after = (sum(line[0] != other for line in body) for other in "+-")
+        out.append(f"@@ -{start + bool(before)},{before} +{start + growth + bool(after)},{after} @@\n")
+        out += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in body)
+        growth += after - before
+    return "".join(out)

@@ -1,0 +1,86 @@
+"""The JSON report, version 1. `docs/reports.md` describes it; keys may be added but never removed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from ..errors import InputError
+from ..results import Buffer, Diagnostic, Function, Proof, Range, Site
+from . import FileReport
+
+VERSION = 1
+
+
+def render(reports: Sequence[FileReport], errors: Sequence[InputError]) -> str:
+    failed = [{"path": e.path, "line": e.line, "column": e.column, "message": e.message} for e in errors]
+    return (
+        json.dumps({"version": VERSION, "files": list(map(_file, reports)), "errors": failed}, indent=2)
+        + "\n"
+    )
+
+
+def _file(report: FileReport) -> dict[str, object]:
+    analysis = report.analysis
+    return {
+        "path": report.path,
+        "functions": list(map(_function, analysis.functions)),
+        "buffers": list(map(_buffer, analysis.buffers)),
+        "diagnostics": list(map(_diagnostic, analysis.diagnostics)),
+        "selective_gain": analysis.selective_gain,
+        **({"proofs": list(map(_proof, report.proofs))} if report.proofs else {}),
+    }
+
+
+def _place(range_: Range) -> dict[str, object]:
+    return {"line": range_.start.line, "column": range_.start.column}
+
+
+def _site(site: Site) -> dict[str, object]:
+    return {"function": site.function, **_place(site.range), "message": site.message}
+
+
+def _function(function: Function) -> dict[str, object]:
+    reasons = [
+        {
+            "code": reason.code,
+            "message": reason.message,
+            **_place(reason.range),
+            "cause": {"function": reason.cause.function, **_place(reason.cause.range)},
+        }
+        for reason in function.reasons
+    ]
+    return {
+        "name": function.name,
+        "modules": function.modules,
+        **_place(function.range),
+        "status": function.status,
+        "reasons": reasons,
+        "via": function.via,
+    }
+
+
+def _buffer(buffer: Buffer) -> dict[str, object]:
+    keys = ("group", "type", "normalized", "new_type", "padding_bytes", "codes")
+    return {
+        "name": buffer.name,
+        "function": buffer.function,
+        **_place(buffer.range),
+        **{key: getattr(buffer, key) for key in keys},
+    }
+
+
+def _diagnostic(diagnostic: Diagnostic) -> dict[str, object]:
+    keys = ("code", "severity", "message", "help", "fix", "holds", "frees")
+    return {**{key: getattr(diagnostic, key) for key in keys}, "sites": list(map(_site, diagnostic.sites))}
+
+
+def _proof(proof: Proof) -> dict[str, object]:
+    place = _place(proof.site.range) if proof.site else {}
+    return {
+        "statement": proof.statement,
+        "rule": proof.rule,
+        "reason": proof.reason,
+        **place,
+        "steps": list(map(_proof, proof.steps)),
+    }
