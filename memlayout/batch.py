@@ -32,18 +32,13 @@ def configuration(path: str, options: Namespace) -> Config:
 
 
 def _attempt(job: Job[_T], options: Namespace, path: str) -> _T | InputError:
-    # A module is one large web of objects that all live to the end, so collecting during it only costs time.
-    was_enabled = gc.isenabled()
-    gc.disable()
+    gc.collect(0)  # what the previous file left; `cli.main` turns automatic collection off
     try:
         return job(path, files.read(path), configuration(path, options), options)
     except InputError as error:
         return InputError(error.message, error.line, error.column, error.path or files.display_name(path))
     except MemoryError:
         return InputError("there is not enough memory for this file", path=files.display_name(path))
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def each_file(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -122,6 +124,10 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = _parse(arguments)
+        if options.command != "lsp":
+            # A module is one web of objects that all live to the end, so collecting only costs time.
+            gc.disable()
+            atexit.register(gc.freeze)
         from . import commands
 
         return commands.run(options)

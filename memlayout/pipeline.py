@@ -25,8 +25,6 @@ from .syntax.edits import Splice, Trace
 from .syntax.ir import Op
 from .syntax.lexical import Span
 from .transforms import Outcome
-from .transforms.decompose import decompose
-from .transforms.fold import fold
 from .transforms.rules import TypeRule, tuple_rule
 from .verdicts import decide
 
@@ -125,19 +123,29 @@ class Run:
         bounds = [0, *(bound for found in separators for bound in found.span()), len(self.text)]
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 
+    def _transforms(self) -> Iterator[Callable[[Program], Outcome]]:
+        """The rewrites that come before normalization. Most runs have none, and need not load them."""
+        config = self.config
+        if rules := [*self.rules, *([tuple_rule(config.tuple_ops)] if config.decompose_tuples else [])]:
+            from .transforms.decompose import decompose
+
+            yield partial(decompose, rules=rules)
+        if config.fold_shapes:
+            from .transforms.fold import fold
+
+            yield fold
+
     @cached_property
     def _outcome(self) -> tuple[list[_Section], Findings]:
         config, findings, sections = self.config, Findings(), []
-        rules = [*self.rules, *([tuple_rule(config.tuple_ops)] if config.decompose_tuples else [])]
+        transforms = list(self._transforms())
         functions = groups = 0
         for start, end in self._section_spans():
             section = _Section(self.text[start:end], Origin(self.lines, start), config)
             sections.append(section)
             with section.located_errors():
-                if rules:
-                    section.transform(partial(decompose, rules=rules), findings)
-                if config.fold_shapes:
-                    section.transform(fold, findings)
+                for transform in transforms:
+                    section.transform(transform, findings)
                 if config.normalize:
                     program = section.read(skim=True)
                     narrator = Narrator(program, section.origin, findings)
@@ -145,7 +153,7 @@ class Run:
                         verdicts := decide(program, config), narrator, functions, groups
                     )
                     functions, groups = functions + len(program.functions), groups + len(verdicts.conclusions)
-                elif not (rules or config.fold_shapes):
+                elif not transforms:
                     section.read(skim=True)  # malformed text is still refused
         return sections, findings
 

@@ -204,7 +204,9 @@ def terminator(name: str, conditional: bool = False) -> Reader:
     return read
 
 
-def result_region_op(terminator_name: str, skip_header: Callable[[Cursor], object]) -> Reader:
+def result_region_op(
+    terminator_name: str, skip_header: Callable[[Cursor], object], enclosed: bool = True
+) -> Reader:
     """An op whose regions take nothing and yield its results, such as `scf.if`."""
 
     def read(cursor: Cursor) -> Role:
@@ -213,7 +215,7 @@ def result_region_op(terminator_name: str, skip_header: Callable[[Cursor], objec
             results = cursor.generic().results
         else:
             skip_header(cursor)
-            results = cursor.arrow_types()
+            results = cursor.arrow_types(enclosed)
         slots = make_slots(op, results.types, results.entries, results=True)
         exits = dict.fromkeys(range(len(op.regions)), Exit(terminator_name, slots))
         return Flow(op, slots, [results], exits=exits)

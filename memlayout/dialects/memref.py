@@ -13,7 +13,8 @@ from ..model.writer import DYNAMIC
 from ..roles.bulk import Bulk
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation, ByteView, ShapeQuery, WholeUse
-from ..roles.views import SLICE_ATTRIBUTES, Cast, Reinterpretation, Retyping, Subview
+from ..roles.subview import Subview
+from ..roles.views import SLICE_ATTRIBUTES, Cast, Reinterpretation, Retyping
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import Use

@@ -78,7 +78,7 @@ OPS: dict[str, Reader] = {
     "scf.parallel": _parallel,
     "scf.while": _while,
     "scf.if": forms.result_region_op("scf.yield", Cursor.use),
-    "scf.index_switch": forms.result_region_op("scf.yield", _switch_header),
+    "scf.index_switch": forms.result_region_op("scf.yield", _switch_header, enclosed=False),
     "scf.execute_region": forms.result_region_op("scf.yield", Cursor.dictionary),
     "scf.yield": forms.terminator("scf.yield"),
     "scf.condition": forms.terminator("scf.condition", conditional=True),

@@ -6,7 +6,7 @@ An expression is a sum of atoms in a fixed order, so spellings that MLIR holds e
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
@@ -39,6 +39,14 @@ Atom = Var | Apply
 class Expr:
     terms: tuple[tuple[Atom, int], ...] = ()
     constant: int = 0
+    _hash: int = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        # Expressions are cache keys for every access, and hashing one afresh would walk all of it.
+        object.__setattr__(self, "_hash", hash((self.terms, self.constant)))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     @property
     def is_constant(self) -> bool:
@@ -142,6 +150,7 @@ def number(value: int) -> Expr:
     return Expr((), value)
 
 
+@lru_cache(maxsize=1024)
 def of(atom: Atom) -> Expr:
     return Expr(((atom, 1),))
 
@@ -150,6 +159,7 @@ def dimension(position: int) -> Expr:
     return of(Var("d", position))
 
 
+@lru_cache(maxsize=256)
 def dimensions(count: int, first: int = 0) -> tuple[Expr, ...]:
     return tuple(dimension(first + position) for position in range(count))
 

@@ -154,7 +154,7 @@ def as_map(layout: Layout, rank: int) -> AffineMap | NoForm:
 
 def as_strided(layout: Layout | None, shape: Shape) -> Strided | None:
     """The strides and offset of a layout that has them."""
-    if layout is None:
+    if layout is None or (isinstance(layout, AffineMap) and layout.is_identity):
         return Strided(row_major_strides(shape), 0)
     if isinstance(layout, Strided):
         return layout

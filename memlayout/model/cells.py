@@ -6,7 +6,7 @@ of a signature, loop or branch, so a size that travels beside one travels beside
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..layout.affine import Expr
@@ -90,6 +90,11 @@ class Cell:
         return form if isinstance(form, Form) else None
 
     @property
+    def keeps_indices(self) -> bool:
+        """Whether its layout is only another spelling of the identity, as `strided<[1]>` is."""
+        return (form := self.form) is not None and form.map.is_identity
+
+    @property
     def base(self) -> Cell:
         """The buffer that a chain of folded views looks into."""
         cell = self
@@ -97,12 +102,12 @@ class Cell:
             cell = cell.view.source
         return cell
 
-    def buffers(self) -> Iterator[Cell]:
-        if self.is_buffer:
-            yield self
+    def buffers(self) -> list[Cell]:
+        found = [self] if self.is_buffer else []
         for part in self.parts:
             if part:
-                yield from part.buffers()
+                found += part.buffers()
+        return found
 
     @property
     def group(self) -> Cell:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from ..layout.affine import Expr
@@ -31,6 +30,7 @@ class Rewriter(Editor):
         self.seen = seen
         self._normalizable = normalizable
         self._carried = seen.sizes.carried(self.goes)
+        self._types: dict[Cell, str] = {}
         self._size_names: dict[Value, list[str]] = {}
         slots = {slot: cell for slot, cell in seen.slots.items() if cell and self.carried(cell)}
         self.widener = Widener(self, {slot: self._widened(cell) for slot, cell in slots.items()})
@@ -39,19 +39,26 @@ class Rewriter(Editor):
         """Whether the cell's own layout is removed."""
         return cell is not None and cell.is_buffer and cell.group in self._normalizable
 
+    def moves(self, cell: Cell | None) -> bool:
+        """Whether the cell's layout is removed, and its elements get other indices by that."""
+        return cell is not None and self.goes(cell) and not cell.keeps_indices
+
     # Types
 
     def type_of(self, cell: Cell) -> str:
+        if cell not in self._types:
+            self._types[cell] = self._spell(cell)
+        return self._types[cell]
+
+    def _spell(self, cell: Cell) -> str:
         type_ = cell.type
-        if not any(cell.parts):
-            return _physical(cell.memref, None) if self.goes(cell) and cell.form else type_.text
         parts = [[part.text] for part in type_.parts]
         for position, part in enumerate(cell.parts):
             if part:
                 sizes = len(self.carried(part)) if isinstance(type_, FunctionType) else 0
                 parts[position] = [self.type_of(part), *["index"] * sizes]
         if self.goes(cell) and cell.form:
-            return _physical(cell.memref, parts[0][0])
+            return cell.memref.spell(cell.form.physical, "", parts[0][0])
         return type_.text if parts == [[part.text] for part in type_.parts] else type_.with_parts(parts)
 
     def type_at(self, ref: TypeRef) -> str:
@@ -161,9 +168,3 @@ class Rewriter(Editor):
             cell = cell.view.source
         assert cell.form
         return Located(Operand(self.name(buffer.use), self.type_of(cell)), cell.form.map(indices))
-
-
-@lru_cache(maxsize=256)
-def _physical(memref: Memref, element: str | None) -> str:
-    assert isinstance(memref.form, Form)
-    return memref.spell(memref.form.physical, "", element)

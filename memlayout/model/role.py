@@ -24,6 +24,7 @@ class Folding(NamedTuple):
     old: TypeRef
     new: Memref
     edit_operands: Callable[[Editor], None]
+    takes: Sequence[Typed] = ()  # operands whose sharper types `new` builds on
 
 
 @dataclass(eq=False)
@@ -66,6 +67,6 @@ class Role:
         """Whether an index that the op defines may be used in an affine subscript."""
         return False
 
-    def fold(self, program: Program) -> Folding | None:
-        """How constant operands would move into the result's type."""
+    def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
+        """How constant operands, and the `types` that earlier folds gave, move into the result's type."""
         return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..layout import affine
@@ -51,9 +52,17 @@ class Terms:
             self.names[var] = size
         return affine.of(self._variables[size])
 
-    def spell(self, var: Var) -> str:
-        """The variable as an affine subscript names it."""
-        return f"symbol({self.names[var]})" if var.kind == "s" else self.names[var]
+    def spell(self, subscripts: tuple[Expr, ...]) -> str:
+        """What an affine access has between its brackets."""
+        return _template(subscripts).format(*self.names.values())
+
+
+@lru_cache(maxsize=1024)
+def _template(subscripts: tuple[Expr, ...]) -> str:
+    def name(var: Var) -> str:
+        return f"symbol({{{var.position}}})" if var.kind == "s" else f"{{{var.position}}}"
+
+    return ", ".join(subscript.spell(name) for subscript in subscripts)
 
 
 def spell_mixed(items: Sequence[Size]) -> str:
@@ -177,8 +186,11 @@ class Writer:
         """An access's custom `%m[...]`, and its generic operands and properties."""
         if is_affine:
             mapping, used = affine.close_over(at)
-            spelled = spell_mixed([index.spell(terms.spell) for index in at])
-            return buffer.name + spelled, [terms.names[var] for var in used], f"map = {mapping}"
+            return (
+                f"{buffer.name}[{terms.spell(tuple(at))}]",
+                [terms.names[var] for var in used],
+                f"map = {mapping}",
+            )
         names = [self.index(index, terms, f"{buffer.name}_i{axis}") for axis, index in enumerate(at)]
         return buffer.name + spell_mixed(names), names, ""
 

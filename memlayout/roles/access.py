@@ -123,7 +123,7 @@ class Access(Role):
         starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):
             cell = subscript.cell(out.seen)
-            if not (cell and out.goes(cell)) or (cell.form and cell.form.map.is_identity):
+            if not (cell and out.moves(cell)):
                 continue
             names = self._respell(out, subscript, cell, changes)
             if generic:
@@ -164,7 +164,7 @@ class Access(Role):
             out.redirect(use, located.buffer.name)
         if subscript.map_name and (not cell.view or cell.view.is_affine):
             if not self.generic:
-                out.replace(subscript.span, ", ".join(index.spell(terms.spell) for index in located.indices))
+                out.replace(subscript.span, terms.spell(located.indices))
                 return []
             mapping, used = affine.close_over(located.indices)
             changes[subscript.map_name] = str(mapping)

@@ -73,9 +73,7 @@ class Bulk(Role):
     def rewrite(self, out: Rewriter) -> None:
         cells = self._cells(out.seen)
         going = [cell for cell in cells if cell and out.goes(cell)]
-        if all(cell.form and cell.form.map.is_identity for cell in going) or (
-            self.is_whole and going == cells
-        ):
+        if not any(map(out.moves, going)) or (self.is_whole and going == cells):
             return
         code = out.before(self.op)
         sizes = [self._size(out, cells, axis) for axis in range(len(self.memrefs[0].shape))]

@@ -64,7 +64,7 @@ class Sized(Role):
     def size(self, axis: int) -> Mixed:
         return self.sizes[axis]
 
-    def fold(self, program: Program) -> Folding | None:
+    def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
         sizes = [folded_size(program, size) for size in self.sizes]
         if sizes == self.sizes:
             return None

@@ -44,8 +44,9 @@ class Spanning(Access):
             if not (cell and cell.base.form):
                 continue
             try:
-                unmoved = cell.form and cell.form.map.is_identity
-                placement = _ADJACENT if unmoved else self.place(seen, Reach(seen, subscript, cell))
+                placement = (
+                    _ADJACENT if cell.keeps_indices else self.place(seen, Reach(seen, subscript, cell))
+                )
             except (Undecided, ZeroDivisionError):
                 placement = Placement("unproven", "the subscripts are too complex to decide")
             seen.note(cell, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
@@ -187,7 +188,7 @@ class Transfer(VectorAccess):
 
     def rewrite(self, out: Rewriter) -> None:
         cell = self.subscripts[0].cell(out.seen)
-        if not (cell and out.goes(cell) and cell.base.form) or (cell.form and cell.form.map.is_identity):
+        if not (cell and cell.base.form and out.moves(cell)):
             return
         rank, count = len(cell.base.form.physical), len(self.axes)
         results = tuple(

@@ -287,12 +287,12 @@ class Cursor:
             return self.listing(self.parameter)
         return Listing([self.type_entry()], bare=True)
 
-    def arrow_types(self) -> Listing:
-        """An optional `-> results`."""
+    def arrow_types(self, enclosed: bool = True) -> Listing:
+        """An optional `-> results`. Most ops put several results in parentheses."""
         start = self.last
         if not self.take("->"):
             return Listing([])
-        listing = self.result_types()
+        listing = self.result_types() if enclosed else Listing(self.separated(self.type_entry))
         listing.vanishes = start, self.last
         return listing
 

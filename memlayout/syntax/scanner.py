@@ -23,7 +23,7 @@ _TOKEN = re.compile(
             | (?:\s*+:\s*+[0-9]++)?{SPACE}={SPACE}(?P<assigned>{WORD}|{STRING}(?={SPACE}\()) )?
       | (?P<resources>\{{-\#)
       | (?P<brace>\{{) | (?P<open>[(\[<]) | (?P<close>[)\]}}>])
-      | (?P<memref>memref)(?=\s*+<)
+      | (?P<memref>memref(?:<[^<>()\[\]{{}}"/-]*+>|(?=\s*+<)))
       | (?P<blob>dense|affine_map|affine_set|vector|array|sparse|dense_resource)(?=\s*+<)
       | (?P<word>{WORD})
       | (?P<string>{STRING}|")
@@ -263,7 +263,9 @@ class _Scanner:
     # Types, attributes and symbols
 
     def _on_memref(self, found: re.Match[str]) -> int:
-        start, end = found.start("memref"), self._on_blob(found)
+        start, end = found.span("memref")
+        if self.text[end - 1] != ">":
+            end = self._on_blob(found)
         op = self._current(start)
         op.mentions = _appended(op.mentions, (start, end))
         return end

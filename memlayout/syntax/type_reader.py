@@ -210,7 +210,13 @@ class TypeReader:
         if mapping.dims != len(shape):
             message = f"the layout map has {mapping.dims} dimensions, but the memref has rank {len(shape)}"
             raise SourceError(where, message)
-        return None if mapping.is_identity else mapping
+        # MLIR may not see through `5 - (5 - d0)`, so only the plain spelling counts as no layout.
+        results = definition.rpartition("->")[2]
+        return (
+            None
+            if mapping.is_identity and not re.search(r"[-+*]|floordiv|ceildiv|\bmod\b", results)
+            else mapping
+        )
 
     def _hidden_layouts(self, position: int, end: int, depth: int) -> tuple[Type, ...]:
         hidden = []

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ..layout.affine import AffineMap
 from ..layout.shape import Form, Layout, NoForm, Shape, Strided, identity_form
 
 
@@ -17,20 +18,17 @@ class Type:
     text: str  # as written, which may be an alias
     spelling: str  # with the outermost alias expanded
     parts: tuple[Type, ...] = ()
+    is_laid_out: bool = field(init=False, default=False)
     has_layout: bool = field(init=False)  # here or in a part
     size: int = field(init=False)
+    key: object = field(init=False)  # equal for types that MLIR holds equal, and for a few that it does not
 
     def __post_init__(self) -> None:
         self.has_layout = self.is_laid_out or any(part.has_layout for part in self.parts)
         self.size = 1 + sum(part.size for part in self.parts)
+        self.key = self._key()
 
-    @property
-    def is_laid_out(self) -> bool:
-        return False
-
-    @cached_property
-    def key(self) -> object:
-        """Equal for types that MLIR holds equal. It may also be for some that differ."""
+    def _key(self) -> object:
         name = re.match(r"[!\w.]*", self.spelling)
         return name and name[0], tuple(part.key for part in self.parts)
 
@@ -43,7 +41,7 @@ class Type:
 class Memref(Type):
     shape: Shape = ()
     ranked: bool = True
-    layout: Layout | None = None  # None for the identity, however it is spelled
+    layout: Layout | None = None  # None for the identity map too
     layout_text: str = ""
     space: str = ""
 
@@ -51,13 +49,13 @@ class Memref(Type):
     def element(self) -> Type:
         return self.parts[0]
 
-    @property
-    def is_laid_out(self) -> bool:
-        return self.layout is not None
+    def __post_init__(self) -> None:
+        self.is_laid_out = self.layout is not None
+        super().__post_init__()
 
-    @cached_property
-    def key(self) -> object:
-        return self.shape, self.ranked, self.layout, self.element.key
+    def _key(self) -> object:
+        is_identity = isinstance(self.layout, AffineMap) and self.layout.is_identity
+        return self.shape, self.ranked, None if is_identity else self.layout, self.element.key
 
     @cached_property
     def form(self) -> Form | NoForm | None:
@@ -90,8 +88,7 @@ class Memref(Type):
 class FunctionType(Type):
     input_count: int = 0
 
-    @cached_property
-    def key(self) -> object:
+    def _key(self) -> object:
         return self.input_count, tuple(part.key for part in self.parts)
 
     def with_parts(self, parts: Sequence[Sequence[str]]) -> str:

@@ -7,25 +7,35 @@ from ..model.program import Program
 from ..model.role import Folding
 from ..model.writer import Operand
 from ..syntax.ir import Use, Value
+from ..syntax.lists import Typed
+from ..syntax.types import Memref
 from . import Outcome, Remark
 
 
 def fold(program: Program) -> Outcome:
     foldings: dict[Value, Folding] = {}
+    types: dict[Value, Memref] = {}
     for op in program.ops:
         role = program.role(op) if op.mentions and len(op.results) == 1 else None
-        if role and (folding := role.fold(program)):
-            foldings[op.results[0]] = folding
-    types = {value: folding.new for value, folding in foldings.items()}
+        if role and (folding := role.fold(program, types)):
+            foldings[op.results[0]], types[op.results[0]] = folding, folding.new
+    taken = {typed.use: typed for folding in foldings.values() for typed in folding.takes}
+
+    def takes_directly(use: Use) -> Typed | None:
+        role = program.role(use.op)
+        allowed = role.sharpened(types) if role else ()
+        return taken.get(use) or next((typed for typed in allowed if typed.use is use), None)
+
     editor, remarks = Editor(program), []
-    for value, (old, new, _) in foldings.items():
-        editor.respell((old.start, old.end), new.text)
+    for value, (old, new, _, _) in foldings.items():
         remarks.append(Remark("ML411", value.op, f"{value.name} becomes {new.text}"))
-        needy: list[Use] = []
-        for use in value.uses if new.key != old.type.key else ():
-            role = program.role(use.op)
-            if direct := [typed.ref for typed in (role.sharpened(types) if role else ()) if typed.use is use]:
-                editor.respell((direct[0].start, direct[0].end), new.text)
+        if new.key == old.type.key:
+            continue
+        editor.respell(old[1:], new.text)
+        needy = []
+        for use in value.uses:
+            if typed := takes_directly(use):
+                editor.respell(typed.ref[1:], new.text)
             else:
                 needy.append(use)
         if needy:
