@@ -1,0 +1,172 @@
+"""Subviews: folded into their accesses when the source is normalized, and sharpened by shape folding."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .. import facts
+from ..errors import SourceError
+from ..layout.shape import Shape, Strided, as_strided
+from ..model.cells import Mixed, View
+from ..model.editor import Editor
+from ..model.observer import Observer
+from ..model.program import Program
+from ..model.rewriter import Rewriter
+from ..model.role import Folding
+from ..model.writer import Operand, indices, spell_mixed, spell_static
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Generic
+from ..syntax.ir import Use, Value
+from ..syntax.lexical import Span
+from ..syntax.types import Memref
+from .memory import folded_size, static_part
+from .views import SLICE_ATTRIBUTES, Slice
+
+
+@dataclass(eq=False)
+class Subview(Slice):
+    generic: Generic | None
+    spans: Sequence[Span]  # a custom op's three lists
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not len(self.offsets) == len(self.sizes) == len(self.strides) == len(self.before.shape):
+            raise Unreadable("it does not give an offset, a size and a stride for each axis")
+        self.kept = self._kept_axes()
+
+    def _kept_axes(self) -> list[int]:
+        """Unit axes may be dropped. Their strides say which, where there is a choice."""
+        sizes, shape = static_part(self.sizes), self.after.shape
+        full, typed = (
+            _slice_layout(self.before, self.offsets, self.strides),
+            as_strided(self.after.layout, shape),
+        )
+        for by_stride in (True, False):
+            kept: list[int] = []
+            for axis, size in enumerate(sizes):
+                at = len(kept)
+                if at < len(shape) and size == shape[at]:
+                    if (
+                        size != 1
+                        or not (by_stride and full and typed)
+                        or full.strides[axis] == typed.strides[at]
+                    ):
+                        kept.append(axis)
+                elif size != 1:
+                    break
+            else:
+                if len(kept) == len(shape):
+                    return kept
+        raise Unreadable("its sizes are not those of its result")
+
+    def size(self, axis: int) -> Mixed:
+        return self.sizes[self.kept[axis]]
+
+    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
+        return True  # if this view escapes, it pins the whole chain
+
+    def observe(self, seen: Observer) -> None:
+        program, source = seen.program, seen.operand(self.source)
+        if not (source and source.is_buffer):
+            self.note_unfolded(seen, "")
+            return
+        is_affine = (
+            all(map(program.is_affine_index, self.offsets))
+            and None not in map(program.constant, self.strides)
+            and (source.view.is_affine if source.view else not self._source_comes_later(program))
+        )
+        for use in (use for value in self.op.results for use in value.uses):
+            role = program.role(use.op)
+            if not (role and role.takes_view(use, is_affine)):
+                self.note_unfolded(seen, f"the view is passed to {use.op.name}")
+                return
+        _, result = self.cells(seen, force=True)
+        assert result
+        if source.base is result:
+            raise SourceError(self.op.start, "the subview is a view of itself")
+        result.view = View(source, self.source, self.offsets, self.strides, self.kept, is_affine)
+        result.sizes = [self.sizes[axis] for axis in self.kept]
+        source.tie(result)
+        seen.note(source, facts.Viewed(self.op.name, "accessed"), self.op)
+
+    def _source_comes_later(self, program: Program) -> bool:
+        """Whether the source is a subview further down the text, of which nothing is known yet."""
+        value = self.source.use.value
+        return (
+            value is not None and value.start > self.op.start and isinstance(program.definer(value), Subview)
+        )
+
+    def rewrite(self, out: Rewriter) -> None:
+        cell = out.seen.cell_at(self.result)
+        if cell and cell.view and out.goes(cell):
+            out.delete(self.op)
+
+    def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
+        offsets, sizes = (
+            [folded_size(program, item) for item in items] for items in (self.offsets, self.sizes)
+        )
+        lists = offsets, sizes, [program.constant(stride) or stride for stride in self.strides]
+        sharper = types.get(self.source.use.value) if self.source.use.value else None
+        if sharper and (new := self._result_type(sharper, *lists)):
+            return Folding(
+                self.result, new, lambda editor: self._set_lists(editor, sharper, lists), [self.source]
+            )
+        if lists != (self.offsets, self.sizes, self.strides) and (
+            new := self._result_type(self.before, *lists)
+        ):
+            return Folding(self.result, new, lambda editor: self._set_lists(editor, self.before, lists))
+        return None
+
+    def _result_type(
+        self, source: Memref, offsets: Sequence[Mixed], sizes: Sequence[Mixed], strides: Sequence[Mixed]
+    ) -> Memref | None:
+        full = _slice_layout(source, offsets, strides)
+        if full is None or not all(
+            map(_stays_inside, source.shape, *map(static_part, (offsets, sizes, strides)))
+        ):
+            return None
+        shape = static_part([sizes[axis] for axis in self.kept])
+        layout = Strided(tuple(full.strides[axis] for axis in self.kept), full.offset)
+        same = (
+            as_strided(self.after.layout, self.after.shape) == as_strided(self.after.layout, shape) == layout
+        )
+        return self.after.reshaped(shape, None if same else layout)
+
+    def _set_lists(self, editor: Editor, source: Memref, lists: Sequence[Sequence[Mixed]]) -> None:
+        spelled = [
+            [item if isinstance(item, int) else editor.name(item) for item in items] for items in lists
+        ]
+        if not self.generic:
+            for span, items in zip(self.spans, spelled, strict=True):
+                editor.replace(span, spell_mixed(items))
+            return
+        names = [[item for item in items if isinstance(item, str)] for items in spelled]
+        first = Operand(editor.name(self.source.use), source.text)
+        editor.set_operands(self.generic, [first, *indices([name for group in names for name in group])])
+        changes = self.attributes.resized_segments([1, *map(len, names)])
+        editor.set_attributes(
+            self.attributes, changes | dict(zip(SLICE_ATTRIBUTES, map(spell_static, spelled), strict=True))
+        )
+
+
+def _slice_layout(source: Memref, offsets: Sequence[Mixed], strides: Sequence[Mixed]) -> Strided | None:
+    """A subview's layout before any axis is dropped."""
+    base = as_strided(source.layout, source.shape)
+    if base is None:
+        return None
+
+    def times(items: Sequence[Mixed]) -> Shape:
+        pairs = zip(static_part(items), base.strides, strict=True)
+        return tuple(0 if 0 in (a, b) else None if a is None or b is None else a * b for a, b in pairs)
+
+    terms = (base.offset, *times(offsets))
+    return Strided(times(strides), None if None in terms else sum(term or 0 for term in terms))
+
+
+def _stays_inside(limit: int | None, offset: int | None, size: int | None, stride: int | None) -> bool:
+    """MLIR rejects a static slice that leaves its source, even in code that never runs."""
+    if limit is None or offset is None:
+        return True
+    last = offset if size is None or stride is None else offset + (size - 1) * stride
+    return offset < limit and 0 <= last < limit
