@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -215,4 +216,5 @@ def serve() -> None:
     }
     for method, handler in handlers.items():
         server.feature(method)(lambda params, handler=handler: handler(server, params))
+    gc.freeze()  # the libraries live for good, and would otherwise be traced again while the user types
     server.start_io()

@@ -51,8 +51,7 @@ class Program:
 
     def mentions(self, op: Op) -> list[TypeRef]:
         """The types with layouts that the op spells."""
-        refs = (TypeRef(self.types.at(start, end), start, end) for start, end in op.mentions)
-        return [ref for ref in refs if ref.type.has_layout]
+        return [TypeRef(type_, *span) for span in op.mentions if (type_ := self.types.at(*span)).has_layout]
 
     # Symbols
 

@@ -76,8 +76,8 @@ class Cursor:
         self.advance(op.name_end)
 
     def advance(self, end: int) -> None:
-        self.last = end
-        self.position = _SPACE.match(self.text, end, self.op.end).end()  # type: ignore[union-attr]
+        space = _SPACE.match(self.text, end, self.op.end)
+        self.last, self.position = end, space.end() if space else end
 
     def peek(self, token: str | tuple[str, ...]) -> bool:
         return self.text.startswith(token, self.position, self.op.end)
@@ -140,6 +140,8 @@ class Cursor:
     def finish(self) -> None:
         """Check that only a location is left. `last` stays before it."""
         end = self.last
+        if end == self.op.end:
+            return
         if self.take("loc"):
             self.atom()
         if self.position < self.op.end:
@@ -195,8 +197,9 @@ class Cursor:
             self._next_use += 1
             if use.start < start:
                 continue
-            before, start, kind = without_comments(self.text[start : use.start]), use.end, "d"
-            if (opened := _SYMBOL_OPEN.search(before)) and (closed := _SYMBOL_CLOSE.match(self.text, start)):
+            before, start, kind = self.text[start : use.start], use.end, "d"
+            opened = "symbol" in before and _SYMBOL_OPEN.search(before := without_comments(before))
+            if opened and (closed := _SYMBOL_CLOSE.match(self.text, start)):
                 before, start, kind = before[: opened.start()], closed.end(), "s"
             if (key := (use.name, use.number)) not in variables:  # as in MLIR, the first mention decides
                 variables[key] = f" {kind}${len(operands[kind])} "

@@ -26,6 +26,7 @@ _STRING_OR_COMMENT = re.compile(rf"{STRING}|({COMMENT})")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
+_FLAT_GROUP = re.compile(rf"\({_FLAT}\)|\[{_FLAT}\]")
 _NEXT_BRACKET = re.compile(
     rf"""(?:[^()\[\]{{}}<>"/-]++ | \({_FLAT}\) | \[{_FLAT}\] | <= | <[^()\[\]{{}}<>"/-]*+>
         | ->? | {COMMENT} | /){{0,2048}}
@@ -42,6 +43,8 @@ def skip_space(text: str, position: int) -> int:
 
 def skip_group(text: str, start: int) -> int:
     """The position just past the bracket that closes the one at `start`."""
+    if flat := _FLAT_GROUP.match(text, start):
+        return flat.end()
     opened = [start]
     for found in _NEXT_BRACKET.finditer(text, start + 1):
         kind, last = found.lastgroup, found.end() - 1

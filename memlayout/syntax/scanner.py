@@ -17,10 +17,12 @@ from .ir import FUNCTION_OPS, LABEL, Alias, Block, Module, Op, Region, ResultGro
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
 
 _TOKEN = re.compile(
-    rf"""(?:[^%"{{}}()\[\]<>^@!\#/A-Za-z_0-9-]++ | [0-9][\w.]*+ | ->? | <= | /(?!/)){{0,2048}}
+    rf"""(?:[^%"{{}}()\[\]<>^@!\#/A-Za-z_0-9-]++ | [0-9][\w.]*+ | ->? | <= | /(?!/)
+        | (?:to|index|[if][0-9]++)(?![\w$.])){{0,2048}}
     (?: (?P<value>%{SUFFIX})
           (?: [ \t]*+\#(?P<number>[0-9]{{1,9}})
             | (?:\s*+:\s*+[0-9]++)?{SPACE}={SPACE}(?P<assigned>{WORD}|{STRING}(?={SPACE}\()) )?
+      | (?P<indices>\[[^()\[\]{{}}<>"/@^!\#=]*+\])
       | (?P<resources>\{{-\#)
       | (?P<brace>\{{) | (?P<open>[(\[<]) | (?P<close>[)\]}}>])
       | (?P<memref>memref(?:<[^<>()\[\]{{}}"/-]*+>|(?=\s*+<)))
@@ -34,6 +36,7 @@ _TOKEN = re.compile(
       | (?P<end>\Z) | (?P<stray>[%^@!\#]) | )""",
     re.VERBOSE,
 )
+_VALUE = re.compile(rf"%{SUFFIX}")
 _RESULT = re.compile(rf"%{SUFFIX}(?:\s*+:\s*+([0-9]++))?")
 _BETWEEN_RESULTS = re.compile(rf"(?:\s*+:\s*+[0-9]++)?{SPACE},{SPACE}")
 _REGION_START = re.compile(
@@ -61,6 +64,7 @@ _CONTINUATIONS = frozenset(
     {"to", "into", "step", "iter_args", "ins", "outs", "else", "do", "case", "default", "attributes"}
     | {"attrs", "loc", "reduce", "offset", "sizes", "strides", "indexing_maps", "permutation", "dimensions"}
 )
+_OPEN_ENDS = (":", ",", "=", "->")
 _SPLIT_MARKER = re.compile(r"(?m)^// -----")
 _T = TypeVar("_T")
 
@@ -120,7 +124,7 @@ class _Scanner:
         if self.outer:
             raise lexical.never_closed(text, self.block.region.start)
         last = self._code_end(end)
-        if text[last - 1 : last] in (":", ",", "=") or text[last - 2 : last] == "->" or self.opened:
+        if text.endswith(_OPEN_ENDS, 0, last) or self.opened:
             raise SourceError(last, "the text ends in the middle of an operation")
         if not self.op and not self.block.ops and not self.module.aliases and self._is_garbage(last):
             raise SourceError(lexical.skip_space(text, 0), "expected an operation")
@@ -150,8 +154,7 @@ class _Scanner:
         """Whether the punctuation before `position` still waits for an operand or a type."""
         if self.op is None:
             return False
-        last = self._code_end(position)
-        return self.text[last - 1] in ":,=" or self.text[last - 2 : last] == "->"
+        return self.text.endswith(_OPEN_ENDS, 0, self._code_end(position))
 
     def _finish_op(self, position: int) -> None:
         if op := self.op:
@@ -181,6 +184,12 @@ class _Scanner:
         start, end = found.span("value")
         op = self.op or self._begin_result_list(start)
         op.uses.append(Use(op, found["value"], 0, start, end))
+        return end
+
+    def _on_indices(self, found: re.Match[str]) -> int:
+        start, end = found.span("indices")
+        op = self._current(start)
+        op.uses += [Use(op, value[0], 0, *value.span()) for value in _VALUE.finditer(self.text, start, end)]
         return end
 
     def _begin_result_list(self, start: int) -> Op:
