@@ -1,0 +1,1 @@
+"""Generators of random MLIR programs whose result is known. Each is a function of its seed alone."""
