@@ -52,9 +52,16 @@ class Explanation:
         self.functions = self._functions()
         self._count_effects()
         self._remark_on_sizes()
+        for op, ref in verdicts.extraction.in_attributes:
+            narrator.remark(Remark("ML305", op, f"{ref.type.text} is in an attribute, which stays as it is"))
 
     def _tell(self, cause: Cause) -> _Told:
-        return _Told(cause.sighting.op, *self.narrator.report(cause.code, cause.sighting))
+        op, cell = cause.sighting.op, cause.sighting.cell
+        value = cell.value or next(
+            (c.value for c in cause.group.cells[:64] if c.value and c.op.function is op.function), None
+        )
+        name = value.name if value else f"a {cell.type.text}"
+        return _Told(op, *self.narrator.report(cause.code, cause.sighting, name))
 
     def _causes(self, group: Group) -> list[Cause]:
         """Only the causes worth fixing: no use matters to a formless layout, and a view explains its own."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -17,6 +18,7 @@ from .model.sizes import Barrier
 from .roles import flow, undescribed
 from .roles.globals import GlobalUse
 from .syntax.ir import LABEL, Op, Use, Value
+from .syntax.lists import TypeRef
 from .syntax.types import Memref
 
 
@@ -39,6 +41,7 @@ class Extraction:
     roles: list[Role]  # of the ops that touch a layout
     groups: list[Group]
     context: frozenset[Fact]
+    in_attributes: list[tuple[Op, TypeRef]]  # types that are only data, and so survive
 
 
 def extract(program: Program, config: Config) -> Extraction:
@@ -54,7 +57,8 @@ def extract(program: Program, config: Config) -> Extraction:
         detail = f"the size of axis {need.axis} is lost in the new shape, and {barrier.detail}"
         seen.note(need.chosen, facts.SizeComesFrom(barrier.source), need.op, detail)
     _note_unclaimed(seen)
-    return Extraction(seen, roles, _groups(seen), frozenset(_context(seen, visited)))
+    in_attributes = list(_note_unspelled(seen, roles))
+    return Extraction(seen, roles, _groups(seen), frozenset(_context(seen, visited)), in_attributes)
 
 
 def _visit(seen: Observer) -> dict[Op, Role | None]:
@@ -110,6 +114,26 @@ def _unclaimed(program: Program, item: Value | Use) -> tuple[GroupFact, Op, str]
         return facts.MadeBy(op.name), op, ""
     is_subscripted = undescribed.SUBSCRIPT.match(program.text, item.end)
     return (facts.SubscriptedBy if is_subscripted else facts.UsedBy)(op.name), op, ""
+
+
+def _note_unspelled(seen: Observer, roles: list[Role]) -> Iterator[tuple[Op, TypeRef]]:
+    """Pin the ops that spell a layout which their role did not claim. Yields those in attributes instead."""
+    program, starts = seen.program, sorted(seen.spellings)
+    for op in (
+        role.op for role in roles if any(start not in seen.spellings for start, _ in role.op.mentions)
+    ):
+        in_code = set(undescribed.outside_attributes(program, op))
+        for ref in program.mentions(op):
+            index = bisect_right(starts, ref.start) - 1
+            if index >= 0 and ref.end <= seen.spellings[starts[index]][0].end:
+                continue
+            if ref not in in_code:
+                yield op, ref
+                continue
+            for cell in (seen.new_cell(ref.type, op, ref[1:]), *undescribed.touched_buffers(seen, op)):
+                seen.note_all(
+                    cell, facts.Misread(op.name), op, f"{ref.type.text} is in a place that is not described"
+                )
 
 
 def _unknown_buffers(seen: Observer, op: Op) -> list[Cell]:

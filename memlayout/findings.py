@@ -83,12 +83,12 @@ class Narrator:
     def site(self, op: Op, message: str, span: Span | None = None) -> Site:
         return Site(self.function_name(op), self.origin.range(span or op.head), message)
 
-    def report(self, code: str, sighting: Sighting) -> tuple[Finding, Site]:
+    def report(self, code: str, sighting: Sighting, buffer: str) -> tuple[Finding, Site]:
         cell, op = sighting.cell, sighting.op
         op_name = getattr(sighting.fact, "op", op.name)
         message = catalogue()[code].message.format(
             op=op_name,
-            buffer=cell.value.name if cell.value else cell.type.text,
+            buffer=buffer,
             type=cell.type.text,
             symbol=f"@{self.program.name_of(op)}",
             detail=sighting.detail,

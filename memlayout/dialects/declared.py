@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from ..model.program import Reader
 from ..model.role import Role
 from ..roles.access import IndexedAccess
 from ..roles.undescribed import SUBSCRIPT, Normalizable
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
+from ..syntax.edits import line_start
 from ..syntax.lists import TypeRef
 from ..syntax.types import Memref
 from . import forms
 
 
+def _check_start(cursor: Cursor) -> None:
+    """In `acme.use zlow.fast %m`, the second name may be a keyword of the first op."""
+    op = cursor.op
+    if not (op.generic or op.result_groups) and line_start(cursor.text, op.start) is None:
+        position = bisect_left(op.block.ops, op.start, key=lambda other: other.start)
+        previous = op.block.ops[position - 1] if position else None
+        if previous and not previous.regions and ":" not in cursor.text[previous.start : previous.end]:
+            raise Unreadable(f"it may be a part of the {previous.name} before it")
+
+
 def normalizable(cursor: Cursor) -> Role:
+    _check_start(cursor)
     return Normalizable(cursor.op, cursor.generic() if cursor.op.generic else None)
 
 
@@ -22,6 +36,7 @@ def indexed(is_affine: bool) -> Reader:
     map_name = "map" if is_affine else None
 
     def read(cursor: Cursor) -> Role:
+        _check_start(cursor)
         op, generic = cursor.op, None
         if op.generic:
             generic = cursor.generic()

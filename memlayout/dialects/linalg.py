@@ -33,6 +33,7 @@ _CONTRACTIONS = {
     "batch_matmul": "bmk,bkn->bmn",
     "batch_reduce_matmul": "bmk,bkn->mn",
     "mmt4d": "mkac,nkbc->mnab",
+    "batch_mmt4d": "zmkac,znkbc->zmnab",
     "conv_1d": "W,w->W",
     "conv_2d": "HW,hw->HW",
     "conv_3d": "DHW,dhw->DHW",
@@ -232,6 +233,13 @@ def _pointwise(name: str) -> Callable[[_Form], Role]:
     return lambda form: form.role(_identity_maps(form), bodies.pointwise(name))
 
 
+def _elementwise(form: _Form) -> Role:
+    kind = re.search(r"<\s*(\w+)", form.cursor.text[slice(*form.span("kind"))])
+    if not kind or kind[1] not in bodies.POINTWISE:
+        raise Unreadable("its kind is not described")
+    return form.role(form.given_maps() or _identity_maps(form), bodies.pointwise(kind[1]))
+
+
 def _fill_or_copy(form: _Form) -> Role:
     role, op = form.role(_identity_maps(form), bodies.moved(form.is_unsigned)), form.cursor.op
     if len(form.inputs) == len(form.outputs) == 1:
@@ -283,6 +291,7 @@ _BUILDERS: dict[str, Callable[[_Form], Role]] = {
     "generic": _generic_op,
     "fill": _fill_or_copy,
     "copy": _fill_or_copy,
+    "elementwise": _elementwise,
     "map": _map,
     "reduce": _reduce,
     "broadcast": _broadcast,
@@ -290,7 +299,7 @@ _BUILDERS: dict[str, Callable[[_Form], Role]] = {
     "contract": _contraction(None),
     **{name: _contraction(formula) for name, formula in _CONTRACTIONS.items()},
     **{name: _pooling(*how) for name, how in _POOLINGS.items()},
-    **{name: _pointwise(name) for name in bodies.ARITHMETIC},
+    **{name: _pointwise(name) for name in bodies.POINTWISE},
 }
 
 

@@ -10,7 +10,7 @@ from ..roles.structured import Body
 from ..syntax.attributes import Unreadable
 
 # The op on floats, and the op on integers if there is one.
-ARITHMETIC = {
+_ARITHMETIC = {
     "add": ("arith.addf", "arith.addi"),
     "sub": ("arith.subf", "arith.subi"),
     "mul": ("arith.mulf", "arith.muli"),
@@ -25,6 +25,7 @@ ARITHMETIC = {
     name: (f"math.{name}", None)
     for name in ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")
 }
+POINTWISE = [*_ARITHMETIC, "square", "select"]
 
 
 def _scalar(type_: str) -> tuple[bool, int]:
@@ -53,7 +54,7 @@ def _convert(code: Writer, value: Operand, type_: str, unsigned: bool) -> Operan
 
 def _compute(code: Writer, name: str, operands: Sequence[Operand]) -> Operand:
     type_ = operands[0].type
-    op = ARITHMETIC[name][0 if _scalar(type_)[0] else 1]
+    op = _ARITHMETIC[name][0 if _scalar(type_)[0] else 1]
     if op is None:
         raise Unreadable(f"its arithmetic on {type_} cannot be spelled out")
     return Operand(code.arithmetic(op, [operand.name for operand in operands], type_, name), type_)
@@ -64,7 +65,14 @@ def moved(unsigned: bool) -> Body:
 
 
 def pointwise(name: str) -> Body:
-    return lambda code, elements: _compute(code, name, elements[:-1])
+    def body(code: Writer, elements: Sequence[Operand]) -> Operand:
+        inputs, result = elements[:-1], Operand(name, elements[-1].type)
+        if name == "select":
+            custom = f" {', '.join(operand.name for operand in inputs)}", f" : {result.type}"
+            return Operand(code.op("arith.select", custom, inputs, result), result.type)
+        return _compute(code, "mul", [*inputs, *inputs]) if name == "square" else _compute(code, name, inputs)
+
+    return body
 
 
 def pooled(name: str) -> Body:

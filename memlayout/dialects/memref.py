@@ -175,9 +175,11 @@ def _global(cursor: Cursor) -> Role:
     ref, entry = cursor.type(), attributes.entries.get("initial_value")
     if entry is None or re.fullmatch("|unit", cursor.text[entry.value_start : entry.end][:5]):
         return Global(op, ref, entry is not None)
-    cursor.position = entry.value_start
-    initializer = cursor.atom()
-    return Global(op, ref, True, initializer, cursor.after(":", cursor.type)[1:])
+    start = attributes.span("initial_value")[0]
+    end = cursor.types.end_of_type(start)  # `dense<...>` has the shape of a type
+    if end is None:
+        raise Unreadable("its initial value is not a literal")
+    return Global(op, ref, True, (start, end), (entry.value_start, entry.end))
 
 
 def _get_global(cursor: Cursor) -> Role:

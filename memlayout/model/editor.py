@@ -12,9 +12,9 @@ from ..syntax.attributes import Attributes
 from ..syntax.cursor import Generic
 from ..syntax.edits import Splice
 from ..syntax.ir import FUNCTION_OPS, Op, Use, Value
-from ..syntax.lexical import COMMENT, SUFFIX, Span, comments_in
+from ..syntax.lexical import COMMENT, SUFFIX, Span
 from .program import Program
-from .writer import Line, Operand, Writer
+from .writer import Line, Operand, Terms, Writer
 
 _NAME = re.compile(rf"%{SUFFIX}")
 _REST_OF_LINE = re.compile(rf"[ \t]*+{COMMENT}")
@@ -24,14 +24,15 @@ _SINGLE_OP_REGIONS = frozenset({"vector.mask", "scf.forall.in_parallel"})  # new
 class _Names:
     """The value names in one function, and new ones that collide with none."""
 
-    def __init__(self, text: str, span: Span) -> None:
-        self.taken = set(_NAME.findall(text, *span))
+    def __init__(self, taken: set[str], outer: set[str]) -> None:
+        self.taken = taken
+        self.outer = outer
         self.counters: dict[str, int] = {}
 
     def fresh(self, hint: str) -> str:
         stem = hint.lstrip("%").replace("#", "_")
         name = stem = f"%v{stem}" if stem[0].isdigit() else f"%{stem}"
-        while name in self.taken:
+        while name in self.taken or name in self.outer:
             self.counters[stem] = self.counters.get(stem, 0) + 1
             name = f"{stem}_{self.counters[stem]}"
         self.taken.add(name)
@@ -42,6 +43,7 @@ class Editor:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.text = program.text
+        self._newline = edits.newline_of(self.text)
         self._splices: list[Splice] = []
         self._respellings: list[Splice] = []  # dropped where a splice replaces the text around them
         self._renamed: dict[Value, str] = {}
@@ -56,17 +58,30 @@ class Editor:
     def fresh(self, op: Op, hint: str) -> str:
         function = op.function if op.function and op.function.name in FUNCTION_OPS else None
         if function not in self._names:
-            self._names[function] = _Names(
-                self.text, (function.start, function.end) if function else (0, len(self.text))
-            )
-        return self._names[function].fresh(hint)
+            span = (function.start, function.end) if function else (0, len(self.text))
+            self._names[function] = _Names(set(_NAME.findall(self.text, *span)), self._outer_names)
+        name = self._names[function].fresh(hint)
+        if function is None:
+            self._outer_names.add(name)
+        return name
+
+    @cached_property
+    def _outer_names(self) -> set[str]:
+        """Names outside all functions. MLIR does not let a function shadow them."""
+        outside = [op for op in self.program.ops if not (op.function and op.function.name in FUNCTION_OPS)]
+        return {item.name for op in outside for items in (op.result_groups, op.uses) for item in items}
+
+    def unnumbered(self, op: Op, name: str) -> str:
+        """Another name for the index `%r#1`. MLIR cannot parse one subscript that mentions `%r` twice."""
+        terms = Terms()
+        return self.before(op).apply([terms.of(name)], terms, name)
 
     def name_of(self, value: Value) -> str:
         return self._renamed.get(value, value.name)
 
     def name(self, use: Use) -> str:
         assert use.value
-        return self._redirected.get(use) or self._renamed.get(use.value) or self.text[use.start : use.end]
+        return self._redirected.get(use) or self._renamed.get(use.value) or use.spelling
 
     def rename(self, value: Value, name: str) -> None:
         """Give every use of `value` a new name. Call it before any new text names the value."""
@@ -77,39 +92,21 @@ class Editor:
 
     # Text
 
-    @cached_property
-    def _newline(self) -> str:
-        end = self.text.find("\n")
-        return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
-
     def line_break(self, op: Op) -> str:
         """What separates ops beside `op`: a new line at its indentation, or a space if it shares a line."""
         start = edits.line_start(self.text, op.start)
         return " " if start is None else self._newline + self.text[start : op.start]
 
     def replace(self, span: Span, text: str) -> None:
-        start, end = span
-        old = self.text[start:end]
-        if old != text:
-            if lost := [comment for comment in comments_in(old) if comment not in text]:
-                first = self.text.rfind("\n", 0, start) + 1
-                line = self.text[first:start]
-                indent = line[: len(line) - len(line.lstrip())]
-                text = "".join(comment + self._newline + indent for comment in lost) + text
-            self._splices.append(Splice(start, end, text))
+        if self.text[span[0] : span[1]] != text:
+            self._splices.append(edits.replacement(self.text, *span, text))
 
     def respell(self, span: Span, text: str) -> None:
         """Replace a type or a name, unless a larger replacement covers it."""
-        comments = comments_in(self.text[span[0] : span[1]])
-        self._respellings.append(
-            Splice(*span, "".join(comment + self._newline for comment in comments) + text)
-        )
+        self._respellings.append(edits.replacement(self.text, *span, text))
 
     def delete(self, op: Op) -> None:
-        start, end, _ = edits.removal(self.text, op.start, op.end)
-        if comments_in(self.text[op.start : op.end]):
-            start, end = op.start, op.end
-        self.replace((start, end), "")
+        self._splices.append(edits.removal(self.text, op.start, op.end))
 
     def set_attributes(self, attributes: Attributes, changes: Mapping[str, str | None]) -> None:
         """Set, add or (with None) remove attributes."""

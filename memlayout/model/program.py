@@ -11,7 +11,7 @@ from ..syntax import names, scanner
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import FUNCTION_OPS, LABEL, Op, SymbolRef, Use, Value
-from ..syntax.lexical import STRING, unquote
+from ..syntax.lexical import SPACE, STRING, unquote
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.type_reader import TypeReader
 from ..syntax.types import Memref
@@ -19,8 +19,8 @@ from .role import Role
 
 Reader = Callable[[Cursor], Role]
 GLOBAL_OP = "memref.global"
-_SYM_NAME = re.compile(rf"\bsym_name\s*+=\s*+({STRING})")
-_CALL_SITE = re.compile(r"(?:call|constant|(?:callee|value)\s*=)\s*\Z")
+_SYM_NAME = re.compile(rf"\bsym_name{SPACE}={SPACE}({STRING})")
+_CALL_SITE = re.compile(rf"(?:call|constant|(?:callee|value){SPACE}=){SPACE}\Z")
 _LOOKUP_DEPTH = 32  # how many ops a question about one value may pass through
 
 
@@ -44,10 +44,18 @@ class Program:
         if op not in self._roles:
             reader = self._reader_for(op)
             try:
-                self._roles[op] = reader(Cursor(self.types, op)) if reader else None
+                self._roles[op] = self._read(op, reader) if reader else None
             except Unreadable as problem:
                 self._roles[op], self.misread[op] = None, str(problem)
         return self._roles[op]
+
+    def _read(self, op: Op, reader: Reader) -> Role:
+        role = reader(cursor := Cursor(self.types, op))
+        for dictionary in cursor.attributes.dictionaries:
+            cursor.attributes.items(
+                dictionary
+            )  # a malformed one must show now, not in the middle of a rewrite
+        return role
 
     def mentions(self, op: Op) -> list[TypeRef]:
         """The types with layouts that the op spells."""

@@ -20,7 +20,7 @@ from ..model.writer import Operand, Terms, indices
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
-from ..syntax.lexical import Span
+from ..syntax.lexical import Span, repeats_a_group
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 
@@ -84,6 +84,11 @@ class Access(Role):
     stored: Use | None = None
     element_refs: Sequence[TypeRef] = ()
 
+    def __post_init__(self) -> None:
+        attributes = self.attributes
+        has_segments = self.generic is not None and attributes.segments_name in attributes
+        self.segments = attributes.integers(attributes.segments_name) if has_segments else []
+
     def observe(self, seen: Observer) -> None:
         cells = [seen.operand(subscript.buffer) for subscript in self.subscripts]
         if cells[0] and (element := cells[0].parts[0]):
@@ -119,7 +124,7 @@ class Access(Role):
         """Rewrite the subscripts. A generic op also gains `mask` as its last operand."""
         generic = self.generic
         operands = out.operands(generic) if generic else []
-        segments = self._segments() if generic else []
+        segments = list(self.segments)
         starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):
             cell = subscript.cell(out.seen)
@@ -137,22 +142,25 @@ class Access(Role):
         if generic:
             if mask:
                 operands.append(mask)
-                segments[-1] = 1
+                segments[-1:] = [1] if segments else []
             out.set_operands(generic, operands)
             changes |= self.attributes.resized_segments(segments) if segments else {}
         if changes:
             out.set_attributes(self.attributes, changes)
 
-    def _segments(self) -> list[int]:
-        name = self.attributes.segments_name
-        return self.attributes.integers(name) if name in self.attributes else []
-
     def logical(self, out: Rewriter, subscript: Subscript, terms: Terms) -> tuple[Expr, ...]:
         dims = subscript.map.dims
-        inputs = [
-            terms.of(out.name(use), "d" if at < dims else "s") for at, use in enumerate(subscript.operands)
-        ]
-        return subscript.map(inputs)
+        symbols = [terms.of(out.name(use), "s") for use in subscript.operands[dims:]]  # a value may be both
+        return subscript.map([*(terms.of(out.name(use)) for use in subscript.operands[:dims]), *symbols])
+
+    def _spell(self, out: Rewriter, subscripts: tuple[Expr, ...], terms: Terms) -> str:
+        text = terms.spell(subscripts)
+        if "#" in text:
+            for var, name in terms.names.items():
+                if "#" in name and name in text and repeats_a_group(text, name):
+                    terms.names[var] = out.unnumbered(self.op, name)
+            text = terms.spell(subscripts)
+        return text
 
     def _respell(
         self, out: Rewriter, subscript: Subscript, cell: Cell, changes: dict[str, str | None]
@@ -164,7 +172,7 @@ class Access(Role):
             out.redirect(use, located.buffer.name)
         if subscript.map_name and (not cell.view or cell.view.is_affine):
             if not self.generic:
-                out.replace(subscript.span, terms.spell(located.indices))
+                out.replace(subscript.span, self._spell(out, located.indices, terms))
                 return []
             mapping, used = affine.close_over(located.indices)
             changes[subscript.map_name] = str(mapping)

@@ -29,7 +29,7 @@ class Global(Role):
     ref: TypeRef
     is_defined: bool
     initializer: Span | None = None  # None if there are no values
-    tensor_type: Span | None = None  # after a generic op's initializer
+    attribute: Span | None = None  # a generic op's initializer with its type, or an alias of them
     literal: dense.Literal | None = field(default=None, init=False)  # None if its text can stay
 
     def cell(self, seen: Observer) -> Cell | None:
@@ -71,12 +71,12 @@ class Global(Role):
                 "opaque",
                 f"{text[start:end][:40].partition('<')[0]} does not list its elements in a known form",
             )
-        if len(literal.elements) == 1 and (literal.is_all_zero or form.is_gap_free):
+        if literal.is_splat and (literal.is_all_zero or form.is_gap_free):
             return "elements", ""
         if too_many:
             return "oversized", oversized
         self.literal = literal
-        if len(literal.elements) > 1 and not form.is_one_to_one:
+        if not literal.is_splat and not form.is_one_to_one:
             placed = literal.placed(_addresses(form), size)
             if any(
                 placed[at] != element for at, element in zip(_addresses(form), literal.elements, strict=True)
@@ -86,16 +86,19 @@ class Global(Role):
 
     def rewrite(self, out: Rewriter) -> None:
         cell = out.seen.cell_at(self.ref)
-        if not (cell and out.goes(cell) and cell.form and self.initializer):
+        if not (cell and out.moves(cell) and cell.form and self.initializer):
             return
         shape = [size or 0 for size in cell.form.physical]
+        text = out.text[slice(*self.initializer)]
         if self.literal:
-            placed = self.literal.placed(_addresses(cell.form), prod(shape))
-            out.replace(self.initializer, self.literal.spell(placed, shape))
-        if self.tensor_type:
+            text = self.literal.spell(self.literal.placed(_addresses(cell.form), prod(shape)), shape)
+        if self.attribute:
             out.replace(
-                self.tensor_type, f"tensor<{spell_shape(cell.form.physical)}{cell.memref.element.text}>"
+                self.attribute,
+                f"{text} : tensor<{spell_shape(cell.form.physical)}{cell.memref.element.text}>",
             )
+        else:
+            out.replace(self.initializer, text)
 
 
 def _addresses(form: Form) -> Iterable[int]:

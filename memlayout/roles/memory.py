@@ -19,10 +19,12 @@ from ..model.role import Folding, Role
 from ..model.writer import Operand, Size, Terms, indices
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
-from ..syntax.ir import Use, Value
+from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
+
+_INDEX_ARITHMETIC = ("arith.add", "arith.sub", "arith.mul", "arith.div", "affine.apply", "affine.m")
 
 
 def memref_of(ref: TypeRef) -> Memref:
@@ -166,6 +168,29 @@ class ShapeQuery(WholeUse):
         if cell := seen.operand(self.buffer):
             for axis in self._axes(seen.program):
                 seen.sizes.need(self.op, [cell], axis)
+            if self._must_be_a_symbol(seen.program) and not self._is_still_right(
+                cell, self._axes(seen.program)
+            ):
+                detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
+                seen.note(cell, facts.Misread(self.op.name), self.op, detail)
+
+    def _must_be_a_symbol(self, program: Program) -> bool:
+        """MLIR takes any `dim` of an argument as an affine symbol, but not a choice made in a loop."""
+        is_nested = self.op.parent is not self.op.function
+        values = self.op.results if is_nested and len(self._axes(program)) > 1 else []
+        reached = set(values)
+        for value in values:  # grows while it is walked
+            for user in (use.op for use in value.uses):
+                if user.name.startswith(_INDEX_ARITHMETIC):
+                    values += (result for result in user.results if result not in reached)
+                    reached.update(user.results)
+                elif (
+                    user.name.startswith("affine.")
+                    and user.name != "affine.yield"
+                    and not _stores(user, value)
+                ):
+                    return True
+        return False
 
     def rewrite(self, out: Rewriter) -> None:
         cell = out.seen.cell_at(self.buffer.ref)
@@ -195,3 +220,8 @@ class ShapeQuery(WholeUse):
             )
             for axis in axes
         )
+
+
+def _stores(op: Op, value: Value) -> bool:
+    """Whether `value` is only what an affine store writes."""
+    return op.name.endswith("store") and all(use.value is not value for use in op.uses[1:])

@@ -28,6 +28,7 @@ Body = Callable[[Writer, Sequence[Operand]], Operand]  # one element of each ope
 _NAMED_ATTRIBUTES = frozenset(
     {
         "cast",
+        "kind",
         "strides",
         "dilations",
         "permutation",
@@ -36,6 +37,7 @@ _NAMED_ATTRIBUTES = frozenset(
         "linalg.memoized_indexing_maps",
     }
 )
+_NAMES_WITH_AXES = ("transpose", "broadcast", "reduce", "contract", "elementwise")
 
 
 @dataclass(eq=False)
@@ -161,9 +163,7 @@ class Structured(Role):
             form for form, (_, ref) in zip(forms, self.operands, strict=True) if isinstance(ref.type, Memref)
         }
         form = shaped.pop() if len(shaped) == 1 else None
-        plain = "library_call" not in self.attributes and (
-            self._is_generic or "indexing_maps" not in self.attributes
-        )
+        plain = "library_call" not in self.attributes
         return (
             form is not None
             and form.is_gap_free
@@ -179,7 +179,7 @@ class Structured(Role):
     @property
     def _is_pointwise(self) -> bool:
         """A named op that works on any rank and has no attribute about axes, or a generic op."""
-        return self._is_generic or not self.op.name.endswith(("transpose", "broadcast", "reduce", "contract"))
+        return self._is_generic or not self.op.name.endswith(_NAMES_WITH_AXES)
 
     def rewrite(self, out: Rewriter) -> None:
         if self.fallback and self.falls_back:

@@ -64,6 +64,16 @@ def learn_types(seen: Observer, op: Op) -> None:
                 seen.cell_of(value, ref.type)
 
 
+def outside_attributes(program: Program, op: Op) -> Iterator[TypeRef]:
+    """The types with layouts that the op spells outside all braces."""
+    position = op.name_end
+    for ref in program.mentions(op):
+        while position <= ref.start and (found := _BRACE.search(program.text, position, ref.start)):
+            position = skip_group(program.text, found.start()) if found[0] == "{" else found.end()
+        if position <= ref.start:
+            yield ref
+
+
 def touched_buffers(seen: Observer, op: Op) -> list[Cell]:
     values = [*(use.value for use in op.uses), *op.results]
     return [
@@ -96,7 +106,7 @@ class Normalizable(Role):
                 seen.spelled(ref, cells[-1])
                 seen.note_all(cells[-1], facts.MadeBy(self.op.name), self.op)
         else:
-            cells += (self._cell_for(seen, ref) for ref in self._outside_attributes(seen.program))
+            cells += (self._cell_for(seen, ref) for ref in outside_attributes(seen.program, self.op))
         self.spelled = [buffer for cell in cells if cell for buffer in cell.buffers()]
         for part in (part for cell in cells if cell for part in cell.parts if part):
             for buffer in part.buffers():
@@ -109,14 +119,6 @@ class Normalizable(Role):
         seen.spelled(ref, cell)
         seen.note_all(cell, facts.UsedBy(self.op.name), self.op)
         return cell
-
-    def _outside_attributes(self, program: Program) -> Iterator[TypeRef]:
-        position = self.op.name_end
-        for ref in program.mentions(self.op):
-            while position <= ref.start and (found := _BRACE.search(program.text, position, ref.start)):
-                position = skip_group(program.text, found.start()) if found[0] == "{" else found.end()
-            if position <= ref.start:
-                yield ref
 
     def buffers(self, seen: Observer) -> list[Cell]:
         return self.spelled + touched_buffers(seen, self.op)

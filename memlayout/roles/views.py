@@ -83,13 +83,15 @@ class Cast(Retyping):
         return self.source
 
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
-        new = types.get(self.source.use.value) if self.source.use.value else None
-        fits = new and new.layout == self.before.layout and are_compatible(new.shape, self.after.shape)
-        return (
-            [self.source]
-            if self.op.name.endswith(("memref.cast", "memref_cast")) and (fits or not self.after.ranked)
-            else []
-        )
+        new, after = types.get(self.source.use.value) if self.source.use.value else None, self.after
+        if new is None or not self.op.name.endswith(("memref.cast", "memref_cast")):
+            return ()
+        mine, theirs = as_strided(new.layout, new.shape), as_strided(after.layout, after.shape)
+        if mine and theirs:
+            fits = are_compatible((mine.offset, *mine.strides), (theirs.offset, *theirs.strides))
+        else:
+            fits = new.layout == after.layout
+        return [self.source] if not after.ranked or (fits and are_compatible(new.shape, after.shape)) else ()
 
     def observe(self, seen: Observer) -> None:
         source, result = self.cells(seen)

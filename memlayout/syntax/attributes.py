@@ -7,12 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..layout.affine import AffineMap
-from .lexical import SPACE, STRING, WORD, Span, skip_group, unquote
+from .lexical import SPACE, STRING, WORD, Span, skip_group, unquote, without_comments
 from .lists import Count
 from .type_reader import TypeReader, read_integer, split_items
 
 _KEY = re.compile(rf"({WORD}|{STRING})(?:{SPACE}={SPACE})?")
-_LIST_START = re.compile(rf"array\s*+<\s*+\w++\s*+(?::|(?=>))|(?:dense\s*+<{SPACE})?\[|dense\s*+<")
+_LIST_START = re.compile(
+    rf"array{SPACE}<{SPACE}\w++{SPACE}(?::|(?=>))|(?:dense{SPACE}<{SPACE})?\[|dense{SPACE}<"
+)
 
 
 class Unreadable(Exception):
@@ -66,7 +68,7 @@ class Attributes:
         return self.types.map_at(*self.span(name))
 
     def integer(self, name: str) -> int | None:
-        return read_integer(self.value(name).partition(":")[0].strip())
+        return read_integer(without_comments(self.value(name)).partition(":")[0].strip())
 
     def elements(self, name: str) -> list[Span]:
         return list_elements(self.text, self.span(name))
@@ -106,14 +108,14 @@ def list_elements(text: str, span: Span) -> list[Span]:
     """The elements of `[a, b]`, `array<i32: a, b>`, `dense<[a, b]>` or `dense<a>`."""
     if not (found := _LIST_START.match(text, *span)):
         raise Unreadable("expected a list attribute")
-    opener = found.end() - 1 if found[0].endswith("[") else text.index("<", span[0])
+    opener = found.end() - 1 if found[0].endswith("[") else span[0] + without_comments(found[0]).index("<")
     return split_items(text, found.end(), skip_group(text, opener) - 1)
 
 
 def list_counts(text: str, span: Span) -> list[Count]:
     counts = []
     for start, end in list_elements(text, span):
-        if (value := read_integer(text[start:end].partition(":")[0].strip())) is None:
+        if (value := read_integer(without_comments(text[start:end]).partition(":")[0].strip())) is None:
             raise Unreadable("expected an integer")
         counts.append(Count(value, start, end))
     return counts

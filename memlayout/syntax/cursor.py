@@ -20,10 +20,10 @@ from .types import FunctionType, Type
 _T = TypeVar("_T")
 _SPACE = re.compile(SPACE)
 _WORD = re.compile(WORD)
-_INTEGER = re.compile(r"-?\s*+(?:0x[0-9a-fA-F]++|[0-9]++)")
+_INTEGER = re.compile(rf"(?:-{SPACE})?(?:0x[0-9a-fA-F]++|[0-9]++)")
 _ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
 _SYMBOL_OPEN = re.compile(r"symbol\s*+\(\s*+\Z")
-_SYMBOL_CLOSE = re.compile(r"\s*+\)")
+_SYMBOL_CLOSE = re.compile(rf"{SPACE}\)")
 
 
 @dataclass(slots=True)
@@ -166,11 +166,13 @@ class Cursor:
     def binder(self) -> Use:
         if not (use := self._name()).binds:
             raise Unreadable(f"{use.name} is already defined")
+        if self.take("loc"):
+            self.atom()
         return use
 
     def integer(self) -> int:
         found = _INTEGER.match(self.text, self.position, self.op.end)
-        if not found or (value := read_integer(found[0])) is None:
+        if not found or (value := read_integer(without_comments(found[0]))) is None:
             raise Unreadable("expected an integer")
         self.advance(found.end())
         return value
@@ -349,5 +351,5 @@ class Cursor:
 
 def defined(use: Use) -> Use:
     if use.value is None or use.binds:
-        raise SourceError(use.start, f"undefined value {use.name}{f'#{use.number}' if use.number else ''}")
+        raise SourceError(use.start, f"undefined value {use.spelling}")
     return use

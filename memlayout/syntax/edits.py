@@ -6,6 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .lexical import comments_in
+
 
 class Splice(NamedTuple):
     """Replace `start:end` with `text`. Lists of splices are sorted and never overlap."""
@@ -84,8 +86,24 @@ def line_start(text: str, position: int) -> int | None:
     return start if start == 0 or text[start - 1] in "\n\ufeff" else None
 
 
+def newline_of(text: str) -> str:
+    end = text.find("\n")
+    return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"
+
+
+def replacement(text: str, start: int, end: int, new: str) -> Splice:
+    """Replace `start:end`, keeping before `new` the comments that it would lose."""
+    if lost := [comment for comment in comments_in(text[start:end]) if comment not in new]:
+        line = text[text.rfind("\n", 0, start) + 1 : start]
+        gap = newline_of(text) + line[: len(line) - len(line.lstrip(" \t"))]
+        new = "".join(comment + gap for comment in lost) + new
+    return Splice(start, end, new)
+
+
 def removal(text: str, start: int, end: int) -> Splice:
     """Remove `start:end`, and its line too when nothing else is on it."""
+    if (kept := replacement(text, start, end, "")).text:
+        return kept
     after = end
     while text.startswith((" ", "\t", "\r"), after):
         after += 1

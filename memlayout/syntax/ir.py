@@ -38,6 +38,10 @@ class Use:
     value: Value | None = None
     binds: bool = False
 
+    @property
+    def spelling(self) -> str:
+        return self.name if self.end - self.start == len(self.name) else f"{self.name}#{self.number}"
+
 
 class ResultGroup(NamedTuple):
     """`%r:2` on the left of an op."""

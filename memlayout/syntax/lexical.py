@@ -102,6 +102,11 @@ def symbol_path(spelling: str) -> tuple[str, ...]:
     return tuple(unquote(name[1:]) for name in _SYMBOL.findall(spelling))
 
 
+def repeats_a_group(text: str, name: str) -> bool:
+    """Whether `text` mentions the `%r` of `%r#1` more than once."""
+    return re.findall(f"%{SUFFIX}", text).count(name.partition("#")[0]) > 1
+
+
 def comments_in(text: str) -> list[str]:
     return [comment for comment in _STRING_OR_COMMENT.findall(text) if comment] if "//" in text else []
 

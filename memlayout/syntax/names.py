@@ -9,7 +9,7 @@ from .lexical import SPACE, SUFFIX
 
 Scope = dict[str, list[Value]]
 
-_BINDING = re.compile(rf"{SPACE}=|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}{SPACE}\){SPACE}(?:=|in\b)")
+_BINDING = re.compile(rf"{SPACE}(?:=|loc\b)|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}{SPACE}\){SPACE}(?:=|in\b)")
 
 
 def resolve(text: str, region: Region, scope: Scope, function: Op | None) -> None:

@@ -20,13 +20,13 @@ _TOKEN = re.compile(
     rf"""(?:[^%"{{}}()\[\]<>^@!\#/A-Za-z_0-9-]++ | [0-9][\w.]*+ | ->? | <= | /(?!/)
         | (?:to|index|[if][0-9]++)(?![\w$.])){{0,2048}}
     (?: (?P<value>%{SUFFIX})
-          (?: [ \t]*+\#(?P<number>[0-9]{{1,9}})
-            | (?:\s*+:\s*+[0-9]++)?{SPACE}={SPACE}(?P<assigned>{WORD}|{STRING}(?={SPACE}\()) )?
+          (?: {SPACE}\#(?P<number>[0-9]{{1,9}})
+            | (?:{SPACE}:{SPACE}[0-9]++)?{SPACE}={SPACE}(?P<assigned>{WORD}|{STRING}(?={SPACE}\()) )?
       | (?P<indices>\[[^()\[\]{{}}<>"/@^!\#=]*+\])
       | (?P<resources>\{{-\#)
       | (?P<brace>\{{) | (?P<open>[(\[<]) | (?P<close>[)\]}}>])
-      | (?P<memref>memref(?:<[^<>()\[\]{{}}"/-]*+>|(?=\s*+<)))
-      | (?P<blob>dense|affine_map|affine_set|vector|array|sparse|dense_resource)(?=\s*+<)
+      | (?P<memref>memref(?:<[^<>()\[\]{{}}"/-]*+>|(?={SPACE}<)))
+      | (?P<blob>dense|affine_map|affine_set|vector|array|sparse|dense_resource)(?={SPACE}<)
       | (?P<word>{WORD})
       | (?P<string>{STRING}|")
       | (?P<comment>{COMMENT})
@@ -37,11 +37,11 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _VALUE = re.compile(rf"%{SUFFIX}")
-_RESULT = re.compile(rf"%{SUFFIX}(?:\s*+:\s*+([0-9]++))?")
-_BETWEEN_RESULTS = re.compile(rf"(?:\s*+:\s*+[0-9]++)?{SPACE},{SPACE}")
+_RESULT = re.compile(rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]++))?")
+_BETWEEN_RESULTS = re.compile(rf"(?:{SPACE}:{SPACE}[0-9]++)?{SPACE},{SPACE}")
 _REGION_START = re.compile(
     rf"""\{{{SPACE}(?: \^ | {STRING}{SPACE}\( | {WORD}(?:(?<=return)|(?<=yield)){SPACE}\}}
-        | %{SUFFIX}(?:\s*+:\s*+[0-9]++)?(?:{SPACE},{SPACE}%{SUFFIX}(?:\s*+:\s*+[0-9]++)?)*
+        | %{SUFFIX}(?:{SPACE}:{SPACE}[0-9]++)?(?:{SPACE},{SPACE}%{SUFFIX}(?:{SPACE}:{SPACE}[0-9]++)?)*
             {SPACE}={SPACE}["A-Za-z_]
         | {WORD}(?!{SPACE}(?:[=,}}<]|:)) )""",
     re.VERBOSE,
@@ -56,7 +56,7 @@ _AFTER_LABEL = re.compile(
     rf"{SPACE}:(?!{SPACE}(?:[(!]|(?:[su]?i[0-9]+|b?f[0-9]+|index|memref|tensor|vector)(?![\w.])))"
 )
 _ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
-_MAY_HOLD_LAYOUT = re.compile(r"memref\s*+<[^<>,]*+[,<]")
+_MAY_HOLD_LAYOUT = re.compile(r"memref(?:\s*+<[^<>,/]*+[,</]|\s*+/)")
 _TYPE_ALIAS = re.compile(r"![\w$-]++(?![.<])")
 _SYMBOL_REFS = re.compile(rf"@(?:{WORD}|{STRING})(?:\s*+::\s*+{SYMBOL_PATH})?|{STRING}|{COMMENT}")
 _LOOP_BOUNDS = frozenset({"max", "min", "affine_map", "true", "false"})  # may follow `%i =`
@@ -227,12 +227,12 @@ class _Scanner:
         found = _RESULT.match(self.text, start)
         assert found
         end = found.end()
-        if found[1] is None:
+        if found[2] is None:
             return ResultGroup(found[0], start, end, [Value(found[0], op, start, end)])
-        name, count = found[0].partition(":")[0].rstrip(), int(found[1][:18])
+        name, count = found[1], int(found[2][:18])
         self.spare_results -= count
         if count == 0 or self.spare_results < 0:
-            raise SourceError(start, f"an op cannot have {found[1][:18]} results")
+            raise SourceError(start, f"an op cannot have {count} results")
         return ResultGroup(name, start, end, [Value(f"{name}#{n}", op, start, end) for n in range(count)])
 
     def _on_word(self, found: re.Match[str]) -> int:
@@ -281,7 +281,7 @@ class _Scanner:
 
     def _on_blob(self, found: re.Match[str]) -> int:
         self._current(found.end())
-        return lexical.skip_group(self.text, self.text.index("<", found.end()))
+        return lexical.skip_group(self.text, lexical.skip_space(self.text, found.end()))
 
     def _on_alias(self, found: re.Match[str]) -> int:
         (start, end), name = found.span("alias"), found["alias"]

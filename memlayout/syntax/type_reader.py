@@ -16,7 +16,7 @@ from .ir import Alias, Module
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, WORD, Span, skip_group, skip_space, without_comments
 from .types import FunctionType, Memref, TupleType, Type, Vector
 
-_NAMED = re.compile(rf"(?:!{SUFFIX}|{WORD})(\s*+<)?")
+_NAMED = re.compile(rf"(?:!{SUFFIX}|{WORD})({SPACE}<)?")
 _FLAT = re.compile(r'\w++<[^<>()\[\]{}"/]*+>')
 _ALIAS = re.compile(rf"[!#]{SUFFIX}")
 _SIZE = re.compile(rf"{SPACE}(\?|\*|[0-9]++|\[\s*+[0-9]++\s*+\]){SPACE}x")
@@ -152,7 +152,7 @@ class TypeReader:
                 raise SourceError(start, f"undefined type alias {name}")
             alias = self.module.aliases[name]
             return replace(self.at(alias.value_start, alias.end, depth), text=spelling)
-        inner, name = text.index("<", start) + 1, name.strip()
+        inner, name = skip_space(text, start + len(name.strip())) + 1, name.strip()
         if name == "memref":
             return self._memref(spelling, inner, end - 1, depth)
         if name == "tuple":
@@ -211,12 +211,8 @@ class TypeReader:
             message = f"the layout map has {mapping.dims} dimensions, but the memref has rank {len(shape)}"
             raise SourceError(where, message)
         # MLIR may not see through `5 - (5 - d0)`, so only the plain spelling counts as no layout.
-        results = definition.rpartition("->")[2]
-        return (
-            None
-            if mapping.is_identity and not re.search(r"[-+*]|floordiv|ceildiv|\bmod\b", results)
-            else mapping
-        )
+        computes = re.search(r"[-+*]|floordiv|ceildiv|\bmod\b", definition.rpartition("->")[2])
+        return None if mapping.is_identity and not (computes or mapping.symbols) else mapping
 
     def _hidden_layouts(self, position: int, end: int, depth: int) -> tuple[Type, ...]:
         hidden = []

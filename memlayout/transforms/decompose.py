@@ -13,6 +13,7 @@ from ..model.widening import Widened, Widener
 from ..model.writer import Operand, Writer
 from ..roles.flow import Function
 from ..syntax.ir import Op, Use, Value
+from ..syntax.lexical import repeats_a_group
 from ..syntax.lists import Slot
 from ..syntax.types import FunctionType, spell_function
 from . import Outcome, Remark, packing
@@ -39,6 +40,7 @@ class _Decomposer:
         self.replaced: dict[Value, Item] = {}  # values that no longer exist, and what they are now
         self.packed: dict[Value, Item] = {}  # results of existing pack ops, and their parts
         self.unpacked: dict[Value, list[str]] = {}
+        self.indices: set[Value] = set()  # replaced values that a subscript may name
         self.gone: dict[Op, None] = {}
         self.consumed: set[Use] = set()  # uses that take the parts and not the whole
 
@@ -126,6 +128,8 @@ class _Decomposer:
                     self.gone[use.op] = None
                     for result, (item, part) in zip(use.op.results, filter(None, members), strict=True):
                         self.replaced[result] = item
+                        if part.type.spelling == "index":
+                            self.indices.add(result)
                         if part.rule:
                             self.splits[result] = part
                             pending += [result, *self._aliases_of(result)]
@@ -173,6 +177,15 @@ class _Decomposer:
                     self.remarks.append(Remark("ML402", use.op, f"{use.op.name} needs {value.name} whole"))
             if value in self.replaced:
                 self.editor.redirect(use, rebuilt[key])
+        for (op, value), name in rebuilt.items():
+            if "#" in name and value in self.indices and op.name.startswith("affine.") and not op.generic:
+                self._avoid_repeated_group(op, value, name)
+
+    def _avoid_repeated_group(self, op: Op, value: Value, name: str) -> None:
+        if repeats_a_group(" ".join(self.editor.name(use) for use in op.uses if use.value), name):
+            other = self.editor.unnumbered(op, name)
+            for use in (use for use in op.uses if use.value is value):
+                self.editor.redirect(use, other)
 
     def _keep(self, pack: Value, wanted: list[Use]) -> None:
         if pack in self.packed and pack.op in self.gone:

@@ -67,7 +67,7 @@ def packed_parts(program: Program, op: Op, split: Split) -> Item | None:
             return operands
         return nest(split, iter(operands)) if _are(role.inputs, list(split.leaves())) else None
     if split.rule.pack and len(operands) == len(split.parts):
-        names = (program.text[use.start : use.end] for use in op.uses)
+        names = (use.spelling for use in op.uses)
         text = split.rule.pack(
             [Operand(n, part.type.text) for n, part in zip(names, split.parts, strict=True)], split.type.text
         )
@@ -85,7 +85,7 @@ def unpacked_paths(program: Program, op: Op, split: Split) -> list[tuple[int, ..
         if _are(role.outputs, split.parts):
             return [(index,) for index in range(len(split.parts))]
         return list(_leaf_paths(split)) if _are(role.outputs, list(split.leaves())) else None
-    whole = Operand(program.text[op.uses[0].start : op.uses[0].end], split.type.text)
+    whole = Operand(op.uses[0].spelling, split.type.text)
     for index, part in enumerate(split.parts if len(op.results) == 1 else ()):
         if split.rule.unpack and _is_spelled(
             program, op, split.rule.unpack(whole, index, part.type.text), [split], part
