@@ -286,19 +286,10 @@ class Explanation:
             op = _other_end(call, op)
 
     def _remark_on_sizes(self) -> None:
-        widened = self._rewriter.widener.slots
-        for role in self.verdicts.extraction.roles if widened else ():
-            if isinstance(role, flow.Function) and (
-                gains := sum(len(widened[s].types) - 1 for s in role.slots if s in widened)
-            ):
-                what = (
-                    "1 index that carries a logical size"
-                    if gains == 1
-                    else f"{gains} indices that carry logical sizes"
-                )
-                self.narrator.remark(
-                    Remark("ML304", role.op, f"@{self.program.name_of(role.op)} gains {what}")
-                )
+        for op, buffers in self.verdicts.extraction.seen.symbols.items():
+            if gains := sum(len(self._rewriter.carried(buffer)) for buffer in buffers):
+                what = "1 index for a logical size" if gains == 1 else f"{gains} indices for logical sizes"
+                self.narrator.remark(Remark("ML304", op, f"@{self.program.name_of(op)} gains {what}"))
 
 
 def _other_end(call: Calls, op: Op) -> Op:

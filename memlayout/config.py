@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from types import MappingProxyType
 from typing import Literal
 
 from .errors import InputError
@@ -50,7 +49,7 @@ class Config:
                 "tuple_ops", "two op names, the one that makes a tuple and the one that reads it"
             )
         object.__setattr__(self, "normalizable_ops", tuple(self.normalizable_ops))
-        object.__setattr__(self, "indexed_ops", MappingProxyType(dict(indexed)))
+        object.__setattr__(self, "indexed_ops", dict(indexed))
         object.__setattr__(self, "tuple_ops", pair and tuple(pair))
 
     @staticmethod

@@ -18,6 +18,12 @@ def find_point(nonnegative: tuple[Expr, ...], any_nonzero: tuple[Expr, ...] = ()
 
     A semi-affine term counts as a free variable, so None is a proof that no point exists.
     """
+    divisions = {atom for expr in (*nonnegative, *any_nonzero) for atom in expr.applications()}
+    # isl's step limit does not count the work of reading a set, which grows steeply with these.
+    if len(divisions) > limits.PROOF_DIVISIONS or any(
+        len(a.left.applications()) > limits.PROOF_NESTED for a in divisions
+    ):
+        raise Undecided
     import islpy
 
     names: dict[Atom, str] = {}

@@ -14,7 +14,7 @@ from ..layout.shape import Form
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed
-from ..syntax.types import Memref, Type
+from ..syntax.types import FunctionType, Memref, Type
 
 Mixed = int | Use
 
@@ -108,6 +108,11 @@ class Cell:
             if part:
                 found += part.buffers()
         return found
+
+    def positions(self) -> list[Cell]:
+        """This cell and, inside function types, each input and result: all that a size can travel beside."""
+        parts = self.parts if isinstance(self.type, FunctionType) else ()
+        return [self, *(position for part in parts if part for position in part.positions())]
 
     @property
     def group(self) -> Cell:

@@ -137,7 +137,8 @@ class Observer:
         sources = [self.use(entry.use, slot.type) for entry in slot.entries if entry.use]
         targets = [self.define(value, slot.type) for value in slot.values]
         if cell:
-            self.sizes.feed(cell)
+            for position in cell.positions():
+                self.sizes.feed(position)
             for source in filter(None, sources):
                 cell.tie(source)
                 self.sizes.feed(cell, source)

@@ -39,6 +39,22 @@ class Program:
         for op in self.ops:
             if op.regions or op.is_function or op.name == GLOBAL_OP:
                 self._declare(op)
+        self._check_ending()
+
+    def _check_ending(self) -> None:
+        """Text that is cut outside all brackets can be told only by the syntax of its last op."""
+        op = next(reversed(self.module.body.blocks[-1].ops), None)
+        if op is None or op.regions or not (reader := self._reader_for(op)):
+            return
+        cursor = Cursor(self.types, op)
+        try:
+            reader(cursor)
+        except Unreadable as problem:
+            if cursor.position == op.end and str(problem).startswith("expected '"):
+                raise scanner.truncation(op.end) from None
+        else:
+            if op.name == "func.func" and op.uses and "private" not in self.text[op.start : op.end]:
+                raise scanner.truncation(op.end)
 
     def role(self, op: Op) -> Role | None:
         if op not in self._roles:

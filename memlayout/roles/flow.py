@@ -18,7 +18,6 @@ from ..model.role import Role
 from ..model.sizes import Barrier, lost_axes
 from ..syntax.ir import Block, Op, SymbolRef, Use, Value
 from ..syntax.lists import Count, Listing, Slot, TypeRef
-from ..syntax.types import FunctionType
 
 
 class Link(NamedTuple):
@@ -237,10 +236,9 @@ class Function(Flow):
     def conclude(self, seen: Observer) -> None:
         # Separately rewritten modules can agree on a signature only if it ignores the body.
         if seen.config.pass_sizes and (self.is_declaration or not self.is_private):
-            cells = [*filter(None, map(seen.slot, self.slots))]
-            for cell in cells:  # grows while it is walked
-                if isinstance(cell.type, FunctionType):
-                    cells += filter(None, cell.parts)
+            for cell in (
+                one for slot in self.slots if (whole := seen.slot(slot)) for one in whole.positions()
+            ):
                 for axis in lost_axes(cell):
                     seen.sizes.need(self.op, [cell], axis)
 

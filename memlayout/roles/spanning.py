@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice, product
 from typing import Literal, NamedTuple
 
 from .. import facts
@@ -19,6 +20,7 @@ from ..syntax.ir import Use
 from ..syntax.types import Vector
 from .access import Access, Reach, Subscript
 
+_CHOICES = 4096
 _ALL_LANES = (1 << 31) - 1  # `vector.create_mask` clamps it to any vector's length
 
 
@@ -146,21 +148,22 @@ class Transfer(VectorAccess):
 
     def place(self, seen: Observer, reach: Reach) -> Placement:
         moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
-        free = list(reversed(range(rank := len(reach.physical(reach.start)))))
-        for position in sorted(moving, key=lambda at: (self.vector.shape[at] == 1, -moving[at])):
-            target = next((target for target in free if not self.parts(reach, position, target)), None)
-            if target is None:
-                crowded = Placement(
-                    "apart", f"its {len(moving)} axes of lanes do not fit the new rank of {rank}"
-                )
-                return (self.parts(reach, position, free[0]) if free else None) or crowded
-            self.targets[position] = target
-            free.remove(target)
+        rank = len(reach.physical(reach.start))
+        if len(moving) > rank:
+            return Placement("apart", f"its {len(moving)} axes of lanes do not fit the new rank of {rank}")
+        order = sorted(moving, key=moving.__getitem__, reverse=True)
+        # An axis with only one lane in bounds fits anywhere, so there may be a choice.
+        fits = [[to for to in reversed(range(rank)) if not self.parts(reach, at, to)] for at in order]
         # Some lanes must run along the last physical axis: the innermost, or those that did so before.
-        inner = [max(moving), max(moving, key=moving.__getitem__)] if moving else []
-        if inner and all(self.targets[at] != rank - 1 for at in inner):
-            return self.parts(reach, inner[0], rank - 1) or self._plan_mask(seen, reach, moving)
-        return self._plan_mask(seen, reach, moving)
+        inner = [max(moving), order[0]] if moving else []
+        for choice in islice(product(*fits), _CHOICES):
+            targets = dict(zip(order, choice, strict=True))
+            if len(set(choice)) == len(choice) and (not inner or rank - 1 in (targets[at] for at in inner)):
+                self.targets = targets
+                return self._plan_mask(seen, reach, moving)
+        wanted = [(at, rank - 1 - back) for back, at in enumerate(sorted(moving, reverse=True))]
+        partings = (self.parts(reach, at, target) for at, target in wanted)
+        return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
 
     def _plan_mask(self, seen: Observer, reach: Reach, moving: dict[int, int]) -> Placement:
         if self.mask or self._is_masked_by_parent:

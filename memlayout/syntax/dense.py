@@ -60,7 +60,7 @@ def read_literal(text: str, element: Type, count: int) -> Literal | None:
     digits = body[3:-1]
     if zero == "false":
         return _bits(digits, count)
-    inner = re.fullmatch(r"complex<\s*(\w+)\s*>", element.spelling)
+    inner = re.fullmatch(r"complex\s*<\s*(\w+)\s*>", element.spelling)
     width = 2 * (2 * (byte_width(Type(inner[1], inner[1])) or 0) if inner else byte_width(element) or 0)
     if not width or len(digits) not in (width, width * count):
         return None
@@ -84,7 +84,7 @@ def _bits(digits: str, count: int) -> Literal | None:
 
 
 def _zero(element: str) -> str | None:
-    if inner := re.fullmatch(r"complex<\s*(\w+)\s*>", element):
+    if inner := re.fullmatch(r"complex\s*<\s*(\w+)\s*>", element):
         part = _zero(inner[1])
         return part and f"({part}, {part})"
     if re.fullmatch(r"[su]?i1", element):

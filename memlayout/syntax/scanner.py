@@ -64,6 +64,7 @@ _CONTINUATIONS = frozenset(
     {"to", "into", "step", "iter_args", "ins", "outs", "else", "do", "case", "default", "attributes"}
     | {"attrs", "loc", "reduce", "offset", "sizes", "strides", "indexing_maps", "permutation", "dimensions"}
 )
+_NAMELESS = "?"
 _OPEN_ENDS = (":", ",", "=", "->")
 _SPLIT_MARKER = re.compile(r"(?m)^// -----")
 _T = TypeVar("_T")
@@ -87,6 +88,10 @@ def symbols_in(text: str, region: Region) -> list[SymbolRef]:
         return []
     found = _SYMBOL_REFS.finditer(text, region.start, region.end)
     return [SymbolRef(lexical.symbol_path(m[0]), *m.span()) for m in found if m[0][0] == "@"]
+
+
+def truncation(offset: int) -> SourceError:
+    return SourceError(offset, "the text ends in the middle of an operation")
 
 
 def redefinition(text: str, offset: int, what: str) -> SourceError:
@@ -125,7 +130,7 @@ class _Scanner:
             raise lexical.never_closed(text, self.block.region.start)
         last = self._code_end(end)
         if text.endswith(_OPEN_ENDS, 0, last) or self.opened:
-            raise SourceError(last, "the text ends in the middle of an operation")
+            raise truncation(last)
         if not self.op and not self.block.ops and not self.module.aliases and self._is_garbage(last):
             raise SourceError(lexical.skip_space(text, 0), "expected an operation")
         self._finish_op(end)
@@ -158,6 +163,8 @@ class _Scanner:
 
     def _finish_op(self, position: int) -> None:
         if op := self.op:
+            if op.name == _NAMELESS and not op.generic:
+                raise SourceError(op.start, "expected an operation")
             op.end = self._code_end(position)
             if op.name[0] in "!#":
                 self.module.aliases[op.name] = Alias(op.start, op.name_end, op.end)
@@ -194,7 +201,7 @@ class _Scanner:
 
     def _begin_result_list(self, start: int) -> Op:
         """Hold the names of `%a, %b = ...` at the top of a block until the op's name arrives."""
-        self.op = Op("?", False, self.block, start, start, start)
+        self.op = Op(_NAMELESS, False, self.block, start, start, start)
         self.block.ops.append(self.op)
         return self.op
 
@@ -315,11 +322,11 @@ class _Scanner:
 
     def _on_resources(self, found: re.Match[str]) -> int:
         start = found.start("resources")
-        end = self.text.find("#-}", start) + 3
-        if end < start:
+        end = self.text.find("#-}", start)
+        if end < 0:
             raise SourceError(start, "'{-#' is never closed")
-        self.comments[end] = start
-        return end
+        self.comments[end + 3] = start
+        return end + 3
 
     def _on_stray(self, found: re.Match[str]) -> int:
         if not self.opened:

@@ -51,7 +51,8 @@ def _is_spelled(program: Program, op: Op, text: str, inputs: Sequence[Split], ou
     name, attributes = re.match(r'"?([\w.$-]*)', text), re.search(r"\{.*\}", text)
     return (
         bool(name and name[1] == op.name)
-        and _NOISE.sub("", generic.attributes.spell()) == _NOISE.sub("", attributes[0] if attributes else "")
+        and _NOISE.sub("", without_comments(generic.attributes.spell()))
+        == _NOISE.sub("", attributes[0] if attributes else "")
         and _are(generic.inputs.types, inputs)
         and _are(generic.results.types, [output])
     )
