@@ -1,6 +1,7 @@
 """LLVM's own tools as the judge. Tests that need them skip without them, except in CI, where they fail."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -27,14 +28,16 @@ class Rejected(AssertionError):
 
 
 def require():
-    if not all((HOME / "bin" / tool).exists() for tool in ("mlir-opt", "mlir-runner")):
-        reason = f"mlir-opt and mlir-runner are not in {HOME}/bin; install mlir-22-tools or set LLVM_HOME"
+    if not all((HOME / "bin" / tool).exists() for tool in ("mlir-opt", "mlir-runner", "FileCheck")):
+        reason = f"LLVM is not in {HOME}; install mlir-22-tools and llvm-22-tools, or set LLVM_HOME"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
 
 
 def _call(tool, arguments, text):
     require()
-    done = subprocess.run([HOME / "bin" / tool, *arguments], input=text.encode(), capture_output=True, timeout=120)
+    done = subprocess.run(
+        [HOME / "bin" / tool, *arguments], input=text.encode(), capture_output=True, timeout=120
+    )
     if done.returncode:
         said = (done.stderr + done.stdout).decode(errors="replace")[:2000]
         raise Rejected(f"{tool} exited with {done.returncode}: {said}\n{text}")
@@ -51,8 +54,36 @@ def generic(text):
 
 
 def run(text):
-    """What `@main() -> i64` returns, with bounds checks on."""
+    """What `@main` returns, an i32 or an i64, with bounds checks on."""
+    width = "i32" if "@main() -> i32" in text else "i64"
     lowered = opt(text, *TO_LLVM)
     libraries = sorted(HOME.glob("lib/libmlir_c_runner_utils.so*"))[:1]
-    flags = ["--entry-point-result=i64", *(f"--shared-libs={library}" for library in libraries)]
+    flags = [f"--entry-point-result={width}", *(f"--shared-libs={library}" for library in libraries)]
     return int(_call("mlir-runner", flags, lowered))
+
+
+def filecheck(checks, text):
+    _call("FileCheck", [checks], text)
+
+
+def _layouts(printed):
+    """The spans of `, layout` inside the memref types of text that `opt` printed."""
+    opened = []
+    for token in re.finditer(r"->|>=|<=|memref<|, (?:affine_map|strided)<|[<>]", printed):
+        if token[0].endswith("<"):
+            is_layout = token[0].startswith(",") and opened and opened[-1][0] == "memref<"
+            opened.append(("layout" if is_layout else token[0], token.start()))
+        elif token[0] == ">" and opened:
+            kind, start = opened.pop()
+            if kind == "layout":
+                yield start, token.end()
+
+
+def count_layouts(printed):
+    return len(list(_layouts(printed)))
+
+
+def erase_layouts(printed):
+    for start, end in sorted(_layouts(printed), reverse=True):
+        printed = printed[:start] + printed[end:]
+    return printed

@@ -1,0 +1,22 @@
+// Lanes past the logical edge are masked, and lanes along a transposed axis become the innermost.
+!columns = memref<4x6xf32, affine_map<(i, j) -> (j, i)>>
+func.func @edges(%m: memref<20xf32>, %t: memref<6x4xf32>, %i: index, %j: index, %mask: vector<4xi1>) {
+  %pad = arith.constant 0.0 : f32
+  %v = vector.transfer_read %t[%j, %i], %pad {permutation_map = affine_map<(d0, d1) -> (d1)>} : memref<6x4xf32>, vector<4xf32>
+  %lanes = affine.apply affine_map<(d0) -> (-d0 + 6)>(%j)
+  %mask_1 = vector.create_mask %lanes : vector<4xi1>
+  %m_i0 = affine.apply affine_map<(d0, d1) -> (d0 * 7 + d1)>(%i, %j)
+  vector.transfer_write %v, %m[%m_i0], %mask_1 : vector<4xf32>, memref<20xf32>
+  %lanes_1 = affine.apply affine_map<(d0) -> (-d0 + 6)>(%j)
+  %mask_2 = vector.create_mask %lanes_1 : vector<4xi1>
+  %mask_3 = arith.andi %mask, %mask_2 : vector<4xi1>
+  %m_i0_1 = affine.apply affine_map<(d0, d1) -> (d0 * 7 + d1)>(%i, %j)
+  vector.transfer_write %v, %m[%m_i0_1], %mask_3 : vector<4xf32>, memref<20xf32>
+  return
+}
+
+func.func @across(%t: !columns, %i: index, %pad: f32) -> vector<4xf32> {
+  // EXPECT: ML105
+  %v = vector.transfer_read %t[%i, %i], %pad : !columns, vector<4xf32>
+  return %v : vector<4xf32>
+}

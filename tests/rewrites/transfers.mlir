@@ -1,0 +1,16 @@
+// Lanes past the logical edge are masked, and lanes along a transposed axis become the innermost.
+!pitched = memref<3x6xf32, strided<[7, 1]>>
+!columns = memref<4x6xf32, affine_map<(i, j) -> (j, i)>>
+func.func @edges(%m: !pitched, %t: !columns, %i: index, %j: index, %mask: vector<4xi1>) {
+  %pad = arith.constant 0.0 : f32
+  %v = vector.transfer_read %t[%i, %j], %pad {permutation_map = affine_map<(i, j) -> (i)>} : !columns, vector<4xf32>
+  vector.transfer_write %v, %m[%i, %j] : vector<4xf32>, !pitched
+  vector.transfer_write %v, %m[%i, %j], %mask : vector<4xf32>, !pitched
+  return
+}
+
+func.func @across(%t: !columns, %i: index, %pad: f32) -> vector<4xf32> {
+  // EXPECT: ML105
+  %v = vector.transfer_read %t[%i, %i], %pad : !columns, vector<4xf32>
+  return %v : vector<4xf32>
+}

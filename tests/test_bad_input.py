@@ -1,0 +1,225 @@
+"""Malformed text gets a located error, and runaway text a quick answer."""
+
+import os
+import random
+import re
+import resource
+from contextlib import suppress
+
+import fixtures
+import pytest
+
+import memlayout
+from memlayout.report import FileReport, html, terminal
+
+T = "memref<8xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>"
+
+
+def body(*ops):
+    return (
+        f"!t = {T}\nfunc.func private @g(!t) -> !t\nfunc.func @f(%m: !t, %i: index) {{\n"
+        + "\n".join(ops)
+        + "\nreturn\n}\n"
+    )
+
+
+def declaration(type_):
+    return f"func.func private @f({type_})"
+
+
+MALFORMED = [
+    (f"func.func @f(%m: {T}) {{\n  return\n", "1:77", "'{' is never closed"),
+    ("func.func @plain() {\n  foo.bar (%a\n}", "2:11", "'(' is never closed"),
+    ("func.func @f() {\n  return\n}\n}", "4:1", "'}' closes nothing"),
+    ("func.func @f(%m: memref<8xf32) {}", "1:24", "'<' is never closed"),
+    ('"foo.bar"() {a = "open} : () -> ()\n"x"', "1:18", "string is never closed"),
+    (f"func.func private @f({T}) ->", "1:83", "ends in the middle"),
+    (body("%n").replace("return", ""), "4:1", "expected an operation"),
+    (f"func.func @f(%m: {T})", "1:76", "ends in the middle"),
+    ("func.func @f", "1:13", "ends in the middle"),
+    (f"%m = memref.alloc() : {T}\n%n = memref.alloc(", "2:18", "'(' is never closed"),
+    (f"%m = memref.alloc() : {T}\nmemref.dealloc %m", "2:18", "ends in the middle"),
+    ("hello, world", "1:1", "expected an operation"),
+    ("1 + 2", "1:1", "expected an operation"),
+    ("{-# dialect_resources: {", "1:1", "'{-#' is never closed"),
+    (declaration("memref<8xf32, #nothing>"), "1:36", "undefined alias #nothing"),
+    (declaration("!nothing"), "1:22", "undefined type alias !nothing"),
+    ("#a = #a\n" + declaration("memref<8xf32, #a>"), "1:6", "aliases nest"),
+    (body("memref.dealloc %nothing : !t"), "4:16", "undefined value %nothing"),
+    (body('"acme.scan"(%m#3) : (!t) -> ()'), "4:13", "undefined value %m#3"),
+    (body("%v = affine.load %m[%j] : !t"), "4:21", "undefined value %j"),
+    (body("call @nothing(%m) : (!t) -> ()"), "4:6", "undefined function @nothing"),
+    (body("%w = memref.get_global @nothing : !t"), "4:24", "undefined global @nothing"),
+    (body("cf.br ^nothing(%m : !t)"), "4:1", "undefined block ^nothing"),
+    (body("call @g(%m) : (!t) -> ()"), "4:1", "the results of @g"),
+    (body("%r = call @g(%m, %i) : (!t, index) -> !t"), "4:1", "the arguments of @g"),
+    (
+        f"func.func private @g({T})\nfunc.func @f(%p: memref<8xf32>) {{\n"
+        "call @g(%p) : (memref<8xf32>) -> ()\nreturn }",
+        "3:1",
+        "disagrees",
+    ),
+    (f"func.func @f(%m: {T}) -> {T} {{\n  return\n}}", "2:3", "the results of @f"),
+    (body("%v = memref.load %m[%i] : memref<8xf32>"), "4:18", "%m has type memref<8xf32> here"),
+    (body("%v = memref.load %m[%i, %i] : !t"), "4:18", "rank 1, but 2 subscripts"),
+    (body("%a = memref.alloc(%i) : !t"), "4:1", "1 sizes for 0"),
+    (
+        declaration("memref<4x4xf32, affine_map<(i) -> (i)>>"),
+        "1:38",
+        "1 dimensions, but the memref has rank 2",
+    ),
+    (declaration("memref<4x4xf32, strided<[1]>>"), "1:38", "1 strides"),
+    (declaration("memref<4xf32, affine_map<(i) -> (i floordiv 0)>>"), "1:57", "division by zero"),
+    (declaration("memref<4xf32, affine_map<(i) -> (i mod (2 - 2))>>"), "1:57", "division by zero"),
+    (body("%v = affine.load %m[%i ceildiv 0] : !t"), "4:20", "division by zero"),
+    (declaration("memref<4xf32, affine_map<(i) -> (i * i)>>"), "1:57", "not affine"),
+    (declaration("memref<4xf32, affine_map<(i) -> (j)>>"), "1:55", "'j' is not a dimension"),
+    (declaration("memref<4xf32, affine_map<(i) -> (i +)>>"), "1:58", "malformed affine map"),
+    (f"{declaration(T)}\n// -----\n{declaration(T)}", "3:19", "pass --split-input-file"),
+    ("#m = 1\n// -----\n#m = 2", "3:1", "pass --split-input-file"),
+]
+
+
+@pytest.mark.parametrize(("text", "place", "cause"), MALFORMED, ids=[cause for _, _, cause in MALFORMED])
+def test_error_names_the_place_and_the_cause(text, place, cause):
+    with pytest.raises(memlayout.InputError) as caught:
+        memlayout.normalize(text)
+    assert f"{caught.value.line}:{caught.value.column}" == place
+    assert cause in caught.value.message
+
+
+def numbered(template, count):
+    return "".join(template.replace("NEXT", str(n + 1)).replace("THIS", str(n)) for n in range(count))
+
+
+def in_map(expression):
+    return declaration(f"memref<9xf32, affine_map<(i) -> ({expression})>>")
+
+
+VIEW = "memref<8xf32, strided<[2]>>"
+RUNAWAY = {
+    "regions": (lambda: "foo.op {" * 5000 + "}" * 5000, "regions nest"),
+    "brackets": (lambda: "foo.op " + "([" * 500_000, "never closed"),
+    "types": (lambda: declaration("tuple<" * 3000 + T + ">" * 3000), "nest more than"),
+    "function types": (lambda: declaration("(" * 3000 + T + ") -> i1" * 3000), "nest more than"),
+    "alias chain": (
+        lambda: f"!t0 = {T}\n" + numbered("!tNEXT = !tTHIS\n", 5000) + declaration("!t5000"),
+        "nest more than",
+    ),
+    "alias doubling": (
+        lambda: f"!t0 = {T}\n" + numbered("!tNEXT = tuple<!tTHIS, !tTHIS>\n", 60) + declaration("!t20"),
+        "too large",
+    ),
+    "parentheses": (lambda: in_map("(" * 5000 + "i" + ")" * 5000), "nests more than"),
+    "divisions": (lambda: in_map("i" + " floordiv 2" * 1000), "nests more than"),
+    "long sum": (lambda: in_map("i + " * 100_000 + "i"), "longer than"),
+    "huge constant": (lambda: in_map("i * " + "9" * 5000), "64 bits"),
+    "huge size": (lambda: declaration(f"memref<{'9' * 5000}xf32, strided<[2]>>"), "63 bits"),
+    "many results": (lambda: "%r:999999999999 = foo.op", "cannot have"),
+    "nested remainders": (
+        lambda: in_map("(" * 40 + "i" + numbered(" * 3 + i) mod 10NEXT", 40)),
+        "normalized|ML2",
+    ),
+    "padded initializer": (
+        lambda: "memref.global @g : memref<2xi8, strided<[999999999999]>> = dense<1>",
+        "ML110",
+    ),
+    "value chain": (
+        lambda: body(
+            "%v0 = memref.cast %m : !t to !t", numbered("%vNEXT = memref.cast %vTHIS : !t to !t\n", 5000)
+        ),
+        "no layout stays",
+    ),
+    "view chain": (
+        lambda: body(
+            f"%v0 = memref.alloc() : {VIEW}",
+            numbered(f"%vNEXT = memref.subview %vTHIS[0] [8] [1] : {VIEW} to {VIEW}\n", 5000),
+            f"%x = affine.load %v5000[3] : {VIEW}",
+        ),
+        "no layout stays",
+    ),
+    "index chain": (
+        lambda: body(
+            "%v0 = arith.muli %i, %i : index",
+            numbered("%vNEXT = arith.muli %vTHIS, %vTHIS : index\n", 5000),
+            "%x = vector.transfer_read %m[%v5000], %i : !t, vector<4xf32>",
+        ),
+        "ML105",
+    ),
+    "operand list": (lambda: body("foo.op " + "%i, " * 100_000 + "%m"), "ML101"),
+    "comparisons": (lambda: body("foo.op " + "%i < " * 100_000 + "%i"), "no layout stays"),
+    "blank space": (
+        lambda: body("%v = affine.load" + " " * 1_000_000 + "%m[" + "// c\n" * 1000 + "1] : !t"),
+        "no layout stays",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", RUNAWAY)
+def test_runaway_input_under_a_memory_cap(kind):
+    make, outcome = RUNAWAY[kind]
+    done = fixtures.command(
+        "rewrite", stdin=make(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30,) * 2)
+    )
+    assert re.search(outcome, done.stderr)
+    assert done.returncode == (2 if "error:" in done.stderr else 0)
+
+
+PIECE = re.compile(r"[%#!^@]?[\w.]+|\s+|.")
+NOISE = [
+    *'()[]{}<>,:="%#!^@?*-+\\\n0é\x00',
+    "->",
+    "//",
+    "-1",
+    "x",
+    "9" * 30,
+    " mod ",
+    "loc(",
+    "%r:2",
+    "strided<",
+    "symbol(",
+]
+
+
+def mutate(text, choose):
+    pieces = PIECE.findall(re.sub(r"(?m)^\s*//.*\n", "", text))
+    for _ in range(choose.randint(1, 3)):
+        at, other = choose.randrange(len(pieces)), choose.randrange(len(pieces))
+        alike = [
+            piece
+            for piece in pieces
+            if piece[:1] == pieces[at][:1] or (piece[:1].isdigit() and pieces[at][:1].isdigit())
+        ]
+        pieces[at : at + choose.choice([1, 1, 1, 1, 0, 3])] = choose.choice(
+            [
+                [""],
+                [choose.choice(NOISE)],
+                [pieces[other]],
+                pieces[other : other + 8],
+                [choose.choice(alike)],
+                [choose.choice(alike)],
+            ]
+        )
+    return "".join(pieces[: choose.choice([None] * 9 + [choose.randrange(len(pieces))])])
+
+
+@pytest.mark.parametrize("path", fixtures.ALL, ids=fixtures.name)
+def test_only_input_errors_escape_on_mutated_text(path):
+    source, choose = (
+        fixtures.read(path),
+        random.Random(fixtures.name(path) + os.environ.get("MEMLAYOUT_SEED", "")),
+    )
+    everything = memlayout.Config(selective=True, pass_sizes=True, fold_shapes=True, decompose_tuples=True)
+    for number in range(int(os.environ.get("MEMLAYOUT_EXAMPLES", "12"))):
+        text = mutate(source, choose)
+        try:
+            with suppress(memlayout.InputError):
+                rewrite = memlayout.normalize(
+                    text, everything if number % 3 == 0 else fixtures.config_of(source)
+                )
+                assert fixtures.applied(text, rewrite.edits) == rewrite.text
+                reports = [FileReport("a.mlir", text, rewrite.analysis, (), rewrite.edits)]
+                assert terminal.render(reports, False) and html.render(reports, [])
+        except Exception as error:
+            error.add_note(text)
+            raise

@@ -1,0 +1,141 @@
+"""Each named op, on permuted operands, must compute what it does on plain ones."""
+
+import llvm_tools
+import pytest
+
+import memlayout
+from memlayout.dialects import DESCRIPTIONS
+
+WINDOW = "{strides = dense<[2, 1]> : vector<2xi64>, dilations = dense<[1, 2]> : vector<2xi64>}"
+# name: what comes before the operands, their shapes, and what comes after
+OPS = {
+    "dot": ("", "3 3 -", ""),
+    "matvec": ("", "2x3 3 2", ""),
+    "vecmat": ("", "3 3x2 2", ""),
+    "matmul": ("", "3x3 3x3 3x3", ""),
+    "batch_matvec": ("", "2x3x4 2x4 2x3", ""),
+    "batch_vecmat": ("", "2x3 2x3x4 2x4", ""),
+    "batch_matmul": ("", "2x3x4 2x4x2 2x3x2", ""),
+    "batch_reduce_matmul": ("", "2x3x4 2x4x2 3x2", ""),
+    "mmt4d": ("", "2x3x2x2 3x3x2x2 2x3x2x2", ""),
+    "batch_mmt4d": ("", "2x2x3x2x2 2x3x3x2x2 2x2x3x2x2", ""),
+    "contract": (
+        "indexing_maps = [affine_map<(m, n, k) -> (k, m)>, affine_map<(m, n, k) -> (k, n)>, "
+        "affine_map<(m, n, k) -> (m, n)>]",
+        "3x2 3x4 2x4",
+        "",
+    ),
+    "conv_1d": ("", "5 2 4", ""),
+    "conv_2d": ("", "4x5 2x3 3x3", ""),
+    "conv_3d": ("", "3x4x5 2x2x3 2x3x3", ""),
+    "conv_1d_nwc_wcf": ("", "2x5x2 2x2x3 2x4x3", ""),
+    "conv_1d_ncw_fcw": ("", "2x2x5 3x2x2 2x3x4", ""),
+    "conv_2d_nhwc_hwcf": (WINDOW, "1x4x5x2 2x2x2x3 1x2x3x3", ""),
+    "conv_2d_nhwc_fhwc": (WINDOW, "1x4x5x2 3x2x2x2 1x2x3x3", ""),
+    "conv_2d_nchw_fchw": (WINDOW, "1x2x4x5 3x2x2x2 1x3x2x3", ""),
+    "conv_3d_ndhwc_dhwcf": ("", "1x3x3x4x2 2x2x2x2x3 1x2x2x3x3", ""),
+    "depthwise_conv_1d_nwc_wc": ("", "2x5x3 2x3 2x4x3", ""),
+    "depthwise_conv_2d_nhwc_hwc": (WINDOW, "1x4x5x2 2x2x2 1x2x3x2", ""),
+    "depthwise_conv_2d_nchw_chw": (WINDOW, "1x2x4x5 2x2x2 1x2x2x3", ""),
+    **{f"pooling_nhwc_{kind}": (WINDOW, "1x4x5x2 2x2 1x2x3x2", "") for kind in ("sum", "max", "min")},
+    **{f"pooling_nchw_{kind}": (WINDOW, "1x2x4x5 2x2 1x2x2x3", "") for kind in ("sum", "max")},
+    **dict.fromkeys(("add", "sub", "mul", "div", "div_unsigned", "max", "min"), ("", "3x3 3x3 3x3", "")),
+    "copy": ("", "3x3 3x3", ""),
+    "elementwise": ("kind=#linalg.elementwise_kind<sub>", "3x3 3x3 3x3", ""),
+    "map": ("{ arith.subi }", "3x3 3x3 3x3", ""),
+    "reduce": ("{ arith.subi }", "2x3x4 2x4", "dimensions = [1]"),
+    "broadcast": ("", "2x4 2x3x4", "dimensions = [1]"),
+    "transpose": ("", "2x3x4 3x4x2", "permutation = [1, 2, 0]"),
+}
+FLOAT_OPS = [
+    "abs",
+    "ceil",
+    "erf",
+    "exp",
+    "floor",
+    "log",
+    "negf",
+    "round",
+    "rsqrt",
+    "sqrt",
+    "square",
+    "tanh",
+    "powf",
+]
+
+
+def memref(shape, laid_out, element="i64"):
+    """With `laid_out`, axes are rotated; a single axis is shifted instead, which also composes."""
+    dims = [f"d{axis}" for axis in range(len(shape))]
+    results = dims[1:] + dims[:1] if len(dims) > 1 else [f"{dim} + 1" for dim in dims]
+    layout = f", affine_map<({', '.join(dims)}) -> ({', '.join(results)})>" if laid_out and dims else ""
+    return f"memref<{''.join(f'{size}x' for size in shape)}{element}{layout}>"
+
+
+def each_element(shape, body):
+    index = ", ".join(f"%i{axis}" for axis in range(len(shape)))
+    loops = "".join(f"affine.for %i{axis} = 0 to {size} {{\n" for axis, size in enumerate(shape))
+    return (
+        f"scf.execute_region {{\n{loops}{body.replace('INDEX', index)}\n{'}' * len(shape)}\nscf.yield\n}}\n"
+    )
+
+
+def step(value):
+    return f"""%old = memref.load %state[] : memref<i64>
+        %scaled = arith.muli %old, %factor : i64
+        %sum = arith.addi %scaled, {value} : i64
+        %new = arith.remui %sum, %prime : i64
+        memref.store %new, %state[] : memref<i64>"""
+
+
+def program(name, laid_out):
+    before, shapes, after = OPS[name]
+    shapes = [[int(size) for size in shape.split("x") if size != "-"] for shape in shapes.split()]
+    types = [memref(shape, position in laid_out) for position, shape in enumerate(shapes)]
+    text = "func.func @main() -> i64 {\n%state = memref.alloca() : memref<i64>\n"
+    text += "%factor = arith.constant 31 : i64\n%prime = arith.constant 1000003 : i64\n"
+    text += "memref.store %factor, %state[] : memref<i64>\n"
+    for position, (shape, type_) in enumerate(zip(shapes, types, strict=True)):
+        text += f"%m{position} = memref.alloc() : {type_}\n"
+        text += each_element(shape, f"{step('%factor')}\nmemref.store %new, %m{position}[INDEX] : {type_}")
+    inputs, last = ", ".join(f"%m{position}" for position in range(len(types) - 1)), len(types) - 1
+    operands = f"ins({inputs} : {', '.join(types[:-1])}) outs(%m{last} : {types[-1]})"
+    text += f"linalg.{name} {before} {operands} {after}\n"
+    text += each_element(shapes[-1], f"%v = memref.load %m{last}[INDEX] : {types[-1]}\n{step('%v')}")
+    return text + "%hash = memref.load %state[] : memref<i64>\nreturn %hash : i64\n}\n"
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_named_op_computes_the_same(name):
+    expected = llvm_tools.run(program(name, laid_out=()))
+    for source in (program(name, laid_out={0}), llvm_tools.generic(program(name, laid_out={0}))):
+        rewrite = memlayout.normalize(source)
+        assert not rewrite.analysis.layouts_stay
+        assert llvm_tools.run(rewrite.text) == expected
+
+
+@pytest.mark.parametrize(
+    ("op", "inputs", "output"),
+    [(name, ["f32"] * (1 + (name == "powf")), "f32") for name in FLOAT_OPS]
+    + [("select", ["i1", "f32", "f32"], "f32"), ("max", ["f32", "f32"], "f32"), ("copy", ["f32"], "i8")]
+    + [("matmul", ["i8", "i8"], "i32"), ("matmul", ["f16", "i8"], "f32"), ("matmul", ["f64", "f64"], "f32")]
+    + [("matmul {cast = #linalg.type_fn<cast_unsigned>}", ["i8", "i8"], "f32")],
+)
+def test_body_is_the_one_that_llvm_gives(op, inputs, output):
+    def function(laid_out):
+        types = [memref([3, 3], laid_out and not n, element) for n, element in enumerate([*inputs, output])]
+        names = [f"%m{n}" for n in range(len(types))]
+        arguments = ", ".join(f"{name}: {type_}" for name, type_ in zip(names, types, strict=True))
+        operands = f"ins({', '.join(names[:-1])} : {', '.join(types[:-1])}) outs({names[-1]} : {types[-1]})"
+        return f"func.func @f({arguments}) {{\n  linalg.{op} {operands}\n  return\n}}"
+
+    ours = llvm_tools.opt(memlayout.normalize(function(True)).text)
+    theirs = llvm_tools.opt(function(False), "--linalg-generalize-named-ops")
+    assert ours[ours.index("^bb0") :] == theirs[theirs.index("^bb0") :]
+
+
+def test_every_described_op_is_covered():
+    elsewhere = {"generic", "fill", "select"}
+    gone_from_llvm_22 = {"matmul_transpose_a", "matmul_transpose_b"}
+    described = {name.removeprefix("linalg.") for name in DESCRIPTIONS if name.startswith("linalg.")}
+    assert described == {*OPS, *FLOAT_OPS, *elsewhere, *gone_from_llvm_22}

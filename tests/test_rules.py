@@ -1,0 +1,117 @@
+"""The rules really decide, and the engine derives what a naive fixpoint does."""
+
+import ast
+from functools import cache
+
+import fixtures
+import pytest
+
+import memlayout
+from memlayout import solver
+from memlayout.codes import catalogue
+from memlayout.dialects import read_program
+from memlayout.verdicts import decide
+
+CLAUSES = solver.read_clauses(solver.rules_text())
+UNPROVEN = """!t = memref<4x?xf32, affine_map<(i, j) -> (j, i)>>
+func.func @f(%m: !t, %to: memref<4xf32, 1>, %tag: memref<1xi32>, %n: index) {
+  affine.dma_start %m[0, 0], %to[0], %tag[0], %n : !t, memref<4xf32, 1>, memref<1xi32>
+  return
+}"""
+
+
+@cache
+def verdicts():
+    inputs = [
+        (text, fixtures.config_of(text)) for text in map(fixtures.read, fixtures.REWRITES + fixtures.EXAMPLES)
+    ]
+    inputs += [
+        (entry.example, fixtures.config_from(entry.flags))
+        for entry in catalogue().values()
+        if entry.code != "ML001"
+    ]
+    inputs += [
+        (UNPROVEN, memlayout.Config()),
+        (fixtures.read(fixtures.TESTS / "cases/core/cast-column-to-dynamic-stride.mlir"), memlayout.Config()),
+    ]
+    return [(text, config, decide(read_program(text, config), config)) for text, config in inputs]
+
+
+def summary(text, config):
+    found = decide(read_program(text, config), config)
+    kinds = ("normalizable", "blocks", "held", "formless", "stranded", "obstructed", "noted")
+    return [
+        {derivation.head for derivation in conclusions.of(*kinds)}
+        for conclusions in found.conclusions.values()
+    ]
+
+
+WITNESSES = {
+    "any-formless": """func.func @f(%m: memref<4xf32, strided<[?]>>) {
+      "acme.scan"(%m) : (memref<4xf32, strided<[?]>>) -> ()
+      return
+    }""",
+    "unfolded-view": catalogue()["ML106"].example,
+}
+
+
+@pytest.mark.parametrize("clause", CLAUSES, ids=lambda clause: clause.name)
+def test_deleting_a_clause_changes_a_verdict(clause, monkeypatch):
+    def fires(found):
+        return any(d.clause is clause for c in found.conclusions.values() for d in c.derivations)
+
+    inputs = [(text, config) for text, config, found in verdicts() if fires(found)]
+    inputs = [(WITNESSES[clause.name], memlayout.Config())] if clause.name in WITNESSES else inputs[:4]
+    before = [summary(*given) for given in inputs]
+    lines = solver.rules_text().splitlines()
+    lines[clause.line - 1] = ""
+    monkeypatch.setattr(solver, "rules_text", lambda: "\n".join(lines))
+    assert any(summary(*given) != expected for given, expected in zip(inputs, before, strict=True))
+
+
+def naive_fixpoint(facts):
+    """The clauses are written so that a relation is complete before a later clause negates it."""
+    known = set(facts)
+    for clause in CLAUSES:
+        bindings = [{}]
+        for literal in (literal for literal in clause.body if not literal.negated):
+            terms = [term for term in literal.terms if getattr(term, "id", None) != "G"]
+            rows = [atom.arguments for atom in known if atom.relation == literal.relation]
+            names = [getattr(term, "id", None) for term in terms]
+            bindings = [
+                binding | {name: item for name, item in zip(names, row, strict=True) if name}
+                for binding in bindings
+                for row in rows
+                if all(
+                    binding.get(name, item) == item if name else ast.literal_eval(term) == item
+                    for name, term, item in zip(names, terms, row, strict=True)
+                )
+            ]
+        negated = [literal for literal in clause.body if literal.negated]
+        known |= {clause.head.bind(b) for b in bindings if all(n.bind(b) not in known for n in negated)}
+    return known - set(facts)
+
+
+def test_engine_agrees_with_a_naive_fixpoint():
+    for _, _, found in verdicts():
+        for group, conclusions in found.conclusions.items():
+            facts = [solver.atom_of(fact) for fact in (*group.sightings, *found.extraction.context)]
+            assert {derivation.head for derivation in conclusions.derivations} == naive_fixpoint(facts)
+
+
+def test_clauses_are_named_and_use_declared_relations_and_codes():
+    assert len({clause.name for clause in CLAUSES if clause.reason}) == len(CLAUSES)
+    heads = {clause.head.relation for clause in CLAUSES}
+    read = {literal.relation for clause in CLAUSES for literal in clause.body}
+    assert read - heads == set(map(solver.relation_name, solver.relations()))
+    codes = {term.value for clause in CLAUSES for term in clause.head.terms if isinstance(term, ast.Constant)}
+    assert codes <= set(catalogue())
+
+
+def test_a_callers_own_datalog_program_survives():
+    from pyDatalog import Logic, pyDatalog
+
+    Logic()
+    pyDatalog.assert_fact("mine", 1)
+    memlayout.analyze(catalogue()["ML101"].example.replace("acme.scan", "never.seen"))
+    assert pyDatalog.ask("mine(X)").answers == [(1,)]
