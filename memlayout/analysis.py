@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
+from .effects import count_effects
 from .extract import Group
 from .facts import Calls
 from .findings import Finding, Narrator
@@ -50,7 +51,13 @@ class Explanation:
         self.buffers = dict(self._buffers(first_group))
         self.selective_gain = sum(verdicts.conclusions[group].holds("held") for _, group in self._named)
         self.functions = self._functions()
-        self._count_effects()
+        count_effects(
+            verdicts.hops,
+            self.groups_in,
+            {group: [told.finding for told in causes] for group, causes in self._told.items()},
+            {root: [told.finding for told in causes] for root, causes in self._roots.items()},
+        )
+        self._trace_chains()
         self._remark_on_sizes()
         for op, ref in verdicts.extraction.in_attributes:
             narrator.remark(Remark("ML305", op, f"{ref.type.text} is in an attribute, which stays as it is"))
@@ -238,37 +245,6 @@ class Explanation:
                     f"it shares {cell.value.name if cell.value else 'a buffer'} with code where ",
                 )
         return tuple(sorted(reasons.values(), key=lambda reason: (reason.range, reason.code)))
-
-    def _count_effects(self) -> None:
-        """How many functions each finding holds, and how many it alone holds."""
-        hops = self.verdicts.hops
-        # A holder is a group or a blocked component: some findings, which keep layouts in some functions.
-        findings: dict[Group | int, dict[Finding, None]] = defaultdict(dict)
-        for root, causes in self._roots.items():
-            findings[hops[root].component] |= dict.fromkeys(told.finding for told in causes)
-        components: dict[Group, set[int]] = {}
-        for group, causes in self._told.items():
-            findings[group] = dict.fromkeys(told.finding for told in causes)
-            components[group] = {hops[function].component for function in group.functions if function in hops}
-        held: dict[Group | int, set[Op]] = defaultdict(set)
-        for op, groups in self.groups_in.items():
-            holders: set[Group | int] = {
-                *groups,
-                *(number for group in groups for number in components[group]),
-            }
-            culprits = {finding for holder in holders for finding in islice(findings[holder], 2)}
-            if op and culprits:
-                next(iter(culprits)).frees += len(culprits) == 1
-                for holder in holders:
-                    held[holder].add(op)
-        holders_of: dict[Finding, list[Group | int]] = defaultdict(list)
-        for holder, found in findings.items():
-            for finding in found:
-                holders_of[finding].append(holder)
-        for finding, own in holders_of.items():
-            largest, *others = sorted((held[holder] for holder in own), key=len, reverse=True)
-            finding.holds += len(largest) + len({op for ops in others for op in ops if op not in largest})
-        self._trace_chains()
 
     def _trace_chains(self) -> None:
         hops = self.verdicts.hops

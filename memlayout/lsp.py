@@ -110,7 +110,7 @@ def _about_buffer(buffer: Buffer) -> str:
     if not buffer.normalized:
         return f"{old} keeps its layout ({', '.join(buffer.codes)})"
     new = f"becomes {_code(buffer.new_type)}" if buffer.new_type else "is folded into its accesses"
-    return ", ".join(filter(None, (f"{old} {new}", wording.padding(buffer))))
+    return f"{old} {new} {wording.padding(buffer)}".rstrip()
 
 
 def _about_function(function: Function) -> list[str]:

@@ -15,6 +15,7 @@ from rich.style import Style
 from . import printable
 
 Piece = str | tuple[str, str]  # text, or text and a style
+GLUE = "\u00a0"  # a space at which a paragraph does not wrap
 STATUS_STYLES = {"normalizable": "green", "partial": "yellow", "blocked": "red", "plain": "dim"}
 STATUS_MARKS = {"normalizable": "✓", "partial": "◐", "blocked": "✗", "plain": "·"}
 
@@ -55,7 +56,7 @@ class Canvas:
             break_on_hyphens=False,
         )
         for number, line in enumerate(lines or [""]):
-            self.line(*(hang if number else lead), (line.lstrip(), style))
+            self.line(*(hang if number else lead), (line.lstrip().replace(GLUE, " "), style))
 
     def text(self) -> str:
         if not self.is_coloured:

@@ -22,6 +22,9 @@ def render(reports: Sequence[FileReport], is_terminal: bool) -> str:
         for diagnostic in report.analysis.diagnostics:
             _diagnostic(page, report, diagnostic)
         _functions(page, report)
+    if codes := [found.code for report in reports for found in report.analysis.diagnostics]:
+        page.line()
+        page.line((f"For more: memlayout explain {codes[0]}, or memlayout analyze --why FUNCTION", "dim"))
     if len(reports) > 1:
         staying = sum(report.analysis.layouts_stay for report in reports)
         page.line()
@@ -141,18 +144,14 @@ def _entry(page: Canvas, functions: Sequence[Function]) -> None:
 
 def _buffers(page: Canvas, buffers: Sequence[Buffer]) -> None:
     for names, buffer in wording.by_type(buffers):
-        if width_of(names, buffer.type) + 6 <= page.width:
-            page.line(f"    {names}: ", buffer.type)
+        if buffer.normalized:
+            fate = f"→ {buffer.new_type or 'folded into its accesses'}", "green"
         else:
-            page.paragraph(["    "], f"{names}:")
-            page.paragraph(["      "], buffer.type)
-        if not buffer.normalized:
-            would = f"; it would be {buffer.new_type}" if buffer.new_type else ""
-            page.paragraph(["      "], f"stays{would}", "dim")
-        elif buffer.new_type:
-            padding = wording.padding(buffer)
-            page.line(
-                ("      → ", "green"), (buffer.new_type, "green"), (f"  {padding}" if padding else "", "dim")
-            )
-        else:
-            page.line(("      → folded into its accesses", "green"))
+            fate = f"stays, would be {buffer.new_type}" if buffer.new_type else "stays", "dim"
+        line: list[Piece] = ["   "]
+        for piece in (f"{names}:", buffer.type, fate, (wording.padding(buffer), "dim")):
+            if width_of(*line, piece) >= page.width and len(line) > 1:
+                page.line(*line)
+                line = ["     "]
+            line += [" ", piece] if width_of(piece) else []
+        page.line(*line)

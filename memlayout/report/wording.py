@@ -69,7 +69,7 @@ def shape(sizes: Sequence[int | None]) -> str:
 
 
 def padding(buffer: Buffer) -> str:
-    return f"+{count(buffer.padding_bytes, 'byte')} of padding" if buffer.padding_bytes else ""
+    return f"(+{count(buffer.padding_bytes, 'byte')} of padding)" if buffer.padding_bytes else ""
 
 
 def by_type(buffers: Iterable[Buffer]) -> list[tuple[str, Buffer]]:
