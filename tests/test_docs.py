@@ -1,0 +1,144 @@
+"""Every example in the README and docs/ runs, and the reference tables are complete."""
+
+import dataclasses
+import doctest
+import json
+import re
+import shlex
+import shutil
+import tomllib
+
+import fixtures
+import llvm_tools
+import pytest
+
+import memlayout
+from memlayout import cli, limits
+from memlayout.codes import catalogue
+from memlayout.dialects import DESCRIPTIONS, shipped_traits
+from memlayout.report import explain
+
+DOCS = fixtures.ROOT / "docs"
+PAGES = [fixtures.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def blocks(language):
+    pattern = rf"(?ms)^```{language}\n(.*?)^```"
+    return [
+        pytest.param(page, block, id=page.name)
+        for page in PAGES
+        for block in re.findall(pattern, fixtures.read(page))
+    ]
+
+
+def quoted(page):
+    return set(re.findall(r"`([^`\n]+)`", fixtures.read(DOCS / page)))
+
+
+@pytest.mark.parametrize(("page", "block"), blocks("console"))
+def test_console_example(page, block, tmp_path):
+    shutil.copytree(fixtures.ROOT / "examples", tmp_path / "examples")
+    line, expected = block.split("\n", 1)
+    done = fixtures.command(*shlex.split(line.removeprefix("$ memlayout ")), cwd=tmp_path)
+    assert re.fullmatch("(?s:.*)".join(map(re.escape, expected.split("...\n"))), done.stdout + done.stderr)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```pycon" in fixtures.read(page)], ids=lambda page: page.name
+)
+def test_python_examples(page, monkeypatch):
+    monkeypatch.chdir(fixtures.ROOT)
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert (failed, attempted > 0) == (0, True)
+
+
+def test_decomposed_examples_verify():
+    outputs = re.findall(r"(?ms)^func\.func .*?^}$", fixtures.read(DOCS / "transforms.md"))
+    assert len([llvm_tools.opt(output) for output in outputs if "acme." not in output]) == 3
+
+
+@pytest.mark.parametrize(("page", "block"), blocks("toml"))
+def test_toml_example(page, block, tmp_path):
+    if page.name == "editors.md":
+        assert (
+            cli.build_parser()
+            .parse_args(tomllib.loads(block)["language-server"]["memlayout"]["args"])
+            .command
+            == "lsp"
+        )
+    else:
+        (tmp_path / "memlayout.toml").write_text(block)
+        assert memlayout.Config.nearest(tmp_path) != memlayout.Config()
+
+
+@pytest.mark.parametrize("code", catalogue())
+def test_example_of_a_code_gives_that_code(code):
+    entry = catalogue()[code]
+    if code == "ML001":
+        with pytest.raises(memlayout.InputError):
+            memlayout.analyze(entry.example)
+        return
+    rewrite = memlayout.normalize(entry.example, fixtures.config_from(entry.flags))
+    [diagnostic] = [found for found in rewrite.analysis.diagnostics if found.code == code]
+    assert rewrite.analysis.layouts_stay == (diagnostic.severity == "warning")
+    if diagnostic.severity == "warning" and diagnostic.fix:
+        assert not memlayout.analyze(entry.example, fixed_by(diagnostic.fix[-1])).layouts_stay
+    if code != "ML113":  # its op has a syntax of its own
+        llvm_tools.opt(entry.example)
+        llvm_tools.opt(rewrite.text)
+
+
+def fixed_by(toml):
+    return memlayout.Config(**{key.replace("-", "_"): value for key, value in tomllib.loads(toml).items()})
+
+
+def test_the_page_of_codes_is_current(golden):
+    golden(DOCS / "codes.md", explain.markdown())
+
+
+def test_every_op_code_and_limit_is_tabled():
+    page, names = fixtures.read(DOCS / "support.md"), quoted("support.md")
+    ops = {*DESCRIPTIONS, *shipped_traits().normalizable_ops, *shipped_traits().indexed_ops} - {"^"}
+    assert {op for op in ops if op not in names and op.removeprefix("linalg.") not in names} == set()
+    assert [code for code in catalogue() if "ML100" < code < "ML400" and code not in page] == []
+    sizes = [value for name, value in vars(limits).items() if name.isupper() and name != "INDEX_MAX"]
+    assert [size for size in sizes if f" {size:,}" not in page] == []
+
+
+def test_every_flag_name_and_key_is_documented():
+    flags = set(
+        re.findall(
+            r"--(?!no-|help)[a-z-]+[a-z]",
+            fixtures.command("rewrite", "--help").stdout + fixtures.command("analyze", "--help").stdout,
+        )
+    )
+    usage, library = fixtures.read(DOCS / "usage.md"), fixtures.read(DOCS / "library.md")
+    assert [flag for flag in flags - {"--normalize"} if flag not in usage] == []
+    assert [
+        field.name
+        for field in dataclasses.fields(memlayout.Config)
+        if field.name.replace("_", "-") not in usage
+    ] == []
+    assert [
+        name for name in memlayout.__all__ if f"`{name}" not in library and f"## {name}" not in library
+    ] == []
+    keys = set()
+    for name in ("blocked.json", "why.json"):
+        json.loads(fixtures.read(fixtures.TESTS / "golden" / name), object_hook=keys.update)
+    assert keys - quoted("reports.md") == set()
+
+
+def test_links_lead_somewhere_and_ci_runs_the_readmes_command():
+    for page in PAGES:
+        for target, anchor in re.findall(
+            r"\]\(([^)#]*)#?([^)]*)\)", re.sub(r"(?s)```.*?```", "", fixtures.read(page))
+        ):
+            path = page.parent / target if target else page
+            assert path.exists()
+            assert (
+                not anchor
+                or f"# {anchor.replace('-', ' ')}\n".replace("run time", "run-time")
+                in fixtures.read(path).lower()
+            )
+    [command] = re.findall(r"(?m)^python3 .*pytest.*$", fixtures.read(PAGES[0]))
+    assert command in fixtures.read(fixtures.ROOT / ".ci/run")
