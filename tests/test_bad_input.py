@@ -146,6 +146,7 @@ RUNAWAY = {
         ),
         "ML105",
     ),
+    "stray region": (lambda: body("memref.store { foo.op 1 } %m[%i] : !t"), "ML111"),
     "operand list": (lambda: body("foo.op " + "%i, " * 100_000 + "%m"), "ML101"),
     "comparisons": (lambda: body("foo.op " + "%i < " * 100_000 + "%i"), "no layout stays"),
     "blank space": (

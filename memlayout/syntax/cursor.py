@@ -113,6 +113,8 @@ class Cursor:
         while not self.peek(token):
             if self.peek("%"):
                 self.use()
+            elif self.at_region():
+                raise Unreadable(f"expected '{token}' before its region")
             elif self.peek("{"):
                 self.dictionary()
             elif not (self.take(",") or self.take("->")):
