@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import gc
+import os
 import signal
-import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -55,7 +55,7 @@ def each_file(
             pool = ProcessPoolExecutor(min(options.jobs, len(paths)), initializer=ignore_interrupts)
             stack.callback(pool.shutdown, cancel_futures=True)
             results = pool.map(attempt, paths)
-        if len(paths) > 1 and sys.stderr.isatty():
+        if len(paths) > 1 and os.isatty(2):
             from rich.console import Console
             from rich.progress import Progress
 

@@ -6,7 +6,6 @@ import argparse
 import atexit
 import gc
 import os
-import sys
 from collections.abc import Sequence
 
 from .version import VERSION
@@ -134,5 +133,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return 141

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
@@ -31,7 +32,8 @@ def run(options: Namespace) -> int:
 
 
 def _complain(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    if sys.stderr:  # if it is closed, `print` would write into the module on standard output
+        print(printable(message), file=sys.stderr)
 
 
 def _paths(options: Namespace) -> list[str]:
@@ -42,10 +44,12 @@ def _paths(options: Namespace) -> list[str]:
 
 
 def _is_terminal(options: Namespace) -> bool:
-    return getattr(options, "output", files.STDIN) == files.STDIN and sys.stdout.isatty()
+    return getattr(options, "output", files.STDIN) == files.STDIN and os.isatty(1)
 
 
 def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> FileReport:
+    if (options.why or options.check) and not config.normalize:
+        raise InputError("--why and --check are about normalization, which is turned off")
     analysis = api.analyze(text, config)
     proofs = tuple(map(analysis.why, analysis.functions_named(options.why))) if options.why else ()
     return FileReport(

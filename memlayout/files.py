@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -28,7 +27,8 @@ def expand(paths: Sequence[str]) -> Iterator[str]:
 
 def read(path: str) -> str:
     try:
-        data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
+        with open(0 if path == STDIN else path, "rb", closefd=path != STDIN) as file:
+            data = file.read()
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
     if data.startswith(b"ML\xefR"):
@@ -43,9 +43,9 @@ def read(path: str) -> str:
 def write(path: str, text: str) -> None:
     data = text.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
     try:
-        if path == STDIN:
-            sys.stdout.buffer.write(data)
-            sys.stdout.buffer.flush()
+        if path in (STDIN, "/dev/stdout"):
+            with open(1, "wb", closefd=False) as file:
+                file.write(data)
         else:
             _replace(Path(path), data)
     except BrokenPipeError:

@@ -166,6 +166,7 @@ def test_bad_configuration(folder, toml, error):
         (["rewrite", "--bogus"], b"", "unrecognized arguments: --bogus"),
         (["analyze", "memlayout"], b"", "no .mlir file in memlayout"),
         (["analyze", "--why", "modle"], BLOCKED, "no function @modle; did you mean @model?"),
+        (["analyze", "--check", "--no-normalize"], BLOCKED, "normalization, which is turned off"),
         (["explain", "ML999"], b"", "there is no code ML999"),
         (["show", "tensor<4xf32>"], b"", "<type>:1:1: error: expected a ranked memref type"),
         (["show", "memref<4xf32, #tile>"], b"", "<type>:1:15: error: undefined alias #tile"),
@@ -185,6 +186,12 @@ def test_a_closed_pipe_ends_quietly():
     )
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_closed_streams():
+    assert command("rewrite", stdin=KERNEL, preexec_fn=lambda: os.close(2)).stdout == NORMALIZED
+    assert "cannot write" in command("rewrite", stdin=KERNEL, preexec_fn=lambda: os.close(1)).stderr
+    assert "cannot read" in command("rewrite", preexec_fn=lambda: os.close(0)).stderr
 
 
 def test_an_interrupt_ends_quietly():

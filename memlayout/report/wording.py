@@ -28,7 +28,7 @@ def status_counts(analysis: Analysis) -> dict[str, int]:
 def buffer_summary(analysis: Analysis) -> str:
     total, going = len(analysis.buffers), sum(buffer.normalized for buffer in analysis.buffers)
     if not total:
-        return "No layout to normalize."
+        return "No layout to normalize." if analysis.functions else "Nothing to normalize."
     summary = f"{going:,} of {count(total, 'laid-out buffer')} can be normalized."
     return summary + (
         f" --selective would free {analysis.selective_gain:,} more." if analysis.selective_gain else ""
