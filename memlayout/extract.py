@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from . import facts
 from .config import Config
-from .facts import Fact, GroupFact
+from .facts import Fact, GroupFact, TraitName
 from .layout.shape import Form, NoForm
 from .model.cells import Cell
 from .model.observer import Observer, Sighting
@@ -38,7 +38,8 @@ class Group:
 @dataclass
 class Extraction:
     seen: Observer
-    roles: list[Role]  # of the ops that touch a layout
+    described: list[Op]  # the ops that touch a layout and have a role
+    roles: list[Role]  # theirs, except the disposable ones
     groups: list[Group]
     context: frozenset[Fact]
     in_attributes: list[tuple[Op, TypeRef]]  # types that are only data, and so survive
@@ -46,9 +47,9 @@ class Extraction:
 
 def extract(program: Program, config: Config) -> Extraction:
     seen = Observer(program, config)
-    visited = _visit(seen)
-    roles = [role for role in visited.values() if role]
-    unknown = {op: _unknown_buffers(seen, op) for op, role in visited.items() if not role}
+    visited, roles = _visit(seen)
+    described = [op for op, trait in visited.items() if trait]
+    unknown = {op: _unknown_buffers(seen, op) for op, trait in visited.items() if not trait}
     _note_references(seen, unknown)
     # Declared ops expose their buffers as they conclude, which copies and fills must know.
     for role in sorted(roles, key=lambda role: not isinstance(role, undescribed.Normalizable)):
@@ -57,11 +58,14 @@ def extract(program: Program, config: Config) -> Extraction:
         detail = f"the size of axis {need.axis} is lost in the new shape, and {barrier.detail}"
         seen.note(need.chosen, facts.SizeComesFrom(barrier.source), need.op, detail)
     _note_unclaimed(seen)
-    in_attributes = list(_note_unspelled(seen, roles))
-    return Extraction(seen, roles, _groups(seen), frozenset(_context(seen, visited)), in_attributes)
+    seen.claimed.clear()
+    in_attributes = list(_note_unspelled(seen, described))
+    return Extraction(
+        seen, described, roles, _groups(seen), frozenset(_context(seen, visited)), in_attributes
+    )
 
 
-def _visit(seen: Observer) -> dict[Op, Role | None]:
+def _visit(seen: Observer) -> tuple[dict[Op, TraitName | None], list[Role]]:
     """Observe each op that spells a layout, or that touches a value or symbol that has one."""
     program = seen.program
     pending = [op for op in program.ops if op.mentions and program.mentions(op)]
@@ -69,14 +73,16 @@ def _visit(seen: Observer) -> dict[Op, Role | None]:
     for user in [user for user, _, target in program.references if target in laid_out]:
         program.open(user)
     pending += (user for user, _, target in program.references if target in laid_out)
-    visited: dict[Op, Role | None] = {}
+    visited: dict[Op, TraitName | None] = {}
+    roles: list[Role] = []
     while pending:
         for op in pending:
             if op not in visited:
                 role = program.role(op)
-                visited[op] = role = role if role and role.trait else None
-                if role:
+                visited[op] = role.trait if role else None
+                if role and role.trait:
                     role.observe(seen)
+                    roles += [] if role.is_disposable else [role]
                 else:
                     undescribed.learn_types(seen, op)
         pending = [
@@ -88,7 +94,7 @@ def _visit(seen: Observer) -> dict[Op, Role | None]:
             flow.observe_links(
                 seen, op, [link._replace(slots=[slot for slot in link.slots if slot in seen.slots])]
             )
-    return visited
+    return visited, roles
 
 
 def _note_unclaimed(seen: Observer) -> None:
@@ -116,12 +122,10 @@ def _unclaimed(program: Program, item: Value | Use) -> tuple[GroupFact, Op, str]
     return (facts.SubscriptedBy if is_subscripted else facts.UsedBy)(op.name), op, ""
 
 
-def _note_unspelled(seen: Observer, roles: list[Role]) -> Iterator[tuple[Op, TypeRef]]:
+def _note_unspelled(seen: Observer, ops: list[Op]) -> Iterator[tuple[Op, TypeRef]]:
     """Pin the ops that spell a layout which their role did not claim. Yields those in attributes instead."""
     program, starts = seen.program, sorted(seen.spellings)
-    for op in (
-        role.op for role in roles if any(start not in seen.spellings for start, _ in role.op.mentions)
-    ):
+    for op in (op for op in ops if any(start not in seen.spellings for start, _ in op.mentions)):
         in_code = set(undescribed.outside_attributes(program, op))
         for ref in program.mentions(op):
             index = bisect_right(starts, ref.start) - 1
@@ -187,6 +191,7 @@ def _groups(seen: Observer) -> list[Group]:
                 seen.sightings += _layout_facts(buffer)
     for sighting in seen.sightings:
         groups[sighting.cell.group].sightings.setdefault(sighting.fact, []).append(sighting)
+    seen.sightings.clear()
     return list(groups.values())
 
 
@@ -203,8 +208,8 @@ def _layout_facts(buffer: Cell) -> Iterator[Sighting]:
         yield Sighting(buffer, facts.LayoutHas("shared elements"), buffer.op, detail, buffer.span)
 
 
-def _context(seen: Observer, visited: dict[Op, Role | None]) -> Iterator[Fact]:
-    traits = {(op.name, role.trait) for op, role in visited.items() if role}
+def _context(seen: Observer, visited: dict[Op, TraitName | None]) -> Iterator[Fact]:
+    traits = {(op.name, trait) for op, trait in visited.items()}
     yield from (facts.Trait(name, trait) for name, trait in traits if trait)
     if seen.config.selective:
         yield facts.Option("selective")

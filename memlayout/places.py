@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,8 +18,8 @@ class Lines:
         self.text = text
 
     @cached_property
-    def starts(self) -> list[int]:
-        starts, find = [int(self.text.startswith("\ufeff"))], self.text.find
+    def starts(self) -> Sequence[int]:
+        starts, find = array("q", [self.text.startswith("\ufeff")]), self.text.find
         position = find("\n")
         while position >= 0:
             starts.append(position + 1)

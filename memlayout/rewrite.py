@@ -19,7 +19,7 @@ def rewrite(verdicts: Verdicts) -> list[Splice]:
     for role in roles if out.widener.slots else ():
         if isinstance(role, Flow):
             out.widener.name_values(role.op, role.slots)
-    for role in roles:
+    for role in filter(None, map(out.program.role, verdicts.extraction.described)):
         role.rewrite(out)
     for ref, _ in out.seen.spellings.values():
         if (new := out.type_at(ref)) != ref.type.text:

@@ -74,7 +74,7 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
         subscript = generic_subscript(generic, int(stores), map_name)
         trailing = generic.uses[stores + 1 + len(subscript.operands) :]
         refs = [entry.ref for entry in generic.inputs.entries + generic.results.entries if entry.ref]
-        others = [ref for ref in refs if ref is not subscript.buffer.ref]
+        others = tuple(ref for ref in refs if ref is not subscript.buffer.ref)
         return Indexed(subscript, generic, generic.uses[0] if stores else None, trailing, 0, others)
     cursor.skip_to("%")
     stored = cursor.use() if stores else None
@@ -103,14 +103,14 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
     memref = next((ref for ref in refs if isinstance(ref.type, Memref)), refs[0] if refs else None)
     if memref is None:
         raise Unreadable("expected a memref type")
-    others = [ref for ref in refs if ref is not memref]
+    others = tuple(ref for ref in refs if ref is not memref)
     return Indexed(found.typed(memref, map_name), None, stored, trailing, trailing_end, others)
 
 
 def access(is_affine: bool, stores: bool, plain_name: str | None = None) -> Reader:
     def read(cursor: Cursor) -> Role:
         found = indexed(cursor, is_affine, stores)
-        subscripts, attributes = [found.subscript], cursor.attributes
+        subscripts, attributes = (found.subscript,), cursor.attributes
         return Access(
             cursor.op, subscripts, attributes, found.generic, plain_name, found.stored, found.other_types
         )

@@ -165,12 +165,12 @@ def _read_custom(form: _Form) -> None:
         elif cursor.take("outs"):
             form.outputs = operands()
         elif cursor.take("attrs"):
-            cursor.attributes.dictionaries.append(cursor.after("=", cursor.atom))
+            cursor.attributes.add(cursor.after("=", cursor.atom))
         elif is_first and cursor.op.name in ("linalg.map", "linalg.reduce") and cursor.peek("{"):
             found = _PAYLOAD.fullmatch(cursor.text, *cursor.atom())
             form.payload = found[1] if found else None
         elif cursor.peek(("{", "#")):
-            cursor.attributes.dictionaries.append(cursor.atom())
+            cursor.attributes.add(cursor.atom())
         elif cursor.peek("("):
             start, end = cursor.atom()
             form.arguments = start + 1, end - 1

@@ -243,6 +243,7 @@ class AffineMap:
     results: tuple[Expr, ...]
 
     @staticmethod
+    @lru_cache(maxsize=256)
     def identity(rank: int) -> AffineMap:
         return AffineMap(rank, 0, dimensions(rank))
 

@@ -17,6 +17,7 @@ from ..syntax.lists import Typed
 from ..syntax.types import FunctionType, Memref, Type
 
 Mixed = int | Use
+_NO_LAYOUT_INSIDE = (None,)  # the parts of nearly every cell
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,11 @@ class Cell:
         self.value = value
         self.foreign = foreign  # inside a type that is not understood
         hidden = foreign or type(type_) is Type
-        self.parts = [
-            Cell(part, op, span, value, hidden) if part.has_layout else None for part in type_.parts
-        ]
+        self.parts: Sequence[Cell | None] = _NO_LAYOUT_INSIDE
+        if type_.has_layout and (len(type_.parts) != 1 or type_.parts[0].has_layout):
+            self.parts = [
+                Cell(part, op, span, value, hidden) if part.has_layout else None for part in type_.parts
+            ]
         self.view: View | None = None
         self.sizes: Sequence[Mixed] | None = None  # logical sizes, where the defining op has them
         self.same_as: Cell | None = None  # a buffer with the same logical sizes

@@ -57,20 +57,15 @@ class Program:
                 raise scanner.truncation(op.end)
 
     def role(self, op: Op) -> Role | None:
-        if op not in self._roles:
-            reader = self._reader_for(op)
-            try:
-                self._roles[op] = self._read(op, reader) if reader else None
-            except Unreadable as problem:
-                self._roles[op], self.misread[op] = None, str(problem)
-        return self._roles[op]
-
-    def _read(self, op: Op, reader: Reader) -> Role:
-        role = reader(cursor := Cursor(self.types, op))
-        for dictionary in cursor.attributes.dictionaries:
-            cursor.attributes.items(
-                dictionary
-            )  # a malformed one must show now, not in the middle of a rewrite
+        if op in self._roles:
+            return self._roles[op]
+        reader = self._reader_for(op)
+        try:
+            role = reader(Cursor(self.types, op)) if reader else None
+        except Unreadable as problem:
+            role, self.misread[op] = None, str(problem)
+        if not (role and role.is_disposable):
+            self._roles[op] = role
         return role
 
     def mentions(self, op: Op) -> list[TypeRef]:

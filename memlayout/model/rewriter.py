@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from sys import intern
 from typing import NamedTuple
 
 from ..layout.affine import Expr
@@ -47,7 +48,7 @@ class Rewriter(Editor):
 
     def type_of(self, cell: Cell) -> str:
         if cell not in self._types:
-            self._types[cell] = self._spell(cell)
+            self._types[cell] = intern(self._spell(cell))
         return self._types[cell]
 
     def _spell(self, cell: Cell) -> str:

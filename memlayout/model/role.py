@@ -27,12 +27,17 @@ class Folding(NamedTuple):
     takes: Sequence[Typed] = ()  # operands whose sharper types `new` builds on
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Role:
     """The defaults claim nothing, so whatever a role leaves out keeps its layout."""
 
     op: Op
     trait: ClassVar[TraitName | None] = None
+
+    @property
+    def is_disposable(self) -> bool:
+        """Whether it has no state and nothing to conclude, and is so common that keeping it would cost."""
+        return False
 
     def observe(self, seen: Observer) -> None:
         """Claim the op's operands and results, join their groups, and note facts."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
 from ..results import Buffer, Diagnostic, Function, Proof, Range, Site
@@ -13,23 +13,27 @@ VERSION = 1
 
 
 def render(reports: Sequence[FileReport], errors: Sequence[InputError]) -> str:
-    failed = [{"path": e.path, "line": e.line, "column": e.column, "message": e.message} for e in errors]
-    return (
-        json.dumps({"version": VERSION, "files": list(map(_file, reports)), "errors": failed}, indent=2)
-        + "\n"
-    )
+    failed = ({"path": e.path, "line": e.line, "column": e.column, "message": e.message} for e in errors)
+    files = ",".join(map(_file, reports))
+    return f'{{"version": {VERSION}, "errors": {_records(failed)}, "files": [{files}]}}\n'
 
 
-def _file(report: FileReport) -> dict[str, object]:
+def _records(records: Iterable[object]) -> str:
+    """A list with one record to a line. Encoding each alone keeps a large report small in memory."""
+    return "[" + ",".join(f"\n    {json.dumps(record)}" for record in records) + "]"
+
+
+def _file(report: FileReport) -> str:
     analysis = report.analysis
-    return {
-        "path": report.path,
-        "functions": list(map(_function, analysis.functions)),
-        "buffers": list(map(_buffer, analysis.buffers)),
-        "diagnostics": list(map(_diagnostic, analysis.diagnostics)),
-        "selective_gain": analysis.selective_gain,
-        **({"proofs": list(map(_proof, report.proofs))} if report.proofs else {}),
+    members = {
+        "path": json.dumps(report.path),
+        "selective_gain": str(analysis.selective_gain),
+        "functions": _records(map(_function, analysis.functions)),
+        "buffers": _records(map(_buffer, analysis.buffers)),
+        "diagnostics": _records(map(_diagnostic, analysis.diagnostics)),
+        **({"proofs": _records(map(_proof, report.proofs))} if report.proofs else {}),
     }
+    return "{" + ",".join(f'\n  "{key}": {value}' for key, value in members.items()) + "}"
 
 
 def _place(range_: Range) -> dict[str, object]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import ClassVar
 
@@ -25,7 +25,7 @@ from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Subscript:
     """`%m[...]`. In a generic op its operands follow the buffer, which is operand `position`."""
 
@@ -74,7 +74,7 @@ class Reach:
         return [*logical, *below]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Access(Role):
     trait: ClassVar[TraitName] = "described"
     subscripts: Sequence[Subscript]
@@ -83,11 +83,16 @@ class Access(Role):
     plain_name: str | None = None  # the op that does the same with plain indices
     stored: Use | None = None
     element_refs: Sequence[TypeRef] = ()
+    segments: Sequence[int] = field(init=False)
 
     def __post_init__(self) -> None:
         attributes = self.attributes
         has_segments = self.generic is not None and attributes.segments_name in attributes
-        self.segments = attributes.integers(attributes.segments_name) if has_segments else []
+        self.segments = attributes.integers(attributes.segments_name) if has_segments else ()
+
+    @property
+    def is_disposable(self) -> bool:
+        return type(self) is Access
 
     def observe(self, seen: Observer) -> None:
         cells = [seen.operand(subscript.buffer) for subscript in self.subscripts]

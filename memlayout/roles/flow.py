@@ -127,9 +127,9 @@ def observe_links(seen: Observer, op: Op, links: Iterable[Link | Untraced]) -> N
 def unknown_branches(program: Program, op: Op) -> Iterator[Untraced]:
     """The block arguments that an op without a description may supply."""
     for name in () if isinstance(program.role(op), Branch) else op.successors:
-        block = op.block.region.labels.get(name)
-        if block and block.label and isinstance(label := program.role(block.label), Label):
-            yield Untraced(label.slots, op, enters=True)
+        label = op.block.region.label(name)
+        if label and isinstance(role := program.role(label), Label):
+            yield Untraced(role.slots, op, enters=True)
 
 
 def _link_label(program: Program, op: Op, label: Op, slots: Sequence[Slot | None]) -> Link | Untraced:
@@ -181,10 +181,9 @@ class Branch(Flow):
 
     def links(self, program: Program) -> Iterator[Link | Untraced]:
         for name, slots in zip(self.op.successors, self.targets, strict=True):
-            block = self.op.block.region.labels.get(name)
-            if not (block and block.label):
+            if not (label := self.op.block.region.label(name)):
                 raise SourceError(self.op.start, f"undefined block {name}")
-            yield _link_label(program, self.op, block.label, slots)
+            yield _link_label(program, self.op, label, slots)
 
 
 @dataclass(eq=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..layout.affine import AffineMap
@@ -31,11 +31,14 @@ class Attribute(NamedTuple):
 class Attributes:
     """The properties and attributes of one op. `anchor` is where a dictionary may be added."""
 
+    __slots__ = ("_entries", "anchor", "dictionaries", "text", "types")
+
     def __init__(self, types: TypeReader, anchor: int) -> None:
         self.types = types
         self.text = types.text
         self.anchor = anchor
-        self.dictionaries: list[Span] = []  # each is `{...}` or an alias of one
+        self._entries: dict[str, Attribute] | None = None
+        self.dictionaries: tuple[Span, ...] = ()  # each is `{...}` or an alias of one
 
     def items(self, dictionary: Span) -> list[Attribute]:
         start, end = self.types.expand(*dictionary)
@@ -48,9 +51,14 @@ class Attributes:
             items.append(Attribute(unquote(key[1]), first, key.end(), last))
         return items
 
-    @cached_property
-    def entries(self) -> dict[str, Attribute]:
-        return {item.name: item for dictionary in self.dictionaries for item in self.items(dictionary)}
+    def add(self, dictionary: Span) -> None:
+        """Read a dictionary at once, so that a malformed one cannot surprise a rewrite."""
+        self.dictionaries += (dictionary,)
+        self._entries = {**self.entries, **{item.name: item for item in self.items(dictionary)}}
+
+    @property
+    def entries(self) -> Mapping[str, Attribute]:
+        return self._entries or {}
 
     def __contains__(self, name: str) -> bool:
         return name in self.entries

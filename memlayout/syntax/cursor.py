@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -189,7 +189,7 @@ class Cursor:
                 return symbol
         raise Unreadable("expected a symbol")
 
-    def affine_list(self) -> tuple[AffineMap, list[Use]]:
+    def affine_list(self) -> tuple[AffineMap, Sequence[Use]]:
         """`[%i + 1, symbol(%n)]` or `(%i, 4)`, as a map and its operands."""
         if not self.peek(("[", "(")):
             raise Unreadable("expected subscripts")
@@ -210,13 +210,15 @@ class Cursor:
                 operands[kind].append(defined(use))
             template += before + variables[key]
         try:
-            results = grammar.read_subscript(f"{template}{self.text[start:end]}]")
+            mapping = grammar.read_subscript(
+                f"{template}{self.text[start:end]}]", len(operands["d"]), len(operands["s"])
+            )
         except SourceError as error:
             if "malformed" in error.message or "not a dimension" in error.message:
                 raise Unreadable("its subscripts are not affine expressions") from None
             raise SourceError(self.position, error.message) from None
         self.advance(end + 1)
-        return AffineMap(len(operands["d"]), len(operands["s"]), results), operands["d"] + operands["s"]
+        return mapping, (*operands["d"], *operands["s"])
 
     def applied_map(self) -> tuple[AffineMap, list[Use]]:
         """`#map(%d)[%s]`."""
@@ -240,7 +242,7 @@ class Cursor:
         """Take an attribute dictionary into `attributes`, if one is next."""
         self.attributes.anchor = self.last
         if self.peek("{") and not self.at_region():
-            self.attributes.dictionaries.append(self.atom())
+            self.attributes.add(self.atom())
 
     def colon_type(self) -> TypeRef:
         self.dictionary()

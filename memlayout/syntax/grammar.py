@@ -60,13 +60,14 @@ def read_map(text: str) -> AffineMap:
 
 
 @lru_cache(maxsize=4096)
-def read_subscript(text: str) -> tuple[Expr, ...]:
-    """Read `[d0 + 1, s0]`: a subscript whose values have been replaced by variables."""
+def read_subscript(text: str, dims: int, symbols: int) -> AffineMap:
+    """Read `[d$0 + 1, s$0]`: a subscript whose values have been replaced by variables."""
 
     def variable(name: str) -> Var | None:
         return Var(name[0], int(name[2:])) if re.fullmatch(r"[ds]\$[0-9]+", name) else None
 
-    return tuple(_build(tree, variable)[0] for tree in _parse(text, "subscript").children[0].children)
+    trees = _parse(text, "subscript").children[0].children
+    return AffineMap(dims, symbols, tuple(_build(tree, variable)[0] for tree in trees))
 
 
 def _build(tree: Tree[Any], variable: Callable[[str], Var | None]) -> tuple[Expr, int]:

@@ -1,8 +1,11 @@
-"""What the scanner finds: ops, regions, blocks, values and uses, each pointing into the text."""
+"""What the scanner finds: ops, regions, blocks, values and uses, each pointing into the text.
+
+A module has millions of these, so they store widths, which Python shares, and not ends, which it does not.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,8 +20,12 @@ class Value:
     name: str  # as a use spells it: `%a` or `%r#1`
     op: Op  # the op, label or function that defines it
     start: int
-    end: int
+    width: int
     uses: list[Use] = field(default_factory=list)
+
+    @property
+    def end(self) -> int:
+        return self.start + self.width
 
     @property
     def occurrences(self) -> list[Value | Use]:
@@ -34,22 +41,32 @@ class Use:
     name: str
     number: int
     start: int
-    end: int
+    width: int
     value: Value | None = None
     binds: bool = False
 
     @property
+    def end(self) -> int:
+        return self.start + self.width
+
+    @property
     def spelling(self) -> str:
-        return self.name if self.end - self.start == len(self.name) else f"{self.name}#{self.number}"
+        return self.name if self.width == len(self.name) else f"{self.name}#{self.number}"
 
 
 class ResultGroup(NamedTuple):
     """`%r:2` on the left of an op."""
 
     name: str
-    start: int
-    end: int
-    values: list[Value]
+    values: tuple[Value, ...]
+
+    @property
+    def start(self) -> int:
+        return self.values[0].start
+
+    @property
+    def end(self) -> int:
+        return self.values[0].end
 
 
 class SymbolRef(NamedTuple):
@@ -65,15 +82,19 @@ class Op:
     block: Block
     start: int
     name_start: int
-    name_end: int
+    name_width: int
     end: int = 0
     function: Op | None = None  # the enclosing function; a function's is itself
     result_groups: tuple[ResultGroup, ...] = ()
-    uses: list[Use] = field(default_factory=list)
-    mentions: tuple[Span, ...] | list[Span] = ()  # memref types and type aliases
-    symbols: tuple[SymbolRef, ...] | list[SymbolRef] = ()
-    successors: tuple[str, ...] | list[str] = ()
-    regions: tuple[Region, ...] | list[Region] = ()
+    uses: Sequence[Use] = ()
+    mentions: Sequence[Span] = ()  # memref types and type aliases
+    symbols: Sequence[SymbolRef] = ()
+    successors: Sequence[str] = ()
+    regions: Sequence[Region] = ()
+
+    @property
+    def name_end(self) -> int:
+        return self.name_start + self.name_width
 
     @property
     def results(self) -> list[Value]:
@@ -97,7 +118,6 @@ class Op:
 @dataclass(eq=False, slots=True)
 class Block:
     region: Region
-    name: str | None = None
     label: Op | None = None
     ops: list[Op] = field(default_factory=list)
 
@@ -108,8 +128,11 @@ class Region:
     start: int
     end: int = 0
     blocks: list[Block] = field(default_factory=list)
-    labels: dict[str, Block] = field(default_factory=dict)
+    labels: dict[str, Block] | None = None
     skimmed: bool = False  # only its extent is known
+
+    def label(self, name: str) -> Op | None:
+        return self.labels[name].label if self.labels and name in self.labels else None
 
     def walk(self) -> Iterator[Op]:
         """Every label and op inside, in the order of the text."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from .ir import FUNCTION_OPS, Block, Op, Region, Use, Value
 from .lexical import SPACE, SUFFIX
 
-Scope = dict[str, list[Value]]
+Scope = dict[str, Sequence[Value]]
 
 _BINDING = re.compile(rf"{SPACE}(?:=|loc\b)|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}{SPACE}\){SPACE}(?:=|in\b)")
 
@@ -47,12 +48,12 @@ def bound_by(op: Op) -> Scope:
     return {use.name: [use.value] for use in op.uses if use.binds and use.value}
 
 
-def _definitions(block: Block) -> list[tuple[str, list[Value]]]:
+def _definitions(block: Block) -> list[tuple[str, Sequence[Value]]]:
     arguments = [(use.name, [_bind(use)]) for use in block.label.uses] if block.label else []
-    return arguments + [(group.name, group.values) for op in block.ops for group in op.result_groups]
+    return [*arguments, *(group for op in block.ops for group in op.result_groups)]
 
 
-def _restore(scope: Scope, hidden: dict[str, list[Value] | None]) -> None:
+def _restore(scope: Scope, hidden: dict[str, Sequence[Value] | None]) -> None:
     for name, values in hidden.items():
         if values is None:
             del scope[name]
@@ -62,7 +63,7 @@ def _restore(scope: Scope, hidden: dict[str, list[Value] | None]) -> None:
 
 def _bind(use: Use) -> Value:
     use.binds = True
-    use.value = Value(use.name, use.op, use.start, use.end)
+    use.value = Value(use.name, use.op, use.start, use.width)
     return use.value
 
 
@@ -86,7 +87,7 @@ def _resolve_header(text: str, op: Op, scope: Scope) -> Scope:
             arguments[use.name] = [_bind(use)]
         elif _is_inside(op, known[0].op.block):
             # Only a graph region allows this to be a use. Count it as both, which can only block.
-            _connect(Use(op, use.name, use.number, use.start, use.end), scope)
+            _connect(Use(op, use.name, use.number, use.start, use.width), scope)
             arguments[use.name] = [_bind(use)]
         else:
             _connect(use, scope)

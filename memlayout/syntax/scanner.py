@@ -8,6 +8,8 @@ so a mistake here can block a rewrite but cannot hide a use from it.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from sys import intern
 from typing import TypeVar
 
 from .. import limits
@@ -99,9 +101,9 @@ def redefinition(text: str, offset: int, what: str) -> SourceError:
     return SourceError(offset, f"{what} is defined twice{hint if _SPLIT_MARKER.search(text) else ''}")
 
 
-def _appended(items: tuple[_T, ...] | list[_T], item: _T) -> list[_T]:
+def _appended(items: Sequence[_T], item: _T) -> list[_T]:
     """Most ops have no regions, symbols or successors, and share one empty tuple until they do."""
-    if isinstance(items, tuple):
+    if not isinstance(items, list):
         return [item]
     items.append(item)
     return items
@@ -166,6 +168,7 @@ class _Scanner:
             if op.name == _NAMELESS and not op.generic:
                 raise SourceError(op.start, "expected an operation")
             op.end = self._code_end(position)
+            op.uses, op.mentions = tuple(op.uses), tuple(op.mentions)  # half the size of lists
             if op.name[0] in "!#":
                 self.module.aliases[op.name] = Alias(op.start, op.name_end, op.end)
             self.op = None
@@ -178,7 +181,7 @@ class _Scanner:
             name = name[1:-1]
             if not name or name[0] in "!#^":
                 raise SourceError(name_start, "expected an operation name")
-        op = self.op = Op(name, generic, self.block, start, name_start, name_end)
+        op = self.op = Op(intern(name), generic, self.block, start, name_start, name_end - name_start)
         self.block.ops.append(op)
         return op
 
@@ -190,25 +193,28 @@ class _Scanner:
     def _on_value(self, found: re.Match[str]) -> int:
         start, end = found.span("value")
         op = self.op or self._begin_result_list(start)
-        op.uses.append(Use(op, found["value"], 0, start, end))
+        op.uses = _appended(op.uses, Use(op, intern(found["value"]), 0, start, end - start))
         return end
 
     def _on_indices(self, found: re.Match[str]) -> int:
         start, end = found.span("indices")
         op = self._current(start)
-        op.uses += [Use(op, value[0], 0, *value.span()) for value in _VALUE.finditer(self.text, start, end)]
+        for value in _VALUE.finditer(self.text, start, end):
+            op.uses = _appended(op.uses, Use(op, intern(value[0]), 0, value.start(), len(value[0])))
         return end
 
     def _begin_result_list(self, start: int) -> Op:
         """Hold the names of `%a, %b = ...` at the top of a block until the op's name arrives."""
-        self.op = Op(_NAMELESS, False, self.block, start, start, start)
+        self.op = Op(_NAMELESS, False, self.block, start, start, 0)
         self.block.ops.append(self.op)
         return self.op
 
     def _on_number(self, found: re.Match[str]) -> int:
         start = found.start("value")
         op = self._current(start)
-        op.uses.append(Use(op, found["value"], int(found["number"]), start, found.end()))
+        op.uses = _appended(
+            op.uses, Use(op, found["value"], int(found["number"]), start, found.end() - start)
+        )
         return found.end()
 
     def _on_assigned(self, found: re.Match[str]) -> int:
@@ -220,7 +226,7 @@ class _Scanner:
             return self._on_value(found)
         starts = [found.start("value")]
         if previous := self.op:
-            uses = previous.uses
+            uses = previous.uses if isinstance(previous.uses, list) else []
             while uses and _BETWEEN_RESULTS.fullmatch(self.text, uses[-1].end, starts[-1]):
                 starts.append(uses.pop().start)
             if previous.start == starts[-1]:
@@ -233,14 +239,14 @@ class _Scanner:
     def _result_group(self, op: Op, start: int) -> ResultGroup:
         found = _RESULT.match(self.text, start)
         assert found
-        end = found.end()
+        name, width = intern(found[1]), len(found[0])
         if found[2] is None:
-            return ResultGroup(found[0], start, end, [Value(found[0], op, start, end)])
-        name, count = found[1], int(found[2][:18])
+            return ResultGroup(name, (Value(name, op, start, width),))
+        count = int(found[2][:18])
         self.spare_results -= count
         if count == 0 or self.spare_results < 0:
             raise SourceError(start, f"an op cannot have {count} results")
-        return ResultGroup(name, start, end, [Value(f"{name}#{n}", op, start, end) for n in range(count)])
+        return ResultGroup(name, tuple(Value(f"{name}#{n}", op, start, width) for n in range(count)))
 
     def _on_word(self, found: re.Match[str]) -> int:
         start, end = found.span("word")
@@ -298,7 +304,7 @@ class _Scanner:
             self._finish_op(start)
             if name in self.module.aliases:
                 raise redefinition(self.text, start, f"the alias {name}")
-            self.op = Op(name, False, self.block, start, start, definition.end())
+            self.op = Op(name, False, self.block, start, start, definition.end() - start)
             return definition.end()
         op = self._current(start)
         if name[0] == "!" and "." not in name and not self.text.startswith("<", end):
@@ -348,9 +354,10 @@ class _Scanner:
         self._finish_op(start)
         if self.block.ops or self.block.label:
             self.block = self._new_block(self.block.region)
-        self.block.name = name
-        self.block.region.labels[name] = self.block
-        self.op = self.block.label = Op(LABEL, False, self.block, start, start, end, colon.end())
+        region = self.block.region
+        region.labels = region.labels or {}
+        region.labels[name] = self.block
+        self.op = self.block.label = Op(LABEL, False, self.block, start, start, end - start, colon.end())
         self.opened.append(start)  # nothing among the arguments starts an op
         position = lexical.skip_space(self.text, end) + 1
         while position < after - 1 and (token := _TOKEN.match(self.text, position, after - 1)):
