@@ -7,6 +7,7 @@ import os
 import signal
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from functools import partial
@@ -51,8 +52,8 @@ def each_file(
         if options.jobs > 1 and len(paths) > 1 and files.STDIN not in paths:
             from concurrent.futures import ProcessPoolExecutor
 
-            ignore_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-            pool = ProcessPoolExecutor(min(options.jobs, len(paths)), initializer=ignore_interrupts)
+            die_quietly = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+            pool = ProcessPoolExecutor(min(options.jobs, len(paths)), initializer=die_quietly)
             stack.callback(pool.shutdown, cancel_futures=True)
             results = pool.map(attempt, paths)
         if len(paths) > 1 and os.isatty(2):
@@ -61,4 +62,7 @@ def each_file(
 
             progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             results = iter(stack.enter_context(progress).track(results, len(paths), description="memlayout"))
-        yield from zip(paths, results, strict=True)
+        try:
+            yield from zip(paths, results, strict=True)
+        except BrokenExecutor:
+            raise InputError("a worker process was killed; try a smaller -j", path="<command line>") from None

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
-from . import api, batch, files
+from . import batch, files
 from .config import Config
 from .errors import InputError
+from .pipeline import Run
 from .report import FileReport, printable, wording
 
 BAD_INPUT = 2
@@ -50,10 +53,13 @@ def _is_terminal(options: Namespace) -> bool:
 def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> FileReport:
     if (options.why or options.check) and not config.normalize:
         raise InputError("--why and --check are about normalization, which is turned off")
-    analysis = api.analyze(text, config)
+    run = Run(text, config)
+    analysis = run.analysis()
     proofs = tuple(map(analysis.why, analysis.functions_named(options.why))) if options.why else ()
+    splices = run.splices if options.format == "html" else ()
+    # Reports are kept until every file is done, and must not keep each file's ops alive.
     return FileReport(
-        files.display_name(path), text, analysis, proofs, analysis.edits() if options.format == "html" else ()
+        files.display_name(path), text, replace(analysis, _source=Run(text, config)), proofs, splices
     )
 
 
@@ -67,6 +73,7 @@ def _analyze(options: Namespace) -> int:
             errors.append(result)
         else:
             reports.append(result)
+    gc.collect(0)  # rendering can reuse the memory of the last file's ops
     if reports and options.why and not any(report.proofs for report in reports):
         raise _UsageError(wording.no_such_function(options.why, reports))
     if reports and options.format == "text":
@@ -90,17 +97,17 @@ class _Rewritten(NamedTuple):
 
 
 def _rewrite_file(path: str, text: str, config: Config, options: Namespace) -> _Rewritten:
-    rewrite = api.normalize(text, config)
-    name, output = files.display_name(path), rewrite.text
+    run = Run(text, config)
+    name, output = files.display_name(path), "" if options.diff else run.rewritten()
     if options.diff:
         from .report import diff
 
-        output = diff.render(name, text, rewrite.edits)
+        output = diff.render(name, text, run.splices)
     elif options.in_place:
         if output != text:
             files.write(path, output)
         output = ""
-    return _Rewritten(output, f"{name}: {wording.outcome(rewrite.analysis, changed=rewrite.text != text)}")
+    return _Rewritten(output, f"{name}: {wording.outcome(run.analysis(), changed=bool(run.splices))}")
 
 
 def _rewrite(options: Namespace) -> int:

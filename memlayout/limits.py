@@ -6,6 +6,7 @@ TYPE_SIZE = 20_000  # types inside one type, once aliases are expanded
 EXPRESSION_DEPTH = 48
 EXPRESSION_LENGTH = 20_000  # characters of one map or subscript
 RANK = 64
+VIEW_DEPTH = 64  # subviews of subviews that are folded
 INITIALIZER_ELEMENTS = 1 << 24
 PROOF_STEPS = 20_000  # isl operations for one question
 PROOF_DIVISIONS = 48  # in one question

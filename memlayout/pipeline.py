@@ -172,10 +172,10 @@ class Run:
         )
 
     def rewritten(self) -> str:
-        return edits.apply(self.text, self._splices)
+        return edits.apply(self.text, self.splices)
 
     @cached_property
-    def _splices(self) -> list[Splice]:
+    def splices(self) -> list[Splice]:
         return [splice for section in self._outcome[0] for splice in section.splices()]
 
     def _function(self, number: int) -> tuple[_Section, Explanation, int]:
@@ -188,7 +188,7 @@ class Run:
 
     def edits(self, function: int | None) -> tuple[Edit, ...]:
         if function is None:
-            splices = self._splices
+            splices = self.splices
         else:
             section, explanation, number = self._function(function)
             splices = section.splices(explanation.program.functions[number])

@@ -39,6 +39,8 @@ MALFORMED = [
     ("func.func @f", "1:13", "ends in the middle"),
     (f"%m = memref.alloc() : {T}\n%n = memref.alloc(", "2:18", "'(' is never closed"),
     (f"%m = memref.alloc() : {T}\nmemref.dealloc %m", "2:18", "ends in the middle"),
+    ("func.func private ", "1:18", "ends in the middle"),
+    (f"{declaration(T)} -", "1:82", "ends in the middle"),
     ("hello, world", "1:1", "expected an operation"),
     ("1 + 2", "1:1", "expected an operation"),
     ("{-# dialect_resources: {", "1:1", "'{-#' is never closed"),
@@ -136,7 +138,7 @@ RUNAWAY = {
             numbered(f"%vNEXT = memref.subview %vTHIS[0] [8] [1] : {VIEW} to {VIEW}\n", 5000),
             f"%x = affine.load %v5000[3] : {VIEW}",
         ),
-        "no layout stays",
+        "ML106",
     ),
     "index chain": (
         lambda: body(
@@ -219,7 +221,7 @@ def test_only_input_errors_escape_on_mutated_text(path):
                     text, everything if number % 3 == 0 else fixtures.config_of(source)
                 )
                 assert fixtures.applied(text, rewrite.edits) == rewrite.text
-                reports = [FileReport("a.mlir", text, rewrite.analysis, (), rewrite.edits)]
+                reports = [FileReport("a.mlir", text, rewrite.analysis)]
                 assert terminal.render(reports, False) and html.render(reports, [])
         except Exception as error:
             error.add_note(text)

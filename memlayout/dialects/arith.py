@@ -36,7 +36,7 @@ def _select(cursor: Cursor) -> Role:
         cursor.finish()
     if len(uses) != 3:
         raise Unreadable("expected three operands")
-    return Select(cursor.op, uses[0], uses[1:], refs)
+    return Select(cursor.op, uses[0], uses[1:], refs, cursor.attributes.spell(), cursor.last)
 
 
 def _binary(formula: Callable[[Expr, Expr], Expr]) -> Reader:

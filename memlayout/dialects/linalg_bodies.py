@@ -54,7 +54,7 @@ def _convert(code: Writer, value: Operand, type_: str, unsigned: bool) -> Operan
 
 def _compute(code: Writer, name: str, operands: Sequence[Operand]) -> Operand:
     type_ = operands[0].type
-    op = _ARITHMETIC[name][0 if _scalar(type_)[0] else 1]
+    op = _ARITHMETIC.get(name, (None, None))[0 if _scalar(type_)[0] else 1]
     if op is None:
         raise Unreadable(f"its arithmetic on {type_} cannot be spelled out")
     return Operand(code.arithmetic(op, [operand.name for operand in operands], type_, name), type_)
@@ -67,9 +67,8 @@ def moved(unsigned: bool) -> Body:
 def pointwise(name: str) -> Body:
     def body(code: Writer, elements: Sequence[Operand]) -> Operand:
         inputs, result = elements[:-1], Operand(name, elements[-1].type)
-        if name == "select":
-            custom = f" {', '.join(operand.name for operand in inputs)}", f" : {result.type}"
-            return Operand(code.op("arith.select", custom, inputs, result), result.type)
+        if name == "select" and len(inputs) == 3:
+            return Operand(code.select(inputs[0].name, inputs[1].name, inputs[2].name, result), result.type)
         return _compute(code, "mul", [*inputs, *inputs]) if name == "square" else _compute(code, name, inputs)
 
     return body

@@ -54,13 +54,13 @@ def _view(cursor: Cursor) -> Role:
     return ByteView(cursor.op, ref, sizes, span, None)
 
 
-def _buffer_and_operands(cursor: Cursor) -> tuple[Typed, list[Use]]:
+def _buffer_and_operands(cursor: Cursor) -> tuple[Typed, Sequence[Mixed]]:
     """`%m, %others : type of %m`."""
     if cursor.op.generic:
         generic = cursor.generic()
         return generic.typed(0), generic.uses[1:]
     cursor.dictionary()
-    buffer, *others = cursor.separated(cursor.use)
+    buffer, others = cursor.use(), cursor.separated(cursor.mixed) if cursor.take(",") else []
     ref = cursor.colon_type()
     cursor.finish()
     return Typed(buffer, ref), others

@@ -29,6 +29,7 @@ class View:
     offsets: Sequence[Mixed]
     strides: Sequence[Mixed]
     kept: Sequence[int]  # the axes of `source` that the view still has
+    depth: int  # how many views lie between it and a buffer
     is_affine: bool  # its offsets and strides, and those of its sources, fit in an affine subscript
 
     def to_source(

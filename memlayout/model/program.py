@@ -50,7 +50,8 @@ class Program:
         try:
             reader(cursor)
         except Unreadable as problem:
-            if cursor.position == op.end and str(problem).startswith("expected '"):
+            wants_more = cursor.position == op.end and str(problem).startswith("expected")
+            if (wants_more and not op.generic) or op.name == "func.func":
                 raise scanner.truncation(op.end) from None
         else:
             if op.name == "func.func" and op.uses and "private" not in self.text[op.start : op.end]:

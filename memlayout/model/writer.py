@@ -169,10 +169,10 @@ class Writer:
             "arith.cmpi", custom, indices([left, right]), Operand(hint, "i1"), "predicate = 0 : i64"
         )
 
-    def select(self, condition: str, chosen: str, other: str, hint: str) -> str:
-        operands = [Operand(condition, "i1"), *indices([chosen, other])]
+    def select(self, condition: str, chosen: str, other: str, result: Operand) -> str:
+        operands = [Operand(condition, "i1"), Operand(chosen, result.type), Operand(other, result.type)]
         return self.op(
-            "arith.select", (f" {condition}, {chosen}, {other}", " : index"), operands, Operand(hint, "index")
+            "arith.select", (f" {condition}, {chosen}, {other}", f" : {result.type}"), operands, result
         )
 
     def dim(self, buffer: Operand, axis: int, hint: str) -> str:

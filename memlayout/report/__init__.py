@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..results import Analysis, Edit, Proof, Range
+from ..results import Analysis, Proof, Range
+from ..syntax.edits import Splice
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -15,7 +17,7 @@ class FileReport(NamedTuple):
     text: str
     analysis: Analysis
     proofs: tuple[Proof, ...] = ()
-    edits: tuple[Edit, ...] = ()
+    splices: Sequence[Splice] = ()  # the edits, for a report that shows them
 
 
 class Excerpt(NamedTuple):

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..places import Lines
-from ..results import Edit
 from ..syntax.edits import Splice, apply
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -20,18 +19,19 @@ class Change(NamedTuple):
     new: list[str]
 
 
-def changes(text: str, edits: Sequence[Edit]) -> Iterator[Change]:
+def changes(text: str, splices: Sequence[Splice]) -> Iterator[Change]:
     """The edits, widened to whole lines."""
-    bounds = [0, *Lines(text).starts[1:], len(text)]
+    lines = Lines(text)
+    bounds = [0, *lines.starts[1:], len(text)]
     position = 0
-    while position < len(edits):
-        first = last = edits[position].range.start.line
-        splices = []
-        while position < len(edits) and (edit := edits[position]).range.start.line <= last + 1:
-            splices.append(Splice(edit.range.start.offset, edit.range.end.offset, edit.text))
-            last, position = edit.range.end.line, position + 1
+    while position < len(splices):
+        first = last = lines.position(splices[position].start).line
+        close = []
+        while position < len(splices) and lines.position(splices[position].start).line <= last + 1:
+            close.append(splices[position])
+            last, position = lines.position(splices[position].end).line, position + 1
         start, end = bounds[first - 1], bounds[last]
-        old, new = _LINE.findall(text, start, end), _LINE.findall(apply(text, splices, start, end))
+        old, new = _LINE.findall(text, start, end), _LINE.findall(apply(text, close, start, end))
         while old and new and old[-1] == new[-1]:
             old.pop(), new.pop()
         same = next(
@@ -41,9 +41,9 @@ def changes(text: str, edits: Sequence[Edit]) -> Iterator[Change]:
             yield Change(first - 1 + same, old[same:], new[same:])
 
 
-def render(path: str, text: str, edits: Sequence[Edit]) -> str:
+def render(path: str, text: str, splices: Sequence[Splice]) -> str:
     hunks: list[list[Change]] = []
-    for change in changes(text, edits):
+    for change in changes(text, splices):
         if not hunks or change.line - hunks[-1][-1].line - len(hunks[-1][-1].old) > 2 * _CONTEXT:
             hunks.append([])
         hunks[-1].append(change)

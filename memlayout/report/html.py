@@ -173,7 +173,7 @@ def _changes(report: FileReport) -> Iterator[str]:
         )
         return f"<td class={kind}>{text}" if lines else "<td>"
 
-    changes = list(islice(diff.changes(report.text, report.edits), _CHANGES + 1))
+    changes = list(islice(diff.changes(report.text, report.splices), _CHANGES + 1))
     rows = [
         f"<tr><td class=quiet>{line + 1}{side('old', old)}{side('new', new)}"
         for line, old, new in changes[:_CHANGES]

@@ -16,6 +16,7 @@ from ..model.ranges import Ranges
 from ..model.rewriter import Rewriter
 from ..model.role import Role
 from ..model.sizes import Barrier, lost_axes
+from ..model.writer import Operand
 from ..syntax.ir import Block, Op, SymbolRef, Use, Value
 from ..syntax.lists import Count, Listing, Slot, TypeRef
 
@@ -275,6 +276,8 @@ class Select(Role):
     condition: Use
     choices: Sequence[Use]
     refs: Sequence[TypeRef]
+    attributes: str
+    end: int
 
     def observe(self, seen: Observer) -> None:
         type_ = self.refs[0].type
@@ -294,5 +297,5 @@ class Select(Role):
         cells = [out.seen.values[choice.value] for choice in self.choices if choice.value]
         for axis, name in zip(out.carried(result), out.size_names(result), strict=True):
             chosen, other = (code.value(out.size(cell, axis, code)) for cell in cells)
-            code.select(out.name(self.condition), chosen, other, "size")
+            code.select(out.name(self.condition), chosen, other, Operand(name, "index"))
             code.lines[-1].result = name

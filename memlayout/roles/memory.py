@@ -141,17 +141,22 @@ class WholeUse(Role):
 class ShapeQuery(WholeUse):
     """`memref.dim`, or with no `axis` `memref.rank`. The answer stays the logical one."""
 
-    axis: Use | None
+    axis: Mixed | None
     attributes: Attributes
     end: int
 
     def __post_init__(self) -> None:
         self.memref = memref_of(self.buffer.ref)
+        # Until mid-2020 the axis was a literal, and no op that could compute a size is spelled as today.
+        if isinstance(self.axis, int) and (
+            self.axis < 0 or self.memref.shape[self.axis : self.axis + 1] in ((), (None,))
+        ):
+            raise Unreadable("its literal axis has no static size")
 
     def _axes(self, program: Program, depth: int = 0) -> Sequence[int]:
         """The axes that may be asked about."""
         axes = range(len(self.memref.shape))
-        constant = program.constant(self.axis, depth) if self.axis else None
+        constant = None if self.axis is None else program.constant(self.axis, depth)
         return () if self.axis is None else [constant] if constant is not None and constant in axes else axes
 
     def constant(self, program: Program, depth: int) -> int | None:
@@ -201,9 +206,9 @@ class ShapeQuery(WholeUse):
         sizes: list[Size] = [out.size(cell, axis, code) for axis in axes] or [len(self.memref.shape)]
         answer = code.value(sizes[-1])
         for axis in reversed(axes[:-1]):
-            assert self.axis
+            assert isinstance(self.axis, Use)
             is_asked = code.equal(out.name(self.axis), code.constant(axis), f"is_axis{axis}")
-            answer = code.select(is_asked, code.value(sizes[axis]), answer, "size")
+            answer = code.select(is_asked, code.value(sizes[axis]), answer, Operand("size", "index"))
         if not code.lines or code.lines[-1].result != answer:
             terms = Terms()
             code.apply([terms.of(answer)], terms, "size")

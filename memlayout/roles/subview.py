@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .. import facts
+from .. import facts, limits
 from ..errors import SourceError
 from ..layout.shape import Shape, Strided, as_strided
 from ..model.cells import Mixed, View
@@ -71,6 +71,10 @@ class Subview(Slice):
         if not (source and source.is_buffer):
             self.note_unfolded(seen, "")
             return
+        depth = source.view.depth + 1 if source.view else 0
+        if depth >= limits.VIEW_DEPTH:
+            self.note_unfolded(seen, f"views nest more than {limits.VIEW_DEPTH} deep")
+            return
         is_affine = (
             all(map(program.is_affine_index, self.offsets))
             and None not in map(program.constant, self.strides)
@@ -85,7 +89,7 @@ class Subview(Slice):
         assert result
         if source.base is result:
             raise SourceError(self.op.start, "the subview is a view of itself")
-        result.view = View(source, self.source, self.offsets, self.strides, self.kept, is_affine)
+        result.view = View(source, self.source, self.offsets, self.strides, self.kept, depth, is_affine)
         result.sizes = [self.sizes[axis] for axis in self.kept]
         source.tie(result)
         seen.note(source, facts.Viewed(self.op.name, "accessed"), self.op)

@@ -101,7 +101,10 @@ class Cast(Retyping):
         seen.note(result, facts.Cast("result", relation), self.op, detail)
         if source and result and relation == "same map":
             source.tie(result)
-            result.same_as = source
+            earlier = (
+                source.same_as
+            )  # skip casts that change nothing, so that a long chain is not walked again
+            result.same_as = earlier if earlier and earlier.type.key == source.type.key else source
         elif source and relation == "row-major":
             for axis in (axis for axis, size in enumerate(self.shape) if size is None):
                 seen.sizes.need(self.op, [source], axis)

@@ -5,13 +5,13 @@ An op that still needs the whole gets it rebuilt just for it. Packing followed b
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..model.editor import Editor
 from ..model.program import Program
 from ..model.widening import Widened, Widener
 from ..model.writer import Operand, Writer
-from ..roles.flow import Function
+from ..roles.flow import Function, Select
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import repeats_a_group
 from ..syntax.lists import Slot
@@ -55,8 +55,11 @@ class _Decomposer:
         for role in self.boundaries.flows:
             widener.name_values(role.op, role.slots)
         self._learn_types(widener)
+        selects = list(self._split_selects())
         self._fold_packing()
         self._rebuild_wholes()
+        for select, names in selects:
+            self._select_leaves(select, names)
         for role in self.boundaries.flows:
             widener.edit(role.listings, role.counts, self._operands)
             for whole in role.wholes:
@@ -107,6 +110,38 @@ class _Decomposer:
             for value, type_ in zip(op.results, types[1], strict=False) if types else ():
                 if (split := self.split(type_)).rule:
                     self.splits[value] = split
+
+    def _split_selects(self) -> Iterator[tuple[Select, list[str]]]:
+        """A choice between decomposed values becomes one choice for each leaf."""
+        for select in self.boundaries.selects:
+            split, results = self.split(select.refs[0].type), select.op.results
+            if not split.rule or split.rule.boundaries_only or len(results) != 1:
+                continue
+            result = results[0]
+            if any(use.value in self.replaced for use in select.choices) or self.consumed.intersection(
+                result.uses
+            ):
+                names = [
+                    self.editor.fresh(select.op, f"{result.name}_{n}") for n, _ in enumerate(split.leaves())
+                ]
+                self.splits |= {
+                    value: split for value in (result, *(use.value for use in select.choices)) if value
+                }
+                self.replaced[result] = packing.nest(split, iter(names))
+                self.consumed.update(select.choices)
+                self.gone[select.op] = None
+                yield select, names
+
+    def _select_leaves(self, select: Select, names: Sequence[str]) -> None:
+        split, code = self.split(select.refs[0].type), self.editor.before(select.op)
+        sides = [self._leaves(use.value, split, code) for use in select.choices if use.value]
+        for name, leaf, chosen, other in zip(names, split.leaves(), *sides, strict=True):
+            code.select(self.editor.name(select.condition), chosen, other, Operand(name, leaf.type.text))
+            code.lines[-1].result = name
+        if names:
+            del self.gone[select.op]
+            self.editor.replace((select.op.start, select.op.name_start), f"{names[-1]} = ")
+            self.editor.become_last_written(select.op, select.end, select.attributes)
 
     def _fold_packing(self) -> None:
         for value, split in self.splits.items():

@@ -10,6 +10,7 @@ func @old(%n: index, %i: index, %m: memref<8xf32>) -> index {
   %a_i1 = affine.apply affine_map<(d0) -> (d0 mod 4)>(%i)
   store %v, %a[%a_i0, %a_i1] : memref<?x?xf32>
   %rows = constant 2 : index
+  %columns = constant 3 : index
   dealloc %a : memref<?x?xf32>
   return %rows : index
 }
