@@ -42,14 +42,12 @@ def _attempt(job: Job[_T], options: Namespace, path: str) -> _T | InputError:
         return InputError("there is not enough memory for this file", path=files.display_name(path))
 
 
-def each_file(
-    job: Job[_T], paths: Sequence[str], options: Namespace
-) -> Iterator[tuple[str, _T | InputError]]:
-    """Each path with the job's result or its error, in the order given."""
+def each_file(job: Job[_T], paths: Sequence[str], options: Namespace) -> Iterator[_T | InputError]:
+    """The job's result or its error for each path, in the order given."""
     attempt = partial(_attempt, job, options)
     with ExitStack() as stack:
         results: Iterator[_T | InputError] = map(attempt, paths)
-        if options.jobs > 1 and len(paths) > 1 and files.STDIN not in paths:
+        if options.jobs > 1 and len(paths) > 1 and files.STDIO not in paths:
             from concurrent.futures import ProcessPoolExecutor
 
             die_quietly = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
@@ -63,6 +61,6 @@ def each_file(
             progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             results = iter(stack.enter_context(progress).track(results, len(paths), description="memlayout"))
         try:
-            yield from zip(paths, results, strict=True)
+            yield from results
         except BrokenExecutor:
             raise InputError("a worker process was killed; try a smaller -j", path="<command line>") from None

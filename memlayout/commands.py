@@ -47,7 +47,7 @@ def _paths(options: Namespace) -> list[str]:
 
 
 def _is_terminal(options: Namespace) -> bool:
-    return getattr(options, "output", files.STDIN) == files.STDIN and os.isatty(1)
+    return getattr(options, "output", files.STDIO) == files.STDIO and os.isatty(1)
 
 
 def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> FileReport:
@@ -66,8 +66,10 @@ def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> F
 def _analyze(options: Namespace) -> int:
     if options.why and options.format not in ("text", "json"):
         raise _UsageError("--why goes with --format text or json")
-    reports, errors = [], []
-    for _, result in batch.each_file(_analyze_file, _paths(options), options):
+    paths, reports, errors = _paths(options), [], []
+    if options.output != files.STDIO and os.path.realpath(options.output) in map(os.path.realpath, paths):
+        raise _UsageError(f"the report would replace its own input, {options.output}")
+    for result in batch.each_file(_analyze_file, paths, options):
         if isinstance(result, InputError):
             _complain(str(result))
             errors.append(result)
@@ -114,10 +116,10 @@ def _rewrite(options: Namespace) -> int:
     paths = _paths(options)
     if len(paths) > 1 and not (options.in_place or options.diff):
         raise _UsageError("several files need --in-place or --diff")
-    if options.in_place and files.STDIN in paths:
+    if options.in_place and files.STDIO in paths:
         raise _UsageError("--in-place needs a file, not standard input")
     status = 0
-    for _, result in batch.each_file(_rewrite_file, paths, options):
+    for result in batch.each_file(_rewrite_file, paths, options):
         if isinstance(result, InputError):
             _complain(str(result))
             status = BAD_INPUT
@@ -131,7 +133,7 @@ def _rewrite(options: Namespace) -> int:
 def _show(options: Namespace) -> int:
     from .report import show
 
-    files.write(files.STDIN, show.render(options.type, _is_terminal(options)))
+    files.write(files.STDIO, show.render(options.type, _is_terminal(options)))
     return 0
 
 
@@ -142,7 +144,7 @@ def _explain(options: Namespace) -> int:
     code = options.code and options.code.upper()
     if code and code not in catalogue():
         raise _UsageError(f"there is no code {options.code}; `memlayout explain` lists them")
-    files.write(files.STDIN, explain.render(code, _is_terminal(options)))
+    files.write(files.STDIO, explain.render(code, _is_terminal(options)))
     return 0
 
 

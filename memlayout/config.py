@@ -59,12 +59,14 @@ class Config:
 
         try:
             text = Path(path).read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            why = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
+            raise InputError(f"cannot read the file: {why}", path=str(path)) from None
+        try:
             table = tomllib.loads(text)
-        except OSError as error:
-            raise InputError(f"cannot read the file: {error.strerror}", path=str(path)) from None
         except (ValueError, RecursionError) as error:
             place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
-            line, column = map(int, place.groups()) if place else (1, 1)
+            line, column = map(int, place.groups()) if place else (text.rstrip().count("\n") + 1, 1)
             message = str(error).replace(place[0], "") if place else str(error)
             raise InputError(f"not valid TOML: {message}", line, column, str(path)) from None
         keys = {option.name.replace("_", "-"): option.name for option in fields(Config)}

@@ -9,17 +9,17 @@ from pathlib import Path
 
 from .errors import InputError
 
-STDIN = "-"
+STDIO = "-"  # standard input or output
 
 
 def display_name(path: str) -> str:
-    return "<stdin>" if path == STDIN else path
+    return "<stdin>" if path == STDIO else path
 
 
 def expand(paths: Sequence[str]) -> Iterator[str]:
     """Each file, with a folder standing for the `.mlir` files under it."""
     for path in paths:
-        if path != STDIN and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on some bad names)
+        if path != STDIO and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on some bad names)
             yield from sorted(str(file) for file in Path(path).rglob("*.mlir") if not file.is_dir())
         else:
             yield path
@@ -27,7 +27,7 @@ def expand(paths: Sequence[str]) -> Iterator[str]:
 
 def read(path: str) -> str:
     try:
-        with open(0 if path == STDIN else path, "rb", closefd=path != STDIN) as file:
+        with open(0 if path == STDIO else path, "rb", closefd=path != STDIO) as file:
             data = file.read()
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
@@ -43,7 +43,7 @@ def read(path: str) -> str:
 def write(path: str, text: str) -> None:
     data = text.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
     try:
-        if path in (STDIN, "/dev/stdout"):
+        if path in (STDIO, "/dev/stdout"):
             with open(1, "wb", closefd=False) as file:
                 file.write(data)
         else:
@@ -52,7 +52,7 @@ def write(path: str, text: str) -> None:
         raise
     except OSError as error:
         raise InputError(
-            f"cannot write the file: {error.strerror}", path="<stdout>" if path == STDIN else path
+            f"cannot write the file: {error.strerror}", path="<stdout>" if path == STDIO else path
         ) from None
 
 

@@ -5,105 +5,24 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property, partial
 
-from . import callgraph
 from .analysis import Explanation
 from .config import Config
-from .dialects import read_program
-from .errors import InputError, SourceError
 from .findings import Findings, Narrator
 from .model.program import Program
 from .places import Lines, Origin
 from .proofs import prove
 from .results import Analysis, Buffer, Edit, Proof
-from .rewrite import rewrite
-from .syntax import aliases, edits
-from .syntax.edits import Splice, Trace
-from .syntax.ir import Op
+from .section import Section
+from .syntax import edits
+from .syntax.edits import Splice
 from .syntax.lexical import Span
 from .transforms import Outcome
 from .transforms.rules import TypeRule, tuple_rule
 from .verdicts import decide
 
 _SEPARATOR = re.compile(r"(?m)^[ \t]*// -----[^\n]*")
-
-
-class _Section:
-    """A module of its own: the whole text, or what lies between two `// -----` lines."""
-
-    def __init__(self, text: str, origin: Origin, config: Config) -> None:
-        self.original = self.text = text
-        self.origin = origin
-        self.config = config
-        self.early: list[Splice] = []  # turn `original` into `text`
-        self.explanation: Explanation | None = None
-        self._first: Program | None = None
-
-    @contextmanager
-    def located_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except SourceError as error:
-            position = self.origin.range((error.offset, error.offset)).start
-            raise InputError(error.message, position.line, position.column) from None
-
-    def read(self, skim: bool) -> Program:
-        program = read_program(self.text, self.config, skim)
-        self._first = self._first or program
-        return program
-
-    def transform(self, run: Callable[[Program], Outcome], findings: Findings) -> None:
-        program = self.read(skim=False)
-        splices, remarks = run(program)
-        narrator = Narrator(program, self.origin, findings)
-        for remark in remarks:
-            narrator.remark(remark)
-        self.early = edits.compose(self.early, self.text, splices)
-        self.text = edits.apply(self.text, splices)
-        self.origin = replace(self.origin, traces=(*self.origin.traces, Trace(splices)))
-
-    @cached_property
-    def _splices(self) -> list[Splice]:
-        with self.located_errors():
-            late = rewrite(self.explanation.verdicts) if self.explanation else []
-        return edits.compose(self.early, self.text, late)
-
-    def splices(self, function: Op | None = None) -> list[Splice]:
-        """The edits, as offsets into the file: all, or those that must come with one function's."""
-        splices = (
-            self._splices if function is None else list(filter(self._belongs_with(function), self._splices))
-        )
-        if self._first:
-            splices = aliases.with_unused_removed(self.original, self._first.module.aliases, splices)
-        base = self.origin.base
-        return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
-
-    def _belongs_with(self, function: Op) -> Callable[[Splice], bool]:
-        assert self.explanation
-        program = self.explanation.program
-
-        def unit(op: Op) -> Op | None:
-            """The outermost function or the global around `op`; None for other top-level code."""
-            while op.parent and op.parent.function:
-                op = op.parent
-            return op if op.is_function or (op in program.symbols and not op.regions) else None
-
-        links = [(unit(user), unit(target)) for user, _, target in program.references]
-        for group in self.explanation.verdicts.extraction.groups:
-            links += ((unit(group.cells[0].op), unit(cell.op)) for cell in group.cells)
-        chosen = callgraph.connected(unit(function), links)
-        units = [op for op in program.symbols if unit(op) is op]
-        spans = [self.origin.span(op.start, op.end) for op in units]
-
-        def belongs(splice: Splice) -> bool:
-            position = self.origin.base + splice.start
-            index = bisect_right(spans, position, key=lambda span: span[0]) - 1
-            return (units[index] if index >= 0 and position <= spans[index][1] else None) in chosen
-
-        return belongs
 
 
 class Run:
@@ -136,12 +55,12 @@ class Run:
             yield fold
 
     @cached_property
-    def _outcome(self) -> tuple[list[_Section], Findings]:
+    def _outcome(self) -> tuple[list[Section], Findings]:
         config, findings, sections = self.config, Findings(), []
         transforms = list(self._transforms())
         functions = groups = 0
         for start, end in self._section_spans():
-            section = _Section(self.text[start:end], Origin(self.lines, start), config)
+            section = Section(self.text[start:end], Origin(self.lines, start), config)
             sections.append(section)
             with section.located_errors():
                 for transform in transforms:
@@ -178,7 +97,7 @@ class Run:
     def splices(self) -> list[Splice]:
         return [splice for section in self._outcome[0] for splice in section.splices()]
 
-    def _function(self, number: int) -> tuple[_Section, Explanation, int]:
+    def _function(self, number: int) -> tuple[Section, Explanation, int]:
         for section in self._outcome[0]:
             if explanation := section.explanation:
                 if number < len(explanation.functions):

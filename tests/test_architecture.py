@@ -20,7 +20,7 @@ LAYERS = [
     {"verdicts"},
     {"rewrite", "findings"},
     {"analysis", "effects", "proofs"},
-    {"pipeline"},
+    {"section", "pipeline"},
     {"api"},
     {"report", "files"},
     {"batch", "lsp"},

@@ -92,6 +92,11 @@ def test_a_failed_write_leaves_the_file_whole(folder):
     assert sorted(path.name for path in folder.iterdir()) == ["deep", "kernel.mlir"]
 
 
+def test_a_report_does_not_replace_its_input(folder):
+    assert command("analyze", ".", "-o", "./kernel.mlir", cwd=folder).returncode == 2
+    assert (folder / "kernel.mlir").read_text() == KERNEL
+
+
 def test_bad_input_writes_nothing(folder):
     done = command("rewrite", "-o", "kernel.mlir", stdin=KERNEL[:-3], cwd=folder)
     assert (done.returncode, done.stdout) == (2, "")

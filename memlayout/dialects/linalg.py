@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..layout.affine import AffineMap, Expr, dimension, dimensions
 from ..model.program import Reader
@@ -183,7 +183,7 @@ def _read_custom(form: _Form) -> None:
 def _generic_op(form: _Form) -> Role:
     kinds = [form.cursor.text[start:end] for start, end in form.attributes.elements("iterator_types")]
     reductions = frozenset(loop for loop, kind in enumerate(kinds) if "parallel" not in kind)
-    return form.role(form.given_maps() or [], None, reductions)
+    return replace(form.role(form.given_maps() or [], None, reductions), is_named=False, takes_any_rank=True)
 
 
 def _formula_maps(form: _Form, formula: str) -> list[AffineMap]:
@@ -229,8 +229,12 @@ def _identity_maps(form: _Form) -> list[AffineMap]:
     return [AffineMap(rank, 0, dimensions(form.rank(operand))) for operand in form.inputs + form.outputs]
 
 
+def _any_rank(form: _Form, body: Body | None) -> Structured:
+    return replace(form.role(_identity_maps(form), body), takes_any_rank=True)
+
+
 def _pointwise(name: str) -> Callable[[_Form], Role]:
-    return lambda form: form.role(_identity_maps(form), bodies.pointwise(name))
+    return lambda form: _any_rank(form, bodies.pointwise(name))
 
 
 def _elementwise(form: _Form) -> Role:
@@ -241,7 +245,7 @@ def _elementwise(form: _Form) -> Role:
 
 
 def _fill_or_copy(form: _Form) -> Role:
-    role, op = form.role(_identity_maps(form), bodies.moved(form.is_unsigned)), form.cursor.op
+    role, op = _any_rank(form, bodies.moved(form.is_unsigned)), form.cursor.op
     if len(form.inputs) == len(form.outputs) == 1:
         filler = form.inputs[0] if op.name == "linalg.fill" else None
         attributes = form.attributes.spell(leave_out=frozenset({"cast", "operandSegmentSizes"}))
@@ -257,7 +261,7 @@ def _payload_body(form: _Form, reduces: bool) -> Body | None:
 
 
 def _map(form: _Form) -> Role:
-    return form.role(_identity_maps(form), _payload_body(form, reduces=False))
+    return _any_rank(form, _payload_body(form, reduces=False))
 
 
 def _without(rank: int, dropped: Sequence[int]) -> AffineMap:

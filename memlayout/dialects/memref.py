@@ -12,9 +12,10 @@ from ..model.role import Role
 from ..model.writer import DYNAMIC
 from ..roles.bulk import Bulk
 from ..roles.globals import Global, GlobalUse
-from ..roles.memory import Allocation, ByteView, ShapeQuery, WholeUse
+from ..roles.memory import Allocation, ByteView, WholeUse
+from ..roles.queries import ShapeQuery
 from ..roles.subview import Subview
-from ..roles.views import SLICE_ATTRIBUTES, Cast, Reinterpretation, Retyping
+from ..roles.views import SLICE_ATTRIBUTES, Cast, Reinterpretation, Retyping, ShapeCast
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import Use
@@ -206,7 +207,7 @@ OPS: dict[str, Reader] = {
     "memref.dim": _shape_query,
     "memref.rank": _shape_query,
     "memref.copy": _copy,
-    "memref.cast": _retyping(Cast),
+    "memref.cast": _retyping(ShapeCast),
     "memref.memory_space_cast": _retyping(Cast),
     "memref.assume_alignment": _assume_alignment,
     "memref.reinterpret_cast": _reinterpret_cast,

@@ -135,6 +135,7 @@ class Cell:
         return cell
 
     def join_group(self, other: Cell) -> None:
+        """Both are rewritten, or neither."""
         other.group._group = self.group
 
     def tie(self, other: Cell) -> None:
@@ -143,6 +144,7 @@ class Cell:
         self.unify_parts(other)
 
     def unify(self, other: Cell) -> None:
+        """Both are one position, so they also carry the same sizes."""
         other.junction._junction = self.junction
         self.tie(other)
 

@@ -13,7 +13,7 @@ from .. import facts
 from ..config import Config
 from ..errors import SourceError
 from ..facts import GroupFact
-from ..syntax.ir import FUNCTION_OPS, Op, Use, Value
+from ..syntax.ir import FUNCTION_OPS, LABEL, Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Slot, Typed, TypeRef
 from ..syntax.types import Type
@@ -178,4 +178,4 @@ def check_agreement(op: Op, mine: Sequence[Slot], theirs: Sequence[Slot | None],
 
 
 def _called(op: Op) -> str:
-    return "the block" if op.name == "^" else op.name
+    return "the block" if op.name == LABEL else op.name

@@ -37,7 +37,6 @@ _NAMED_ATTRIBUTES = frozenset(
         "linalg.memoized_indexing_maps",
     }
 )
-_NAMES_WITH_AXES = ("transpose", "broadcast", "reduce", "contract", "elementwise")
 
 
 @dataclass(eq=False)
@@ -53,6 +52,8 @@ class Structured(Role):
     body: Body | None = None  # for a named op that is written without its region
     arguments: Span | None = None  # the `(%in: T, ...)` before the region of `linalg.map` or `reduce`
     fallback: Bulk | None = None
+    is_named: bool = True
+    takes_any_rank: bool = False  # it has no attribute about particular axes
     is_flat: bool = field(default=False, init=False)  # it runs over the new shape, element by element
     falls_back: bool = field(default=False, init=False)
 
@@ -169,17 +170,8 @@ class Structured(Role):
             and form.is_gap_free
             and plain
             and self._is_elementwise(self.maps)
-            and self._is_pointwise
+            and self.takes_any_rank
         )
-
-    @property
-    def _is_generic(self) -> bool:
-        return self.op.name == "linalg.generic"
-
-    @property
-    def _is_pointwise(self) -> bool:
-        """A named op that works on any rank and has no attribute about axes, or a generic op."""
-        return self._is_generic or not self.op.name.endswith(_NAMES_WITH_AXES)
 
     def rewrite(self, out: Rewriter) -> None:
         if self.fallback and self.falls_back:
@@ -192,14 +184,14 @@ class Structured(Role):
             maps = [AffineMap(rank, 0, dimensions(rank) if operand else ()) for operand in forms]
         if maps == list(self.maps):
             return
-        unchanged = self._is_pointwise and self._is_elementwise(self.maps) and self._is_elementwise(maps)
-        if unchanged and (not self._is_generic or maps[0].dims == self.maps[0].dims):
+        unchanged = self.takes_any_rank and self._is_elementwise(self.maps) and self._is_elementwise(maps)
+        if unchanged and (self.is_named or maps[0].dims == self.maps[0].dims):
             return
         kinds = ["reduction" if loop in self.reductions else "parallel" for loop in range(maps[0].dims)]
         quoted = not self.generic or '"' in self.attributes.value("iterator_types")
         iterators = ", ".join(f'"{kind}"' if quoted else f"#linalg.iterator_type<{kind}>" for kind in kinds)
         traits = {"indexing_maps": f"[{', '.join(map(str, maps))}]", "iterator_types": f"[{iterators}]"}
-        if self._is_generic:
+        if not self.is_named:
             self._edit_generic(out, maps, traits)
         elif self.generic:
             out.replace((self.op.name_start, self.op.name_end), '"linalg.generic"')

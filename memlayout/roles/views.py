@@ -60,7 +60,7 @@ class Retyping(Role):
 
 @dataclass(eq=False)
 class Cast(Retyping):
-    """The same elements under another type: `memref.cast`, `memory_space_cast`, `assume_alignment`."""
+    """The same elements under another type, as after `memory_space_cast` or `assume_alignment`."""
 
     @property
     def relation(self) -> Literal["same map", "row-major", "other"]:
@@ -81,17 +81,6 @@ class Cast(Retyping):
 
     def size(self, axis: int) -> Typed:
         return self.source
-
-    def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
-        new, after = types.get(self.source.use.value) if self.source.use.value else None, self.after
-        if new is None or not self.op.name.endswith(("memref.cast", "memref_cast")):
-            return ()
-        mine, theirs = as_strided(new.layout, new.shape), as_strided(after.layout, after.shape)
-        if mine and theirs:
-            fits = are_compatible((mine.offset, *mine.strides), (theirs.offset, *theirs.strides))
-        else:
-            fits = new.layout == after.layout
-        return [self.source] if not after.ranked or (fits and are_compatible(new.shape, after.shape)) else ()
 
     def observe(self, seen: Observer) -> None:
         source, result = self.cells(seen)
@@ -132,6 +121,22 @@ class Cast(Retyping):
         self.reinterpret(
             out, as_typed(sizes, wanted), as_typed(row_major_strides(shape), row_major_strides(wanted))
         )
+
+
+@dataclass(eq=False)
+class ShapeCast(Cast):
+    """`memref.cast`, whose two sides may differ in what is static."""
+
+    def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
+        new, after = types.get(self.source.use.value) if self.source.use.value else None, self.after
+        if new is None:
+            return ()
+        mine, theirs = as_strided(new.layout, new.shape), as_strided(after.layout, after.shape)
+        if mine and theirs:
+            fits = are_compatible((mine.offset, *mine.strides), (theirs.offset, *theirs.strides))
+        else:
+            fits = new.layout == after.layout
+        return [self.source] if not after.ranked or (fits and are_compatible(new.shape, after.shape)) else ()
 
 
 @dataclass(eq=False)
