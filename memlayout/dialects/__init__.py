@@ -10,11 +10,11 @@ from pathlib import Path
 from ..config import Config
 from ..model.program import Program, Reader
 from ..syntax.ir import FUNCTION_OPS, Op
-from . import affine, arith, builtin, cf, declared, func, linalg, memref, scf, vector
+from . import affine, arith, builtin, cf, declared, func, index, linalg, memref, scf, vector
 
 DESCRIPTIONS: dict[str, Reader] = {
     name: reader
-    for dialect in (func, affine, arith, builtin, cf, linalg, memref, scf, vector)
+    for dialect in (func, affine, arith, builtin, cf, index, linalg, memref, scf, vector)
     for name, reader in dialect.OPS.items()
 }
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import gcd
+from operator import floordiv, mod, mul
 from typing import NamedTuple
 
 
@@ -106,14 +107,20 @@ class Expr:
 
     def evaluate(self, values: Sequence[int]) -> int:
         """The value at a point, for an expression without symbols."""
-        result = self.constant
+        return self.evaluate_each([[value] for value in values], 1)[0]
+
+    def evaluate_each(self, columns: Sequence[Sequence[int]], count: int) -> list[int]:
+        """The values at `count` points, given as one column for each dimension."""
+        results = [self.constant] * count
         for atom, factor in self.terms:
+            values: Iterable[int]
             if isinstance(atom, Var):
-                result += factor * values[atom.position]
+                values = columns[atom.position]
             else:
-                operands = atom.left.evaluate(values), atom.right.evaluate(values)
-                result += factor * _ARITHMETIC[atom.operator](*operands)
-        return result
+                sides = atom.left.evaluate_each(columns, count), atom.right.evaluate_each(columns, count)
+                values = map(_ARITHMETIC[atom.operator], *sides)
+            results = [result + factor * value for result, value in zip(results, values, strict=True)]
+        return results
 
     def spell(self, name: Callable[[Var], str]) -> str:
         """MLIR's syntax for the expression, with `name` spelling each variable."""
@@ -131,10 +138,10 @@ class Expr:
 
 
 _ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
-    "floordiv": lambda a, b: a // b,
+    "floordiv": floordiv,
     "ceildiv": lambda a, b: -(-a // b),
-    "mod": lambda a, b: a % b,
-    "*": lambda a, b: a * b,
+    "mod": mod,
+    "*": mul,
 }
 
 

@@ -80,10 +80,11 @@ class Picture:
             width *= extent
         width = min(columns, size) if width == 1 else width
         shown = min(size, width * rows)
-        owners: dict[int, tuple[int, ...]] = {}
-        for index in product(*map(range, self.logical)):
-            if (address := self._address.evaluate(index)) < shown:
-                owners.setdefault(address, index)
+        points = list(product(*map(range, self.logical)))
+        addresses = self._address.evaluate_each(list(zip(*points, strict=True)), len(points))
+        owners = {
+            at: point for at, point in zip(reversed(addresses), reversed(points), strict=True) if at < shown
+        }
         squares = [
             Square(",".join(map(str, owners[at])) or "[]", self._colour(owners[at]))
             if at in owners

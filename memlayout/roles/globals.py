@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
-from math import prod
 from typing import ClassVar, Literal
 
 from .. import facts, limits
 from ..errors import SourceError
-from ..layout.affine import Expr, Var, number
+from ..layout.affine import number
 from ..layout.shape import Form, element_count, linear, row_major_strides
 from ..model.cells import Cell
 from ..model.observer import Observer
@@ -22,6 +21,8 @@ from ..syntax.lexical import Span
 from ..syntax.lists import TypeRef
 from ..syntax.types import spell_shape
 
+_BATCH = 1 << 14
+
 
 @dataclass(eq=False)
 class Global(Role):
@@ -30,7 +31,7 @@ class Global(Role):
     is_defined: bool
     initializer: Span | None = None  # None if there are no values
     attribute: Span | None = None  # a generic op's initializer with its type, or an alias of them
-    literal: dense.Literal | None = field(default=None, init=False)  # None if its text can stay
+    literal: dense.Listed | dense.Hex | None = field(default=None, init=False)  # None if its text can stay
 
     def cell(self, seen: Observer) -> Cell | None:
         if self.ref.type.has_layout and not seen.cell_at(self.ref):
@@ -71,17 +72,18 @@ class Global(Role):
                 "opaque",
                 f"{text[start:end][:40].partition('<')[0]} does not list its elements in a known form",
             )
-        if literal.is_splat and (literal.is_all_zero or form.is_gap_free):
+        if literal.is_zero_splat or (literal.is_splat and form.is_gap_free):
             return "elements", ""
         if too_many:
             return "oversized", oversized
         self.literal = literal
         if not literal.is_splat and not form.is_one_to_one:
-            placed = literal.placed(_addresses(form), size)
-            if any(
-                placed[at] != element for at, element in zip(_addresses(form), literal.elements, strict=True)
-            ):
-                return "colliding", "the map puts two different values on one element"
+            firsts = array("i", [-1]) * size  # the first logical element at each address
+            for position, address in enumerate(_addresses(form)):
+                if firsts[address] < 0:
+                    firsts[address] = position
+                elif literal[firsts[address]] != literal[position]:
+                    return "colliding", "the map puts two different values on one element"
         return "elements", ""
 
     def rewrite(self, out: Rewriter) -> None:
@@ -91,7 +93,7 @@ class Global(Role):
         shape = [size or 0 for size in cell.form.physical]
         text = out.text[slice(*self.initializer)]
         if self.literal:
-            text = self.literal.spell(self.literal.placed(_addresses(cell.form), prod(shape)), shape)
+            text = self.literal.moved(_addresses(cell.form), shape)
         if self.attribute:
             out.replace(
                 self.attribute,
@@ -101,19 +103,19 @@ class Global(Role):
             out.replace(self.initializer, text)
 
 
-def _addresses(form: Form) -> Iterable[int]:
+def _addresses(form: Form) -> Iterator[int]:
     """The position in the new buffer of each logical element, in row-major order."""
     address = linear(form.map.results, row_major_strides(form.physical)) or number(0)
-    axes = [range(size or 0) for size in form.logical]
-    terms = [Expr((term,)) for term in address.terms]
-    if any(len(term.variables()) > 1 for term in terms):
-        return map(address.evaluate, product(*axes))
-    # Each term depends on one axis, so an address is a sum of entries from short tables.
-    tables = [[address.constant]]
-    for axis, positions in enumerate(axes):
-        own = Expr(tuple(term.terms[0] for term in terms if Var("d", axis) in term.variables()))
-        tables.append([own.evaluate([position] * len(axes)) for position in positions])
-    return map(sum, product(*tables))
+    count = element_count(form.logical) or 0
+    axes = [
+        (size or 1, stride or 1)
+        for size, stride in zip(form.logical, row_major_strides(form.logical), strict=True)
+    ]
+    for first in range(0, count, _BATCH):
+        batch = range(first, min(count, first + _BATCH))
+        yield from address.evaluate_each(
+            [[at // stride % size for at in batch] for size, stride in axes], len(batch)
+        )
 
 
 @dataclass(eq=False)

@@ -2,7 +2,7 @@
 !columns = memref<?x?xi32, affine_map<(i, j) -> (j, i)>>
 %c1 = arith.constant 1 : index
 func.func @valid(%a: !t, %b: !columns, %n: index) -> index {
-  %zero = arith.constant 0 : index
+  %zero = index.constant 0
   %both = "affine.load"(%a, %n, %n) <{map = affine_map<(d)[s] -> (d * s)>}> : (!t, index, index) -> i32
   affine.for %i loc("model.py":2:1) = 0 to 16 step 4 {
     %v = affine.vector_load %a[%i] : !t, vector<4xi32>
