@@ -107,9 +107,7 @@ class Explanation:
         codes = {group: self._codes(group) for group in numbers}
         for (cell, name), group in self._named:
             form, memref, goes = None if cell.foreign else cell.form, cell.memref, self.verdicts.goes(group)
-            new_type = (
-                self._rewriter.type_of(cell) if goes else memref.spell(form.physical, "") if form else None
-            )
+            new_type = self._rewriter.type_of(cell) if goes else memref.identity_spelling
             buffer = Buffer(
                 name=name,
                 function=self.narrator.function_name(cell.op),

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from .config import Config
@@ -13,7 +15,8 @@ from .transforms.rules import TypeRule
 
 def analyze(text: str, config: Config | None = None) -> Analysis:
     """Decide which layouts can go, and say why the others stay."""
-    return Run(text, config or Config()).analysis()
+    with _collector_paused():
+        return Run(text, config or Config()).analysis()
 
 
 def normalize(text: str, config: Config | None = None) -> Rewrite:
@@ -36,4 +39,21 @@ def _alone(config: Config | None) -> Config:
 
 
 def _rewrite(run: Run) -> Rewrite:
-    return Rewrite(run.rewritten(), run.analysis())
+    with _collector_paused():
+        return Rewrite(run.rewritten(), run.analysis())
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A module's objects all live to the end of the call, and tracing them meanwhile takes a third of it.
+
+    Only the call that found the collector on turns it on again, so overlapping calls leave it as it was.
+    """
+    was_enabled = gc.isenabled()
+    if was_enabled:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -124,7 +124,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = _parse(arguments)
         if options.command != "lsp":
-            # A module is one web of objects that all live to the end, so collecting only costs time.
+            # Nearly every object lives to the end, so collecting, at exit too, would only cost time.
             gc.disable()
             atexit.register(gc.freeze)
         from . import commands

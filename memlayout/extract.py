@@ -68,7 +68,7 @@ def extract(program: Program, config: Config) -> Extraction:
 def _visit(seen: Observer) -> tuple[dict[Op, TraitName | None], list[Role]]:
     """Observe each op that spells a layout, or that touches a value or symbol that has one."""
     program = seen.program
-    pending = [op for op in program.ops if op.mentions and program.mentions(op)]
+    pending = [op for op in program.ops if op.mentions and program.spells_layout(op)]
     laid_out = {op for op in pending if op in program.symbols}
     for user in [user for user, _, target in program.references if target in laid_out]:
         program.open(user)

@@ -42,7 +42,7 @@ class Verdicts:
 
     @cached_property
     def normalizable(self) -> set[Cell]:
-        return {group.cells[0].group for group in self.conclusions if self.goes(group)}
+        return {cell for group in self.conclusions if self.goes(group) for cell in group.cells}
 
     def causes(self, group: Group, *relations: str) -> Iterator[Cause]:
         for derivation in self.conclusions[group].of(*relations):

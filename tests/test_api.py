@@ -1,6 +1,7 @@
 """The library, as an editor would use it."""
 
 import dataclasses
+import gc
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -148,6 +149,7 @@ def test_threads_get_the_right_answers():
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(24))) == [("blocked", False), ("normalizable", True)] * 12
+    assert gc.isenabled()
 
 
 def test_an_analysis_survives_pickling_and_prints_nothing(capfd):

@@ -81,12 +81,13 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
     if stores:
         cursor.expect(",")
     found, trailing, trailing_end = brackets(cursor, is_affine), [], cursor.last
-    while cursor.take(",") and cursor.peek("%"):
-        trailing.append(cursor.use())
-        trailing_end = cursor.last
     cursor.attributes.anchor = cursor.last
-    cursor.skip_to(":")
-    cursor.expect(":")
+    if not cursor.take(":"):
+        while cursor.take(",") and cursor.peek("%"):
+            trailing.append(cursor.use())
+            trailing_end = cursor.attributes.anchor = cursor.last
+        cursor.skip_to(":")
+        cursor.expect(":")
     if cursor.peek("("):
         signature = cursor.signature()
         refs = (
@@ -95,8 +96,9 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
             else []
         )
     else:
-        refs = cursor.separated(cursor.type)
-        refs += [cursor.type()] if cursor.take("into") else []
+        refs = [cursor.type()]
+        while cursor.last < cursor.op.end and (cursor.take(",") or cursor.take("into")):
+            refs.append(cursor.type())
     if cursor.op.regions:
         cursor.skip_rest()
     cursor.finish()

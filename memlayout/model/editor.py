@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from ..syntax import edits
 from ..syntax.attributes import Attributes
@@ -16,6 +17,7 @@ from ..syntax.lexical import COMMENT, SUFFIX, Span
 from .program import Program
 from .writer import Line, Operand, Terms, Writer
 
+_SPAN = itemgetter(0, 1)
 _NAME = re.compile(rf"%{SUFFIX}")
 _REST_OF_LINE = re.compile(rf"[ \t]*+{COMMENT}")
 _SINGLE_OP_REGIONS = frozenset({"vector.mask", "scf.forall.in_parallel"})  # new ops go before these
@@ -187,7 +189,7 @@ class Editor:
             self.replace((op.start, op.start), "".join(line + gap for line in self.render(op, writer.lines)))
         for use in {use for value in self._renamed for use in value.uses} | self._redirected.keys():
             self.respell((use.start, use.end), self.name(use))
-        self._splices.sort(key=lambda splice: splice[:2])
+        self._splices.sort(key=_SPAN)
         starts = [splice.start for splice in self._splices]
 
         def is_needed(respelling: Splice) -> bool:
@@ -195,4 +197,4 @@ class Editor:
             covered = index >= 0 and respelling.end <= self._splices[index].end
             return not covered and self.text[respelling.start : respelling.end] != respelling.text
 
-        return sorted([*self._splices, *filter(is_needed, self._respellings)], key=lambda splice: splice[:2])
+        return sorted([*self._splices, *filter(is_needed, self._respellings)], key=_SPAN)

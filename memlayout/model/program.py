@@ -21,6 +21,7 @@ Reader = Callable[[Cursor], Role]
 GLOBAL_OP = "memref.global"
 _SYM_NAME = re.compile(rf"\bsym_name{SPACE}={SPACE}({STRING})")
 _CALL_SITE = re.compile(rf"(?:call|constant|(?:callee|value){SPACE}=){SPACE}\Z")
+_KEPT_ROLES = 20_000  # past this, memory matters more than reading an op twice
 _LOOKUP_DEPTH = 32  # how many ops a question about one value may pass through
 
 
@@ -65,9 +66,12 @@ class Program:
             role = reader(Cursor(self.types, op)) if reader else None
         except Unreadable as problem:
             role, self.misread[op] = None, str(problem)
-        if not (role and role.is_disposable):
+        if len(self._roles) < _KEPT_ROLES or not (role and role.is_disposable):
             self._roles[op] = role
         return role
+
+    def spells_layout(self, op: Op) -> bool:
+        return any(self.types.at(start, end).has_layout for start, end in op.mentions)
 
     def mentions(self, op: Op) -> list[TypeRef]:
         """The types with layouts that the op spells."""

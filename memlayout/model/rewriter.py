@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from sys import intern
 from typing import NamedTuple
 
 from ..layout.affine import Expr
@@ -26,19 +25,18 @@ class Located(NamedTuple):
 
 
 class Rewriter(Editor):
-    def __init__(self, seen: Observer, normalizable: set[Cell]) -> None:
+    def __init__(self, seen: Observer, going: set[Cell]) -> None:
         super().__init__(seen.program)
         self.seen = seen
-        self._normalizable = normalizable
+        self._going = going
         self._carried = seen.sizes.carried(self.goes)
-        self._types: dict[Cell, str] = {}
         self._size_names: dict[Value, list[str]] = {}
         slots = {slot: cell for slot, cell in seen.slots.items() if cell and self.carried(cell)}
         self.widener = Widener(self, {slot: self._widened(cell) for slot, cell in slots.items()})
 
     def goes(self, cell: Cell | None) -> bool:
         """Whether the cell's own layout is removed."""
-        return cell is not None and cell.is_buffer and cell.group in self._normalizable
+        return cell in self._going
 
     def moves(self, cell: Cell | None) -> bool:
         """Whether the cell's layout is removed, and its elements get other indices by that."""
@@ -47,12 +45,9 @@ class Rewriter(Editor):
     # Types
 
     def type_of(self, cell: Cell) -> str:
-        if cell not in self._types:
-            self._types[cell] = intern(self._spell(cell))
-        return self._types[cell]
-
-    def _spell(self, cell: Cell) -> str:
         type_ = cell.type
+        if not any(cell.parts):
+            return (self.goes(cell) and cell.memref.identity_spelling) or type_.text
         parts = [[part.text] for part in type_.parts]
         for position, part in enumerate(cell.parts):
             if part:
@@ -64,7 +59,7 @@ class Rewriter(Editor):
 
     def type_at(self, ref: TypeRef) -> str:
         cell = self.seen.cell_at(ref)
-        return self.type_of(cell.base if self.goes(cell) else cell) if cell else ref.type.text
+        return self.type_of(cell.base if cell.view and self.goes(cell) else cell) if cell else ref.type.text
 
     def operand(self, typed: Typed) -> Operand:
         return Operand(self.name(typed.use), self.type_at(typed.ref))

@@ -97,7 +97,8 @@ class Flow(Role):
             if (cell := seen.slot(slot)) and self.is_fixed:
                 seen.sizes.bar(cell, Barrier("nowhere", self.op, f"{self.op.name} cannot carry it"))
         for whole in self.wholes:
-            self._observe_whole(seen, whole)
+            if whole.respelled or whole.holder:
+                self._observe_whole(seen, whole)
         observe_links(seen, self.op, self.links(seen.program))
 
     def _observe_whole(self, seen: Observer, whole: WholeType) -> None:

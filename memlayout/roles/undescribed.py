@@ -180,7 +180,7 @@ class Normalizable(Role):
             spells_plain = (
                 other.name.startswith(_TRANSPARENT_DIALECTS) or ":" in program.text[slice(*other.head)]
             )
-            if not spells_plain or program.mentions(other) or touched_buffers(seen, other):
+            if not spells_plain or program.spells_layout(other) or touched_buffers(seen, other):
                 for buffer in buffers:
                     seen.note(buffer, doubt, other)
 
@@ -188,7 +188,7 @@ class Normalizable(Role):
 def _passes_layout(program: Program, op: Op) -> bool:
     """Whether a region's label or last op may carry a buffer across the region's edge."""
     is_edge = op.name == LABEL or op.name.endswith(("yield", "return", "terminator")) or not program.role(op)
-    return is_edge and bool(program.mentions(op))
+    return is_edge and program.spells_layout(op)
 
 
 def _join(buffers: list[Cell]) -> None:

@@ -19,6 +19,7 @@ from .types import FunctionType, Type
 
 _T = TypeVar("_T")
 _SPACE = re.compile(SPACE)
+_NO_SPACE = "%,:()[]"  # the commonest characters right after a token
 _WORD = re.compile(WORD)
 _INTEGER = re.compile(rf"(?:-{SPACE})?(?:0x[0-9a-fA-F]++|[0-9]++)")
 _ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
@@ -76,8 +77,13 @@ class Cursor:
         self.advance(op.name_end)
 
     def advance(self, end: int) -> None:
-        space = _SPACE.match(self.text, end, self.op.end)
-        self.last, self.position = end, space.end() if space else end
+        self.last = self.position = end
+        if (
+            end < self.op.end
+            and self.text[end] not in _NO_SPACE
+            and (space := _SPACE.match(self.text, end, self.op.end))
+        ):
+            self.position = space.end()
 
     def peek(self, token: str | tuple[str, ...]) -> bool:
         return self.text.startswith(token, self.position, self.op.end)

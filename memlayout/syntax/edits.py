@@ -93,7 +93,8 @@ def newline_of(text: str) -> str:
 
 def replacement(text: str, start: int, end: int, new: str) -> Splice:
     """Replace `start:end`, keeping before `new` the comments that it would lose."""
-    if lost := [comment for comment in comments_in(text[start:end]) if comment not in new]:
+    has_comments = text.find("//", start, end) >= 0
+    if has_comments and (lost := [comment for comment in comments_in(text[start:end]) if comment not in new]):
         line = text[text.rfind("\n", 0, start) + 1 : start]
         gap = newline_of(text) + line[: len(line) - len(line.lstrip(" \t"))]
         new = "".join(comment + gap for comment in lost) + new

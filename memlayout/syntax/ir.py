@@ -84,6 +84,7 @@ class Op:
     name_start: int
     name_width: int
     end: int = 0
+    is_function: bool = False  # of any dialect: `func.func`, `llvm.func`, `gpu.func`...
     function: Op | None = None  # the enclosing function; a function's is itself
     result_groups: tuple[ResultGroup, ...] = ()
     uses: Sequence[Use] = ()
@@ -103,11 +104,6 @@ class Op:
     @property
     def parent(self) -> Op | None:
         return self.block.region.op
-
-    @property
-    def is_function(self) -> bool:
-        """Functions of any dialect: `func.func`, `llvm.func`, `gpu.func`..."""
-        return self.name == "func" or self.name.endswith(".func")
 
     @property
     def head(self) -> Span:

@@ -37,8 +37,7 @@ def resolve(text: str, region: Region, scope: Scope, function: Op | None) -> Non
                     resolve(text, body, scope, op.function)
                 _restore(scope, shadowed)
             else:
-                for use in op.uses:
-                    _connect(use, scope)
+                _connect(op.uses, scope)
             for group in op.result_groups:
                 scope[group.name] = group.values
     _restore(scope, hidden)
@@ -67,11 +66,12 @@ def _bind(use: Use) -> Value:
     return use.value
 
 
-def _connect(use: Use, scope: Scope) -> None:
-    values = scope.get(use.name)
-    if values and use.number < len(values):
-        use.value = values[use.number]
-        use.value.uses.append(use)
+def _connect(uses: Sequence[Use], scope: Scope) -> None:
+    for use in uses:
+        values = scope.get(use.name)
+        if values and use.number < len(values):
+            use.value = value = values[use.number]
+            value.uses.append(use)
 
 
 def _resolve_header(text: str, op: Op, scope: Scope) -> Scope:
@@ -80,17 +80,17 @@ def _resolve_header(text: str, op: Op, scope: Scope) -> Scope:
     for use in op.uses:
         known = scope.get(use.name)
         if use.name in arguments:
-            _connect(use, arguments)
+            _connect([use], arguments)
         elif op.generic or (known and known[0].start < op.start):
-            _connect(use, scope)
+            _connect([use], scope)
         elif not known or known[0].op is op or _BINDING.match(text, use.end):
             arguments[use.name] = [_bind(use)]
         elif _is_inside(op, known[0].op.block):
             # Only a graph region allows this to be a use. Count it as both, which can only block.
-            _connect(Use(op, use.name, use.number, use.start, use.width), scope)
+            _connect([Use(op, use.name, use.number, use.start, use.width)], scope)
             arguments[use.name] = [_bind(use)]
         else:
-            _connect(use, scope)
+            _connect([use], scope)
     return arguments
 
 

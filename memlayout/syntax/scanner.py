@@ -149,7 +149,7 @@ class _Scanner:
     def _code_end(self, position: int) -> int:
         """Where the last token before `position` ends."""
         while position:
-            floor = max(0, position - 80)
+            floor = position - 80 if position > 80 else 0
             position = floor + len(self.text[floor:position].rstrip())
             if position in self.comments:
                 position = self.comments[position]
@@ -174,7 +174,8 @@ class _Scanner:
             self.op = None
 
     def _begin_op(self, start: int, name_start: int, name_end: int) -> Op:
-        self._finish_op(start)
+        if self.op:
+            self._finish_op(start)
         name = self.text[name_start:name_end]
         if generic := name[0] == '"':
             lexical.check_string(self.text, name_start, name_end)
@@ -182,6 +183,7 @@ class _Scanner:
             if not name or name[0] in "!#^":
                 raise SourceError(name_start, "expected an operation name")
         op = self.op = Op(intern(name), generic, self.block, start, name_start, name_end - name_start)
+        op.is_function = name.endswith(".func") or name == "func"
         self.block.ops.append(op)
         return op
 
@@ -224,17 +226,26 @@ class _Scanner:
             self.opened.clear()  # those were comparisons
         if found["assigned"] in _LOOP_BOUNDS:
             return self._on_value(found)
-        starts = [found.start("value")]
-        if previous := self.op:
-            uses = previous.uses if isinstance(previous.uses, list) else []
-            while uses and _BETWEEN_RESULTS.fullmatch(self.text, uses[-1].end, starts[-1]):
-                starts.append(uses.pop().start)
-            if previous.start == starts[-1]:
-                self.block.ops.pop()
-                self.op = None
-        op = self._begin_op(starts[-1], *found.span("assigned"))
-        op.result_groups = tuple(self._result_group(op, start) for start in reversed(starts))
+        start, end = found.span("value")
+        earlier = self._take_back_results(start) if self.op and self.op.uses else ()
+        op = self._begin_op(earlier[0] if earlier else start, *found.span("assigned"))
+        if earlier or not self.text.startswith(" =", end):
+            op.result_groups = tuple(self._result_group(op, at) for at in (*earlier, start))
+        else:
+            name = intern(found["value"])
+            op.result_groups = (ResultGroup(name, (Value(name, op, start, end - start),)),)
         return found.end()
+
+    def _take_back_results(self, last: int) -> list[int]:
+        """In `%a, %b = ...`, `%a` was taken for an operand of the op before. Gives where each starts."""
+        previous, starts = self.op, [last]
+        assert previous and isinstance(previous.uses, list)
+        while previous.uses and _BETWEEN_RESULTS.fullmatch(self.text, previous.uses[-1].end, starts[-1]):
+            starts.append(previous.uses.pop().start)
+        if previous.start == starts[-1]:
+            self.block.ops.pop()
+            self.op = None
+        return starts[:0:-1]
 
     def _result_group(self, op: Op, start: int) -> ResultGroup:
         found = _RESULT.match(self.text, start)
@@ -393,7 +404,7 @@ class _Scanner:
             return len(self.opened) == 1 and self.text[self.opened[0]] == "("
         if op.name[0] in "!#" or (self.opened and self.text[self.opened[-1]] == "<"):
             return False
-        if op.is_function and not self.opened:
+        if not self.opened and op.is_function:
             return not self.text.endswith("attributes", 0, self._code_end(start))
         return _REGION_START.match(self.text, start) is not None
 

@@ -62,6 +62,11 @@ class Memref(Type):
         return None if self.layout is None else identity_form(self.shape, self.layout)
 
     @cached_property
+    def identity_spelling(self) -> str | None:
+        """The type that normalizing gives, if its element stays as it is."""
+        return self.spell(self.form.physical, "") if isinstance(self.form, Form) else None
+
+    @cached_property
     def padding_bytes(self) -> int | None:
         """What the identity form adds, if the sizes and the element's width are known."""
         width, padding = byte_width(self.element), self.form.padding if isinstance(self.form, Form) else None
