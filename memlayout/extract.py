@@ -164,7 +164,13 @@ def _note_references(seen: Observer, unknown: dict[Op, list[Cell]]) -> None:
         if isinstance(role, flow.Call | GlobalUse):
             continue
         own = role.buffers(seen) if isinstance(role, undescribed.Normalizable) else unknown.get(user, [])
+        # With no type in sight, any value that it takes or gives may be one of the buffers.
+        is_untyped = (
+            not own and (user.uses or user.results) and undescribed.spells_no_type(seen.program, user)
+        )
         for buffer in signature:
+            if is_untyped:
+                seen.note(buffer, facts.LeavesTo(user.name), user)
             if user in seen.program.misread:
                 seen.note(buffer, facts.Misread(user.name), user, seen.program.misread[user])
             seen.note(buffer, facts.NamedBy(user.name, "function" if target.is_function else "global"), user)

@@ -9,7 +9,8 @@ from . import FileReport, excerpt, wording
 from .canvas import STATUS_MARKS, STATUS_STYLES, Canvas, Piece, width_of
 
 _SHOWN_SITES = 3
-_SHOWN_ALIKE = 4  # functions that stay for one cause; more than this become one entry
+_SHOWN_NAMES = 24
+_SHOWN_ALIKE = 8  # functions that stay for one cause; more than this become one entry
 _FRAME = "bright_blue"
 
 
@@ -123,7 +124,7 @@ def _functions(page: Canvas, report: FileReport) -> None:
 
 def _entry(page: Canvas, functions: Sequence[Function]) -> None:
     status = functions[0].status
-    names = wording.some([wording.qualified(function) for function in functions], 3)
+    names = wording.some([wording.qualified(function) for function in functions], _SHOWN_NAMES)
     causes = dict.fromkeys(
         f"{reason.code} at line {reason.cause.range.start.line}" for reason in functions[0].reasons
     )
@@ -131,14 +132,12 @@ def _entry(page: Canvas, functions: Sequence[Function]) -> None:
         (status, STATUS_STYLES[status]),
         (f" by {wording.some(list(causes), 2)}" if causes else "", "dim"),
     ]
-    lead: list[Piece] = [
-        (f"{STATUS_MARKS[status]} ", STATUS_STYLES[status]),
-        (names, "" if status == "plain" else "bold"),
-    ]
-    if width_of(*lead, *verdict) + 2 > page.width:
-        page.line(*lead)
-        lead = []
-    page.line(*lead, "  ", *verdict)
+    mark, style = (f"{STATUS_MARKS[status]} ", STATUS_STYLES[status]), "" if status == "plain" else "bold"
+    if width_of(mark, names, *verdict) + 2 <= page.width:
+        page.line(mark, (names, style), "  ", *verdict)
+    else:
+        page.paragraph([mark], names, style)
+        page.line("  ", *verdict)
     _buffers(page, [buffer for function in functions for buffer in function.buffers])
 
 

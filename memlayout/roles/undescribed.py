@@ -22,6 +22,7 @@ from ..syntax.lists import TypeRef
 from ..syntax.types import Type
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
+_TYPE_COLON = re.compile("(?<!:):(?!:)")
 _BRACE = re.compile(rf"\{{|{STRING}|{COMMENT}")
 # Ops of these dialects always spell a memref type that they take or give.
 _TRANSPARENT_DIALECTS = (
@@ -72,6 +73,10 @@ def outside_attributes(program: Program, op: Op) -> Iterator[TypeRef]:
             position = skip_group(program.text, found.start()) if found[0] == "{" else found.end()
         if position <= ref.start:
             yield ref
+
+
+def spells_no_type(program: Program, op: Op) -> bool:
+    return _TYPE_COLON.search(program.text, *op.head) is None
 
 
 def touched_buffers(seen: Observer, op: Op) -> list[Cell]:
@@ -177,9 +182,7 @@ class Normalizable(Role):
             and other.name != LABEL
             and (not (role and role.trait) or isinstance(role, Normalizable))
         ):
-            spells_plain = (
-                other.name.startswith(_TRANSPARENT_DIALECTS) or ":" in program.text[slice(*other.head)]
-            )
+            spells_plain = other.name.startswith(_TRANSPARENT_DIALECTS) or not spells_no_type(program, other)
             if not spells_plain or program.spells_layout(other) or touched_buffers(seen, other):
                 for buffer in buffers:
                     seen.note(buffer, doubt, other)

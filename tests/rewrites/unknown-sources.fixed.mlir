@@ -19,3 +19,13 @@ func.func @unknown_branch() {
 ^next(%m: !t):
   return
 }
+
+func.func private @kernel(%m: !t) {
+  return
+}
+func.func @untyped_call() {
+  %m = acme.receive
+  // EXPECT: ML112
+  acme.call @kernel(%m)
+  return
+}
