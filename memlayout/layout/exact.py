@@ -5,20 +5,29 @@ from __future__ import annotations
 from functools import lru_cache
 
 from .. import limits
-from .affine import Apply, Atom, Expr, Var
+from .affine import Apply, Atom, Expr, Var, number
 
 
 class Undecided(Exception):
     """The question is too hard to settle within the step limit."""
 
 
-@lru_cache(maxsize=4096)
 def find_point(nonnegative: tuple[Expr, ...], any_nonzero: tuple[Expr, ...] = ()) -> dict[Var, int] | None:
     """A point where all of `nonnegative` are >= 0 and, if given, one of `any_nonzero` is not 0.
 
     A semi-affine term counts as a free variable, so None is a proof that no point exists.
     """
-    divisions = {atom for expr in (*nonnegative, *any_nonzero) for atom in expr.applications()}
+    if not any_nonzero:
+        return _sample(nonnegative)
+    # One small question for each sign of each expression is far cheaper than their disjunction.
+    signed = (side - 1 for expr in any_nonzero if expr != number(0) for side in (expr, expr * -1))
+    points = (_sample((*nonnegative, expr)) for expr in signed)
+    return next((point for point in points if point is not None), None)
+
+
+@lru_cache(maxsize=4096)
+def _sample(nonnegative: tuple[Expr, ...]) -> dict[Var, int] | None:
+    divisions = {atom for expr in nonnegative for atom in expr.applications()}
     # isl's step limit does not count the work of reading a set, which grows steeply with these.
     if len(divisions) > limits.PROOF_DIVISIONS or any(
         len(a.left.applications()) > limits.PROOF_NESTED for a in divisions
@@ -28,8 +37,6 @@ def find_point(nonnegative: tuple[Expr, ...], any_nonzero: tuple[Expr, ...] = ()
 
     names: dict[Atom, str] = {}
     conditions = [f"{_spell(expr, names)} >= 0" for expr in nonnegative]
-    if any_nonzero:
-        conditions.append("(" + " or ".join(f"{_spell(expr, names)} != 0" for expr in any_nonzero) + ")")
     context = islpy.Context()  # a context must not be shared between threads
     context.set_max_operations(limits.PROOF_STEPS)
     text = f"{{ [{', '.join(names.values())}] : {' and '.join(conditions) or '0 = 0'} }}"

@@ -20,3 +20,15 @@ func.func @across(%t: !columns, %i: index, %pad: f32) -> vector<4xf32> {
   %v = vector.transfer_read %t[%i, %i], %pad : !columns, vector<4xf32>
   return %v : vector<4xf32>
 }
+
+// Three levels of tiling are still within the limit on a proof.
+func.func @nested_tiles(%m: memref<1x2x4x5x1x4xi32>, %j: index, %pad: i32) {
+  affine.for %i = 0 to 1 step 2 {
+    %m_i0 = affine.apply affine_map<(d0) -> (d0 floordiv 4)>(%i)
+    %m_i1 = affine.apply affine_map<(d0) -> ((d0 mod 4) floordiv 3)>(%i)
+    %m_i4 = affine.apply affine_map<(d0) -> (((d0 mod 4) mod 3) floordiv 4)>(%i)
+    %m_i5 = affine.apply affine_map<(d0) -> (((d0 mod 4) mod 3) mod 4)>(%i)
+    %v = vector.transfer_read %m[%m_i0, %m_i1, %j, %j, %m_i4, %m_i5], %pad {permutation_map = affine_map<(d0, d1, d2, d3, d4, d5) -> (d5)>} : memref<1x2x4x5x1x4xi32>, vector<2xi32>
+  }
+  return
+}

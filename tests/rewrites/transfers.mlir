@@ -14,3 +14,13 @@ func.func @across(%t: !columns, %i: index, %pad: f32) -> vector<4xf32> {
   %v = vector.transfer_read %t[%i, %i], %pad : !columns, vector<4xf32>
   return %v : vector<4xf32>
 }
+
+// Three levels of tiling are still within the limit on a proof.
+!deep = memref<2x4x5xi32, affine_map<(i, j, k) -> (i floordiv 4, (i mod 4) floordiv 3, j, k,
+                                                   ((i mod 4) mod 3) floordiv 4, ((i mod 4) mod 3) mod 4)>>
+func.func @nested_tiles(%m: !deep, %j: index, %pad: i32) {
+  affine.for %i = 0 to 1 step 2 {
+    %v = vector.transfer_read %m[%i, %j, %j], %pad {permutation_map = affine_map<(i, j, k) -> (i)>} : !deep, vector<2xi32>
+  }
+  return
+}
