@@ -195,15 +195,11 @@ class Explanation:
 
     def _status(self, op: Op) -> Status:
         fates = {self.verdicts.goes(group) for group in self.groups_in.get(op, ())}
-        return (
-            "plain"
-            if not fates
-            else "partial"
-            if len(fates) == 2
-            else "normalizable"
-            if True in fates
-            else "blocked"
-        )
+        if not fates:
+            return "plain"
+        if len(fates) == 2:
+            return "partial"
+        return "normalizable" if True in fates else "blocked"
 
     def call_site(self, call: Calls) -> Site:
         caller, callee = self.program.name_of(call.caller), self.program.name_of(call.callee)

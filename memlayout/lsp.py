@@ -19,7 +19,7 @@ from .config import Config
 from .errors import InputError
 from .places import Lines
 from .report import printable, wording
-from .results import Analysis, Buffer, Edit, Function, Range, Site
+from .results import Analysis, Buffer, Edit, Function, Range
 from .version import VERSION
 
 _SEVERITIES = {"warning": lsp.DiagnosticSeverity.Warning, "note": lsp.DiagnosticSeverity.Information}
@@ -68,7 +68,7 @@ class Document:
             yield lsp.Diagnostic(where, message, lsp.DiagnosticSeverity.Error, "ML001", source="memlayout")
             return
         for diagnostic in self.result.diagnostics:
-            calls = (call for call in wording.abridged(diagnostic.chain, 8) if isinstance(call, Site))
+            calls = wording.related_calls(diagnostic)
             related = [
                 lsp.DiagnosticRelatedInformation(lsp.Location(self.uri, self.range(c.range)), c.message)
                 for c in calls

@@ -127,8 +127,8 @@ class Program:
             if symbol is not self.symbols.get(op) and (target := self.lookup(op, symbol)):
                 yield op, symbol, target
 
-    def open(self, function: Op) -> list[Op]:
-        """Scan a skimmed body after all. Returns the ops that this adds."""
+    def open(self, function: Op) -> None:
+        """Scan a skimmed body after all."""
         added: list[Op] = []
         for region in function.regions:
             if region.skimmed:
@@ -138,7 +138,6 @@ class Program:
         if added:
             self.ops += added
             self.__dict__.pop("references", None)
-        return added
 
     @cached_property
     def calls(self) -> list[Calls]:

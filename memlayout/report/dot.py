@@ -36,7 +36,7 @@ def _statements(report: FileReport, prefix: str) -> Iterator[str]:
         yield f'{prefix}{number} [label={label}, fillcolor="{_FILLS[function.status]}"{outline}]'
     for number, function in enumerate(functions):
         for callee in function.callees:
-            carries = function.via == callee or functions[callee].via == number
+            carries = wording.carries_block(functions, number, callee)
             yield f"{prefix}{number} -> {prefix}{callee}" + (
                 f" [color={_RED}, penwidth=2.5]" if carries else ""
             )

@@ -27,7 +27,7 @@ def _nodes(functions: Sequence[Function]) -> dict[int, _Node]:
             wording.qualified(function),
             function.status,
             wording.own_codes(function),
-            [(c, function.via == c or functions[c].via == number) for c in function.callees if c != number],
+            [(c, wording.carries_block(functions, number, c)) for c in function.callees if c != number],
         )
         for number, function in enumerate(functions)
     }

@@ -58,7 +58,7 @@ def _site(path: str, site: Site) -> dict[str, object]:
 
 def _results(report: FileReport) -> Iterator[dict[str, object]]:
     for diagnostic in report.analysis.diagnostics:
-        calls = [call for call in wording.abridged(diagnostic.chain, 8) if isinstance(call, Site)]
+        calls = wording.related_calls(diagnostic)
         related = [
             {"id": n, **_site(report.path, call), "message": _message(call.message)}
             for n, call in enumerate(calls)

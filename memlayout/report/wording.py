@@ -64,6 +64,16 @@ def abridged(chain: Sequence[Site], ends: int) -> list[Site | int]:
     return [*chain[:ends], len(chain) - 2 * ends, *chain[-ends:]]
 
 
+def related_calls(diagnostic: Diagnostic) -> list[Site]:
+    """The calls that an editor or a code scanner links to."""
+    return [call for call in abridged(diagnostic.chain, 8) if isinstance(call, Site)]
+
+
+def carries_block(functions: Sequence[Function], caller: int, callee: int) -> bool:
+    """Whether blocked status came along this call, in either direction."""
+    return functions[caller].via == callee or functions[callee].via == caller
+
+
 def shape(sizes: Sequence[int | None]) -> str:
     return "x".join("?" if size is None else str(size) for size in sizes) or "scalar"
 
