@@ -1,4 +1,4 @@
-"""The console, Python, TOML and diagnostic examples in the docs run, and the reference tables are complete."""
+"""The console, Python, TOML and diagnostic examples in the docs run, and their tables are complete."""
 
 import dataclasses
 import doctest
