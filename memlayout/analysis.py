@@ -13,9 +13,8 @@ from .extract import Group
 from .facts import Calls
 from .findings import Finding, Narrator
 from .model.cells import Cell
-from .model.rewriter import Rewriter
+from .model.retyping import Retyping
 from .results import Buffer, Function, Reason, Site, Status
-from .rewrite import rewriter_for
 from .roles import flow
 from .syntax.ir import Op
 from .syntax.lexical import Span
@@ -40,6 +39,7 @@ class Explanation:
         self.program = verdicts.program
         self.numbers = {op: first_function + n for n, op in enumerate(self.program.functions)}
         self.groups_in: dict[Op | None, dict[Group, Cell]] = defaultdict(dict)
+        self._retyping = Retyping(verdicts.extraction.seen, verdicts.normalizable)
         self._told: dict[Group, list[_Told]] = {}
         for group in verdicts.extraction.groups:
             for cell in group.cells:
@@ -107,7 +107,7 @@ class Explanation:
         codes = {group: self._codes(group) for group in numbers}
         for (cell, name), group in self._named:
             form, memref, goes = None if cell.foreign else cell.form, cell.memref, self.verdicts.goes(group)
-            new_type = self._rewriter.type_of(cell) if goes else memref.identity_spelling
+            new_type = self._retyping.type_of(cell) if goes else memref.identity_spelling
             buffer = Buffer(
                 name=name,
                 function=self.narrator.function_name(cell.op),
@@ -123,10 +123,6 @@ class Explanation:
                 codes=codes[group],
             )
             yield cell, buffer
-
-    @cached_property
-    def _rewriter(self) -> Rewriter:
-        return rewriter_for(self.verdicts)
 
     def _codes(self, group: Group) -> tuple[str, ...]:
         told = self._told[group]
@@ -146,7 +142,7 @@ class Explanation:
         alike = {(cell.group, cell.type.key): buffer for cell, buffer in reversed(self.buffers.items())}
         places = [(cell.span, cell) for cell in self.buffers]
         places += (((use.start, use.end), cell) for value, cell in seen.values.items() for use in value.uses)
-        places += (((ref.start, ref.end), cell) for ref, cell in seen.spellings.values())
+        places += ((self.program.types.ref_at(start)[1:], cell) for start, cell in seen.spellings.items())
         for span, cell in places:
             for part in cell.buffers():
                 if buffer := self.buffers.get(part) or alike.get((part.group, part.type.key)):
@@ -257,7 +253,7 @@ class Explanation:
 
     def _remark_on_sizes(self) -> None:
         for op, buffers in self.verdicts.extraction.seen.symbols.items():
-            if gains := sum(len(self._rewriter.carried(buffer)) for buffer in buffers):
+            if gains := sum(len(self._retyping.carried(buffer)) for buffer in buffers):
                 what = "1 index for a logical size" if gains == 1 else f"{gains} indices for logical sizes"
                 self.narrator.remark(Remark("ML304", op, f"@{self.program.name_of(op)} gains {what}"))
 

@@ -16,7 +16,7 @@ from .transforms.rules import TypeRule
 def analyze(text: str, config: Config | None = None) -> Analysis:
     """Decide which layouts can go, and say why the others stay."""
     with _collector_paused():
-        return Run(text, config or Config()).analysis()
+        return _analysis(Run(text, config or Config()))
 
 
 def normalize(text: str, config: Config | None = None) -> Rewrite:
@@ -40,7 +40,12 @@ def _alone(config: Config | None) -> Config:
 
 def _rewrite(run: Run) -> Rewrite:
     with _collector_paused():
-        return Rewrite(run.rewritten(), run.analysis())
+        return Rewrite(analysis=_analysis(run), text=run.rewritten())
+
+
+def _analysis(run: Run) -> Analysis:
+    run.release_when_dropped()
+    return run.analysis()
 
 
 @contextmanager

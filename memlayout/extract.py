@@ -125,11 +125,11 @@ def _unclaimed(program: Program, item: Value | Use) -> tuple[GroupFact, Op, str]
 def _note_unspelled(seen: Observer, ops: list[Op]) -> Iterator[tuple[Op, TypeRef]]:
     """Pin the ops that spell a layout which their role did not claim. Yields those in attributes instead."""
     program, starts = seen.program, sorted(seen.spellings)
-    for op in (op for op in ops if any(start not in seen.spellings for start, _ in op.mentions)):
+    for op in (op for op in ops if any(start not in seen.spellings for start in op.mentions)):
         in_code = set(undescribed.outside_attributes(program, op))
         for ref in program.mentions(op):
             index = bisect_right(starts, ref.start) - 1
-            if index >= 0 and ref.end <= seen.spellings[starts[index]][0].end:
+            if index >= 0 and ref.end <= program.types.ref_at(starts[index]).end:
                 continue
             if ref not in in_code:
                 yield op, ref

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import weakref
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
@@ -79,6 +80,11 @@ class Run:
     @property
     def _explanations(self) -> list[Explanation]:
         return [section.explanation for section in self._outcome[0] if section.explanation]
+
+    def release_when_dropped(self) -> None:
+        """Free the ops with the last result that needs them. A process that soon exits need not."""
+        for explanation in self._explanations:
+            weakref.finalize(self, explanation.program.release).atexit = False
 
     def analysis(self) -> Analysis:
         explanations = self._explanations

@@ -8,20 +8,16 @@ from .syntax.edits import Splice
 from .verdicts import Verdicts
 
 
-def rewriter_for(verdicts: Verdicts) -> Rewriter:
-    return Rewriter(verdicts.extraction.seen, verdicts.normalizable)
-
-
 def rewrite(verdicts: Verdicts) -> list[Splice]:
     if not verdicts.normalizable:
         return []
-    out, roles = rewriter_for(verdicts), verdicts.extraction.roles
+    out, roles = Rewriter(verdicts.extraction.seen, verdicts.normalizable), verdicts.extraction.roles
     for role in roles if out.widener.slots else ():
         if isinstance(role, Flow):
             out.widener.name_values(role.op, role.slots)
     for role in filter(None, map(out.program.role, verdicts.extraction.described)):
         role.rewrite(out)
-    for ref, _ in out.seen.spellings.values():
+    for ref in map(out.program.types.ref_at, out.seen.spellings):
         if (new := out.type_at(ref)) != ref.type.text:
             out.respell((ref.start, ref.end), new)
     return out.finish()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -19,7 +19,7 @@ from .places import Origin
 from .rewrite import rewrite
 from .syntax import aliases, edits
 from .syntax.edits import Splice, Trace
-from .syntax.ir import Op
+from .syntax.ir import Alias, Op
 from .transforms import Outcome
 
 
@@ -32,7 +32,7 @@ class Section:
         self.config = config
         self.early: list[Splice] = []  # turn `original` into `text`
         self.explanation: Explanation | None = None
-        self._first: Program | None = None
+        self._aliases: Mapping[str, Alias] | None = None  # those of `original`
 
     @contextmanager
     def located_errors(self) -> Iterator[None]:
@@ -44,7 +44,8 @@ class Section:
 
     def read(self, skim: bool) -> Program:
         program = read_program(self.text, self.config, skim)
-        self._first = self._first or program
+        if self._aliases is None:
+            self._aliases = program.module.aliases
         return program
 
     def transform(self, run: Callable[[Program], Outcome], findings: Findings) -> None:
@@ -53,6 +54,7 @@ class Section:
         narrator = Narrator(program, self.origin, findings)
         for remark in remarks:
             narrator.remark(remark)
+        program.release()
         self.early = edits.compose(self.early, self.text, splices)
         self.text = edits.apply(self.text, splices)
         self.origin = replace(self.origin, traces=(*self.origin.traces, Trace(splices)))
@@ -68,8 +70,7 @@ class Section:
         splices = (
             self._splices if function is None else list(filter(self._belongs_with(function), self._splices))
         )
-        if self._first:
-            splices = aliases.with_unused_removed(self.original, self._first.module.aliases, splices)
+        splices = aliases.with_unused_removed(self.original, self._aliases or {}, splices)
         base = self.origin.base
         return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
 

@@ -11,7 +11,6 @@ from ..roles.undescribed import SUBSCRIPT, Normalizable
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.edits import line_start
-from ..syntax.lists import TypeRef
 from ..syntax.types import Memref
 from . import forms
 
@@ -19,7 +18,7 @@ from . import forms
 def _check_start(cursor: Cursor) -> None:
     """In `acme.use zlow.fast %m`, the second name may be a keyword of the first op."""
     op = cursor.op
-    if not (op.generic or op.result_groups) and line_start(cursor.text, op.start) is None:
+    if not (op.generic or op.results) and line_start(cursor.text, op.start) is None:
         position = bisect_left(op.block.ops, op.start, key=lambda other: other.start)
         previous = op.block.ops[position - 1] if position else None
         if previous and not previous.regions and ":" not in cursor.text[previous.start : previous.end]:
@@ -50,8 +49,7 @@ def indexed(is_affine: bool) -> Reader:
                 if use.start >= cursor.position and SUBSCRIPT.match(cursor.text, use.end):
                     cursor.position = use.start
                     found.append(forms.brackets(cursor, is_affine))
-            refs = [TypeRef(cursor.types.at(*span), *span) for span in op.mentions]
-            refs = [ref for ref in refs if isinstance(ref.type, Memref)]
+            refs = [ref for ref in map(cursor.types.ref_at, op.mentions) if isinstance(ref.type, Memref)]
             if len(found) != len(refs):
                 raise Unreadable("it does not spell one memref type for each `%m[...]`")
             subscripts = [brackets.typed(ref, map_name) for brackets, ref in zip(found, refs, strict=True)]

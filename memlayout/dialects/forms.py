@@ -73,7 +73,7 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
         generic = cursor.generic()
         subscript = generic_subscript(generic, int(stores), map_name)
         trailing = generic.uses[stores + 1 + len(subscript.operands) :]
-        refs = [entry.ref for entry in generic.inputs.entries + generic.results.entries if entry.ref]
+        refs = generic.inputs.refs + generic.results.refs
         others = tuple(ref for ref in refs if ref is not subscript.buffer.ref)
         return Indexed(subscript, generic, generic.uses[0] if stores else None, trailing, 0, others)
     cursor.skip_to("%")
@@ -89,12 +89,8 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
         cursor.skip_to(":")
         cursor.expect(":")
     if cursor.peek("("):
-        signature = cursor.signature()
-        refs = (
-            [entry.ref for entry in signature.input_listing.entries if entry.ref]
-            if signature.input_listing
-            else []
-        )
+        inputs = cursor.signature().input_listing
+        refs = inputs.refs if inputs else []
     else:
         refs = [cursor.type()]
         while cursor.last < cursor.op.end and (cursor.take(",") or cursor.take("into")):

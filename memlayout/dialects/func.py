@@ -113,9 +113,9 @@ def _call_attributes(cursor: Cursor, arguments: Sequence[Slot], results: Sequenc
     listings = []
     for name, slots in (("arg_attrs", arguments), ("res_attrs", results)):
         if name in cursor.attributes and len(spans := cursor.attributes.elements(name)) == len(slots):
-            listings.append(
-                Listing([Entry(*span, slot=slot) for span, slot in zip(spans, slots, strict=True)])
-            )
+            listings.append(Listing([Entry(*span) for span in spans]))
+            for slot, entry in zip(slots, listings[-1].entries, strict=True):
+                slot.entries += (entry,)
     return listings
 
 

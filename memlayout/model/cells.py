@@ -75,7 +75,8 @@ class Cell:
         self.view: View | None = None
         self.sizes: Sequence[Mixed] | None = None  # logical sizes, where the defining op has them
         self.same_as: Cell | None = None  # a buffer with the same logical sizes
-        self._group = self._junction = self
+        self._group: Cell | None = None  # None, not itself, at a root: a cycle would need the collector
+        self._junction: Cell | None = None
 
     @property
     def memref(self) -> Memref:
@@ -121,22 +122,23 @@ class Cell:
     @property
     def group(self) -> Cell:
         cell = self
-        while cell._group is not cell:
-            cell._group = cell._group._group
+        while parent := cell._group:
+            cell._group = parent._group or parent
             cell = cell._group
         return cell
 
     @property
     def junction(self) -> Cell:
         cell = self
-        while cell._junction is not cell:
-            cell._junction = cell._junction._junction
+        while parent := cell._junction:
+            cell._junction = parent._junction or parent
             cell = cell._junction
         return cell
 
     def join_group(self, other: Cell) -> None:
         """Both are rewritten, or neither."""
-        other.group._group = self.group
+        if (theirs := other.group) is not (mine := self.group):
+            theirs._group = mine
 
     def tie(self, other: Cell) -> None:
         """One buffer is the other, though their sizes may be known in different ways."""
@@ -145,7 +147,8 @@ class Cell:
 
     def unify(self, other: Cell) -> None:
         """Both are one position, so they also carry the same sizes."""
-        other.junction._junction = self.junction
+        if (theirs := other.junction) is not (mine := self.junction):
+            theirs._junction = mine
         self.tie(other)
 
     def unify_parts(self, other: Cell) -> None:

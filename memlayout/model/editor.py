@@ -6,7 +6,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from operator import itemgetter
 
 from ..syntax import edits
 from ..syntax.attributes import Attributes
@@ -17,7 +16,6 @@ from ..syntax.lexical import COMMENT, SUFFIX, Span
 from .program import Program
 from .writer import Line, Operand, Terms, Writer
 
-_SPAN = itemgetter(0, 1)
 _NAME = re.compile(rf"%{SUFFIX}")
 _REST_OF_LINE = re.compile(rf"[ \t]*+{COMMENT}")
 _SINGLE_OP_REGIONS = frozenset({"vector.mask", "scf.forall.in_parallel"})  # new ops go before these
@@ -71,7 +69,8 @@ class Editor:
     def _outer_names(self) -> set[str]:
         """Names outside all functions. MLIR does not let a function shadow them."""
         outside = [op for op in self.program.ops if not (op.function and op.function.name in FUNCTION_OPS)]
-        return {item.name for op in outside for items in (op.result_groups, op.uses) for item in items}
+        results = {name for op in outside for name, _ in op.result_groups}
+        return results | {use.name for op in outside for use in op.uses}
 
     def unnumbered(self, op: Op, name: str) -> str:
         """Another name for the index `%r#1`. MLIR cannot parse one subscript that mentions `%r` twice."""
@@ -189,7 +188,7 @@ class Editor:
             self.replace((op.start, op.start), "".join(line + gap for line in self.render(op, writer.lines)))
         for use in {use for value in self._renamed for use in value.uses} | self._redirected.keys():
             self.respell((use.start, use.end), self.name(use))
-        self._splices.sort(key=_SPAN)
+        self._splices.sort(key=edits.place)
         starts = [splice.start for splice in self._splices]
 
         def is_needed(respelling: Splice) -> bool:
@@ -197,4 +196,4 @@ class Editor:
             covered = index >= 0 and respelling.end <= self._splices[index].end
             return not covered and self.text[respelling.start : respelling.end] != respelling.text
 
-        return sorted([*self._splices, *filter(is_needed, self._respellings)], key=_SPAN)
+        return sorted([*self._splices, *filter(is_needed, self._respellings)], key=edits.place)

@@ -44,7 +44,7 @@ class Observer:
         self.values: dict[Value, Cell] = {}
         self.slots: dict[Slot, Cell | None] = {}
         self.symbols: dict[Op, list[Cell]] = {}  # the cells of a function's signature, or of a global
-        self.spellings: dict[int, tuple[TypeRef, Cell]] = {}  # by the offset of the type
+        self.spellings: dict[int, Cell] = {}  # by the offset of the type
         self.sightings: list[Sighting] = []
         self.claimed: set[Use | Value] = set()
         self.new_values: list[Value] = []
@@ -67,11 +67,10 @@ class Observer:
     def spelled(self, ref: TypeRef | None, cell: Cell | None) -> None:
         """The type at `ref` is the cell's, and changes with it."""
         if ref and cell:
-            self.spellings[ref.start] = ref, cell
+            self.spellings[ref.start] = cell
 
     def cell_at(self, ref: TypeRef) -> Cell | None:
-        spelled = self.spellings.get(ref.start)
-        return spelled[1] if spelled else None
+        return self.spellings.get(ref.start)
 
     def cell_of(self, value: Value, type_: Type, at: Use | None = None, force: bool = False) -> Cell | None:
         cell = self.values.get(value)

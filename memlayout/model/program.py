@@ -58,6 +58,19 @@ class Program:
             if op.name == "func.func" and op.uses and "private" not in self.text[op.start : op.end]:
                 raise scanner.truncation(op.end)
 
+    def release(self) -> None:
+        """Cut the cycles among the ops, so that they are freed at once and not in a collector's pause.
+
+        Attributes are deleted, not emptied, so that using an op afterwards fails instead of misleading.
+        """
+        for op in self.ops:
+            for use in op.uses:
+                del use.value
+            for region in op.regions:
+                del region.op, region.blocks, region.labels
+            del op.block, op.function, op.uses, op.results
+        del self.ops, self.module.body.blocks, self.module.body.labels
+
     def role(self, op: Op) -> Role | None:
         if op in self._roles:
             return self._roles[op]
@@ -71,11 +84,11 @@ class Program:
         return role
 
     def spells_layout(self, op: Op) -> bool:
-        return any(self.types.at(start, end).has_layout for start, end in op.mentions)
+        return any(self.types.ref_at(start).type.has_layout for start in op.mentions)
 
     def mentions(self, op: Op) -> list[TypeRef]:
         """The types with layouts that the op spells."""
-        return [TypeRef(type_, *span) for span in op.mentions if (type_ := self.types.at(*span)).has_layout]
+        return [ref for ref in map(self.types.ref_at, op.mentions) if ref.type.has_layout]
 
     # Symbols
 

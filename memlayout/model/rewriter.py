@@ -9,11 +9,12 @@ from ..layout.affine import Expr
 from ..layout.shape import Form
 from ..syntax.cursor import Generic
 from ..syntax.ir import Op, Use, Value
-from ..syntax.lists import Slot, Typed, TypeRef
-from ..syntax.types import FunctionType, Memref
+from ..syntax.lists import Slot, Typed
+from ..syntax.types import Memref
 from .cells import Cell, Mixed
 from .editor import Editor
 from .observer import Observer
+from .retyping import Retyping
 from .sizes import carrier
 from .widening import Widened, Widener
 from .writer import Operand, Size, Terms, Writer
@@ -24,42 +25,13 @@ class Located(NamedTuple):
     indices: tuple[Expr, ...]
 
 
-class Rewriter(Editor):
+class Rewriter(Editor, Retyping):
     def __init__(self, seen: Observer, going: set[Cell]) -> None:
-        super().__init__(seen.program)
-        self.seen = seen
-        self._going = going
-        self._carried = seen.sizes.carried(self.goes)
+        Editor.__init__(self, seen.program)
+        Retyping.__init__(self, seen, going)
         self._size_names: dict[Value, list[str]] = {}
         slots = {slot: cell for slot, cell in seen.slots.items() if cell and self.carried(cell)}
         self.widener = Widener(self, {slot: self._widened(cell) for slot, cell in slots.items()})
-
-    def goes(self, cell: Cell | None) -> bool:
-        """Whether the cell's own layout is removed."""
-        return cell in self._going
-
-    def moves(self, cell: Cell | None) -> bool:
-        """Whether the cell's layout is removed, and its elements get other indices by that."""
-        return cell is not None and self.goes(cell) and not cell.keeps_indices
-
-    # Types
-
-    def type_of(self, cell: Cell) -> str:
-        type_ = cell.type
-        if not any(cell.parts):
-            return (self.goes(cell) and cell.memref.identity_spelling) or type_.text
-        parts = [[part.text] for part in type_.parts]
-        for position, part in enumerate(cell.parts):
-            if part:
-                sizes = len(self.carried(part)) if isinstance(type_, FunctionType) else 0
-                parts[position] = [self.type_of(part), *["index"] * sizes]
-        if self.goes(cell) and cell.form:
-            return cell.memref.spell(cell.form.physical, "", parts[0][0])
-        return type_.text if parts == [[part.text] for part in type_.parts] else type_.with_parts(parts)
-
-    def type_at(self, ref: TypeRef) -> str:
-        cell = self.seen.cell_at(ref)
-        return self.type_of(cell.base if cell.view and self.goes(cell) else cell) if cell else ref.type.text
 
     def operand(self, typed: Typed) -> Operand:
         return Operand(self.name(typed.use), self.type_at(typed.ref))
@@ -68,10 +40,6 @@ class Rewriter(Editor):
         return [self.operand(generic.typed(position)) for position in range(len(generic.operands.entries))]
 
     # Sizes
-
-    def carried(self, cell: Cell) -> list[int]:
-        """The axes whose logical sizes travel beside the cell."""
-        return self._carried.get(cell.junction, []) if self._carried else []
 
     def _widened(self, cell: Cell) -> Widened:
         axes = self.carried(cell)
@@ -134,7 +102,7 @@ class Rewriter(Editor):
 
     def extents(self, op: Op, form: Form, sizes: Sequence[Size]) -> list[Size]:
         """The new shape for these logical sizes, computed before `op` where it is not static."""
-        code, stem = self.before(op), op.result_groups[0].name if op.result_groups else "buffer"
+        code, stem = self.before(op), op.result_groups[0][0] if op.results else "buffer"
         return [
             code.extent(extent, sizes.__getitem__, f"{stem}_extent{axis}") if size is None else size
             for axis, (size, extent) in enumerate(zip(form.physical, form.extents, strict=True))

@@ -30,22 +30,23 @@ class Widener:
         self.editor = editor
         self.slots = slots
         self.names: dict[Value, list[str]] = {}
+        self._slot_of = {entry: slot for slot in slots for entry in slot.entries}
 
     def name_values(self, op: Op, slots: Sequence[Slot]) -> None:
         widened = {value: self.slots[slot] for slot in slots if slot in self.slots for value in slot.values}
         groups = []
-        for group in op.result_groups:
-            if not any(value in widened for value in group.values):
-                groups.append(self.editor.text[group.start : group.end])
-            elif "#" in group.values[0].name:
-                groups += self._renumber(group.name, group.values, widened)
+        for name, values in op.result_groups:
+            if not any(value in widened for value in values):
+                groups.append(self.editor.text[values[0].start : values[0].end])
+            elif "#" in values[0].name:
+                groups += self._renumber(name, values, widened)
             else:
-                groups += self._name(group.values[0], widened[group.values[0]])
+                groups += self._name(values[0], widened[values[0]])
         for value, wide in widened.items():
             if value not in self.names:
                 self._name(value, wide)
         if any(value in widened for value in op.results):
-            last = op.result_groups[-1].end if groups else op.name_start
+            last = op.results[-1].end if groups else op.name_start
             self.editor.replace((op.start, last), ", ".join(groups))
 
     def _name(self, value: Value, widened: Widened) -> list[str]:
@@ -78,13 +79,14 @@ class Widener:
                 self.editor.replace((count.start, count.end), str(count.value + growth))
 
     def _copies(self, entry: Entry, operands: Callable[[Use, Slot], list[str]]) -> list[str] | None:
-        if entry.slot is None or (widened := self.slots.get(entry.slot)) is None:
+        if (slot := self._slot_of.get(entry)) is None:
             return None
+        widened = self.slots[slot]
         columns: list[tuple[int, int, Sequence[str]]] = []
         if entry.binder and entry.binder.value:
             columns.append((entry.binder.start, entry.binder.end, self.names[entry.binder.value]))
         if entry.use:
-            columns.append((entry.use.start, entry.use.end, operands(entry.use, entry.slot)))
+            columns.append((entry.use.start, entry.use.end, operands(entry.use, slot)))
         if entry.ref:
             columns.append((entry.ref.start, entry.ref.end, widened.types))
         copies = []

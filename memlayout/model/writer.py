@@ -175,6 +175,11 @@ class Writer:
             "arith.select", (f" {condition}, {chosen}, {other}", f" : {result.type}"), operands, result
         )
 
+    def select_as(self, condition: str, chosen: str, other: str, result: Operand) -> None:
+        """Like `select`, where the name in `result` is no hint: other text already uses it."""
+        self.select(condition, chosen, other, result)
+        self.lines[-1].result = result.name
+
     def dim(self, buffer: Operand, axis: int, hint: str) -> str:
         position = self.constant(axis)
         custom = "", f" {buffer.name}, {position} : {buffer.type}"

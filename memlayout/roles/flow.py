@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from .. import facts
 from ..errors import SourceError
@@ -19,6 +19,8 @@ from ..model.sizes import Barrier, lost_axes
 from ..model.writer import Operand
 from ..syntax.ir import Block, Op, SymbolRef, Use, Value
 from ..syntax.lists import Count, Listing, Slot, TypeRef
+
+_NO_REGIONS: Mapping[int, Any] = {}
 
 
 class Link(NamedTuple):
@@ -73,8 +75,8 @@ class Flow(Role):
     listings: Sequence[Listing] = ()
     counts: Sequence[Count] = ()
     wholes: Sequence[WholeType] = ()
-    entries: Mapping[int, Sequence[Slot | None]] = field(default_factory=dict)  # by region
-    exits: Mapping[int, Exit] = field(default_factory=dict)
+    entries: Mapping[int, Sequence[Slot | None]] = field(default_factory=lambda: _NO_REGIONS)  # by region
+    exits: Mapping[int, Exit] = field(default_factory=lambda: _NO_REGIONS)
     is_fixed: bool = False  # its lists cannot grow or shrink
 
     def links(self, program: Program) -> Iterator[Link | Untraced]:
@@ -298,5 +300,4 @@ class Select(Role):
         cells = [out.seen.values[choice.value] for choice in self.choices if choice.value]
         for axis, name in zip(out.carried(result), out.size_names(result), strict=True):
             chosen, other = (code.value(out.size(cell, axis, code)) for cell in cells)
-            code.select(out.name(self.condition), chosen, other, Operand(name, "index"))
-            code.lines[-1].result = name
+            code.select_as(out.name(self.condition), chosen, other, Operand(name, "index"))

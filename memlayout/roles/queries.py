@@ -64,7 +64,7 @@ class ShapeQuery(WholeUse):
     def _must_be_a_symbol(self, program: Program) -> bool:
         """MLIR takes any `dim` of an argument as an affine symbol, but not a choice made in a loop."""
         is_nested = self.op.parent is not self.op.function
-        values = self.op.results if is_nested and len(self._axes(program)) > 1 else []
+        values = [*self.op.results] if is_nested and len(self._axes(program)) > 1 else []
         reached = set(values)
         for value in values:  # grows while it is walked
             for user in (use.op for use in value.uses):

@@ -47,7 +47,7 @@ def generic_form(program: Program, op: Op) -> Generic | None:
 
 
 def result_refs(op: Op, generic: Generic) -> list[tuple[Value | None, TypeRef]]:
-    refs = [entry.ref for entry in generic.results.entries if entry.ref]
+    refs = generic.results.refs
     if op.results and len(op.results) != len(refs):
         raise SourceError(op.start, f"{op.name} names {len(op.results)} results but has {len(refs)}")
     values: list[Value | None] = [*op.results] or [None] * len(refs)

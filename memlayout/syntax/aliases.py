@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from heapq import merge
 
-from .edits import Splice, removal
+from .edits import Splice, place, removal
 from .ir import Alias
 from .lexical import COMMENT, STRING, SUFFIX
 
@@ -35,7 +36,7 @@ def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[S
     never_used = aliases.keys() - _closure(before, inner)
     unused = aliases.keys() - _closure(after | never_used, inner)
     removals = [removal(text, aliases[name].start, aliases[name].end) for name in unused]
-    return sorted(splices + removals, key=lambda splice: splice[:2])
+    return list(merge(splices, sorted(removals), key=place))
 
 
 def _is_replaced(position: int, splices: Sequence[Splice], starts: Sequence[int]) -> bool:

@@ -23,8 +23,6 @@ _NO_SPACE = "%,:()[]"  # the commonest characters right after a token
 _WORD = re.compile(WORD)
 _INTEGER = re.compile(rf"(?:-{SPACE})?(?:0x[0-9a-fA-F]++|[0-9]++)")
 _ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
-_SYMBOL_OPEN = re.compile(r"symbol\s*+\(\s*+\Z")
-_SYMBOL_CLOSE = re.compile(rf"{SPACE}\)")
 
 
 @dataclass(slots=True)
@@ -158,14 +156,17 @@ class Cursor:
 
     # Values
 
-    def _name(self) -> Use:
+    def _first_use_ahead(self) -> int:
         uses = self.op.uses
         while self._next_use < len(uses) and uses[self._next_use].start < self.position:
             self._next_use += 1
-        if self._next_use == len(uses) or uses[self._next_use].start != self.position:
+        return self._next_use
+
+    def _name(self) -> Use:
+        uses, index = self.op.uses, self._first_use_ahead()
+        if index == len(uses) or (use := uses[index]).start != self.position:
             raise Unreadable("expected a value")
-        use = uses[self._next_use]
-        self.advance(use.end)
+        self.advance(use.start + use.width)
         return use
 
     def use(self) -> Use:
@@ -199,32 +200,16 @@ class Cursor:
         """`[%i + 1, symbol(%n)]` or `(%i, 4)`, as a map and its operands."""
         if not self.peek(("[", "(")):
             raise Unreadable("expected subscripts")
-        start, end = self.position + 1, skip_group(self.text, self.position) - 1
-        operands: dict[str, list[Use]] = {"d": [], "s": []}
-        variables: dict[tuple[str, int], str] = {}
-        template, uses = "[", self.op.uses
-        while self._next_use < len(uses) and (use := uses[self._next_use]).start < end:
-            self._next_use += 1
-            if use.start < start:
-                continue
-            before, start, kind = self.text[start : use.start], use.end, "d"
-            opened = "symbol" in before and _SYMBOL_OPEN.search(before := without_comments(before))
-            if opened and (closed := _SYMBOL_CLOSE.match(self.text, start)):
-                before, start, kind = before[: opened.start()], closed.end(), "s"
-            if (key := (use.name, use.number)) not in variables:  # as in MLIR, the first mention decides
-                variables[key] = f" {kind}${len(operands[kind])} "
-                operands[kind].append(defined(use))
-            template += before + variables[key]
+        end = skip_group(self.text, self.position)
         try:
-            mapping = grammar.read_subscript(
-                f"{template}{self.text[start:end]}]", len(operands["d"]), len(operands["s"])
-            )
+            mapping, mentions = grammar.read_subscript(self.text[self.position + 1 : end - 1])
         except SourceError as error:
             if "malformed" in error.message or "not a dimension" in error.message:
                 raise Unreadable("its subscripts are not affine expressions") from None
             raise SourceError(self.position, error.message) from None
-        self.advance(end + 1)
-        return mapping, (*operands["d"], *operands["s"])
+        uses, first = self.op.uses, self._first_use_ahead()
+        self.advance(end)
+        return mapping, tuple([defined(uses[first + mention]) for mention in mentions])
 
     def applied_map(self) -> tuple[AffineMap, list[Use]]:
         """`#map(%d)[%s]`."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from io import StringIO
+from sys import intern
 from typing import NamedTuple
 
 from .lexical import comments_in
@@ -17,15 +19,21 @@ class Splice(NamedTuple):
     text: str
 
 
+def place(splice: Splice) -> int:
+    """A sort key: by start, and an insertion first. One number takes half the memory of a pair."""
+    return 2 * splice.start + (splice.end > splice.start)
+
+
 def apply(text: str, splices: Sequence[Splice], start: int = 0, end: int | None = None) -> str:
-    pieces: list[str] = []
+    edited = StringIO(newline="")  # a list of pieces would take twice the memory
     for splice in splices:
         if splice.start < start:
             raise AssertionError(f"overlapping edits at offset {splice.start}")
-        pieces += (text[start : splice.start], splice.text)
+        edited.write(text[start : splice.start])
+        edited.write(splice.text)
         start = splice.end
-    pieces.append(text[start:end])
-    return "".join(pieces)
+    edited.write(text[start:end])
+    return edited.getvalue()
 
 
 class Trace:
@@ -98,7 +106,7 @@ def replacement(text: str, start: int, end: int, new: str) -> Splice:
         line = text[text.rfind("\n", 0, start) + 1 : start]
         gap = newline_of(text) + line[: len(line) - len(line.lstrip(" \t"))]
         new = "".join(comment + gap for comment in lost) + new
-    return Splice(start, end, new)
+    return Splice(start, end, intern(new))  # the same few types and subscripts recur
 
 
 def removal(text: str, start: int, end: int) -> Splice:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +13,14 @@ from .. import limits
 from ..errors import SourceError
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr, Var
-from .lexical import without_comments
+from .lexical import SUFFIX, without_comments
 
 if TYPE_CHECKING:
     from lark import Lark, Token, Tree
+
+_OPERAND = re.compile(
+    rf"(?P<symbol>symbol\s*+\(\s*+)?(?P<name>%{SUFFIX})(?:\s*+#(?P<number>[0-9]{{1,9}}))?(?(symbol)\s*+\))"
+)
 
 
 @cache
@@ -60,14 +64,33 @@ def read_map(text: str) -> AffineMap:
 
 
 @lru_cache(maxsize=4096)
-def read_subscript(text: str, dims: int, symbols: int) -> AffineMap:
-    """Read `[d$0 + 1, s$0]`: a subscript whose values have been replaced by variables."""
+def read_subscript(text: str) -> tuple[AffineMap, tuple[int, ...]]:
+    """Read `%i + 1, symbol(%n)`. Each operand of the map is given by its place among the values named."""
+    mentions: dict[str, list[int]] = {"d": [], "s": []}
+    variables: dict[tuple[str, int], str] = {}
+    counter = count()
 
-    def variable(name: str) -> Var | None:
-        return Var(name[0], int(name[2:])) if re.fullmatch(r"[ds]\$[0-9]+", name) else None
+    def rename(found: re.Match[str]) -> str:
+        kind, mention = "s" if found["symbol"] else "d", next(counter)
+        if (key := (found["name"], int(found["number"] or 0))) not in variables:
+            variables[key] = f" {kind}${len(mentions[kind])} "  # as in MLIR, the first mention decides
+            mentions[kind].append(mention)
+        return variables[key]
 
+    template = f"[{_OPERAND.sub(rename, without_comments(text))}]"
+    dims, symbols = mentions.values()
+    return _read_template(template, len(dims), len(symbols)), (*dims, *symbols)
+
+
+@lru_cache(maxsize=4096)
+def _read_template(text: str, dims: int, symbols: int) -> AffineMap:
+    """Read `[d$0 + 1, s$0]`, which many subscripts share whatever their values are called."""
+
+    variables = {
+        f"{kind}${n}": Var(kind, n) for kind, size in (("d", dims), ("s", symbols)) for n in range(size)
+    }
     trees = _parse(text, "subscript").children[0].children
-    return AffineMap(dims, symbols, tuple(_build(tree, variable)[0] for tree in trees))
+    return AffineMap(dims, symbols, tuple(_build(tree, variables.get)[0] for tree in trees))
 
 
 def _build(tree: Tree[Any], variable: Callable[[str], Var | None]) -> tuple[Expr, int]:

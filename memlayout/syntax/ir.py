@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from .lexical import Span
@@ -43,7 +44,10 @@ class Use:
     start: int
     width: int
     value: Value | None = None
-    binds: bool = False
+
+    @property
+    def binds(self) -> bool:
+        return self.value is not None and self.value.start == self.start
 
     @property
     def end(self) -> int:
@@ -52,21 +56,6 @@ class Use:
     @property
     def spelling(self) -> str:
         return self.name if self.width == len(self.name) else f"{self.name}#{self.number}"
-
-
-class ResultGroup(NamedTuple):
-    """`%r:2` on the left of an op."""
-
-    name: str
-    values: tuple[Value, ...]
-
-    @property
-    def start(self) -> int:
-        return self.values[0].start
-
-    @property
-    def end(self) -> int:
-        return self.values[0].end
 
 
 class SymbolRef(NamedTuple):
@@ -86,9 +75,9 @@ class Op:
     end: int = 0
     is_function: bool = False  # of any dialect: `func.func`, `llvm.func`, `gpu.func`...
     function: Op | None = None  # the enclosing function; a function's is itself
-    result_groups: tuple[ResultGroup, ...] = ()
+    results: Sequence[Value] = ()
     uses: Sequence[Use] = ()
-    mentions: Sequence[Span] = ()  # memref types and type aliases
+    mentions: Sequence[int] = ()  # where memref types and type aliases start
     symbols: Sequence[SymbolRef] = ()
     successors: Sequence[str] = ()
     regions: Sequence[Region] = ()
@@ -98,8 +87,13 @@ class Op:
         return self.name_start + self.name_width
 
     @property
-    def results(self) -> list[Value]:
-        return [value for group in self.result_groups for value in group.values]
+    def result_groups(self) -> Sequence[tuple[str, Sequence[Value]]]:
+        """Each name on the left of the op with its values, of which `%r:2` has two."""
+        results = self.results
+        if len(results) == 1 and "#" not in results[0].name:
+            return ((results[0].name, results),)
+        groups = [tuple(values) for _, values in groupby(results, key=lambda value: value.start)]
+        return [(values[0].name.partition("#")[0], values) for values in groups]
 
     @property
     def parent(self) -> Op | None:

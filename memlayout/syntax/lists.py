@@ -6,7 +6,7 @@ In `call @f(%a, %b) : (A, B) -> ()`, `%a` and `A` are two entries of one slot.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import SourceError
@@ -39,7 +39,6 @@ class Entry:
     binder: Use | None = None
     use: Use | None = None
     ref: TypeRef | None = None
-    slot: Slot | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -50,6 +49,10 @@ class Listing:
     inside: Span = (0, 0)  # between its parentheses, if it has them
 
     @property
+    def refs(self) -> list[TypeRef]:
+        return [entry.ref for entry in self.entries if entry.ref]
+
+    @property
     def types(self) -> list[Type]:
         return [entry.ref.type for entry in self.entries if entry.ref]
 
@@ -58,8 +61,8 @@ class Listing:
 class Slot:
     op: Op
     type: Type
-    entries: list[Entry]
-    values: list[Value] = field(default_factory=list)  # arguments and results that it defines
+    entries: tuple[Entry, ...] = ()
+    values: tuple[Value, ...] = ()  # arguments and results that it defines
 
 
 class Count(NamedTuple):
@@ -75,20 +78,19 @@ def make_slots(
     op: Op, types: Sequence[Type], *parallel: Sequence[Entry] | None, results: bool = False
 ) -> list[Slot]:
     """Join parallel lists into slots. With `results`, the slots define the op's results too."""
-    slots = [Slot(op, type_, []) for type_ in types]
+    slots = [Slot(op, type_) for type_ in types]
     for entries in parallel:
         if entries is None:
             continue
         if len(entries) != len(slots):
             raise SourceError(op.start, f"{op.name} lists {len(entries)} values for {len(slots)} types")
         for slot, entry in zip(slots, entries, strict=True):
-            entry.slot = slot
-            slot.entries.append(entry)
+            slot.entries += (entry,)
             if entry.binder and entry.binder.value:
-                slot.values.append(entry.binder.value)
+                slot.values += (entry.binder.value,)
     if results and (values := op.results):
         if len(values) != len(slots):
             raise SourceError(op.start, f"{op.name} names {len(values)} results but has {len(slots)}")
         for slot, value in zip(slots, values, strict=True):
-            slot.values.append(value)
+            slot.values += (value,)
     return slots

@@ -17,6 +17,7 @@ def resolve(text: str, region: Region, scope: Scope, function: Op | None) -> Non
     """Resolve all uses inside `region`. `scope` comes back as it was given."""
     definitions = [definition for block in region.blocks for definition in _definitions(block)]
     hidden = {name: scope.get(name) for name, _ in definitions}
+    repeats_a_name = len(hidden) < len(definitions)
     scope.update(reversed(definitions))  # a use may come before its definition
     for block in region.blocks:
         if block.label:
@@ -38,8 +39,8 @@ def resolve(text: str, region: Region, scope: Scope, function: Op | None) -> Non
                 _restore(scope, shadowed)
             else:
                 _connect(op.uses, scope)
-            for group in op.result_groups:
-                scope[group.name] = group.values
+            if repeats_a_name:
+                scope.update(op.result_groups)
     _restore(scope, hidden)
 
 
@@ -49,7 +50,7 @@ def bound_by(op: Op) -> Scope:
 
 def _definitions(block: Block) -> list[tuple[str, Sequence[Value]]]:
     arguments = [(use.name, [_bind(use)]) for use in block.label.uses] if block.label else []
-    return [*arguments, *(group for op in block.ops for group in op.result_groups)]
+    return [*arguments, *[group for op in block.ops if op.results for group in op.result_groups]]
 
 
 def _restore(scope: Scope, hidden: dict[str, Sequence[Value] | None]) -> None:
@@ -61,7 +62,6 @@ def _restore(scope: Scope, hidden: dict[str, Sequence[Value] | None]) -> None:
 
 
 def _bind(use: Use) -> Value:
-    use.binds = True
     use.value = Value(use.name, use.op, use.start, use.width)
     return use.value
 

@@ -15,7 +15,7 @@ from typing import TypeVar
 from .. import limits
 from ..errors import SourceError
 from . import lexical
-from .ir import FUNCTION_OPS, LABEL, Alias, Block, Module, Op, Region, ResultGroup, SymbolRef, Use, Value
+from .ir import FUNCTION_OPS, LABEL, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
 
 _TOKEN = re.compile(
@@ -230,10 +230,9 @@ class _Scanner:
         earlier = self._take_back_results(start) if self.op and self.op.uses else ()
         op = self._begin_op(earlier[0] if earlier else start, *found.span("assigned"))
         if earlier or not self.text.startswith(" =", end):
-            op.result_groups = tuple(self._result_group(op, at) for at in (*earlier, start))
+            op.results = tuple(value for at in (*earlier, start) for value in self._result_group(op, at))
         else:
-            name = intern(found["value"])
-            op.result_groups = (ResultGroup(name, (Value(name, op, start, end - start),)),)
+            op.results = (Value(intern(found["value"]), op, start, end - start),)
         return found.end()
 
     def _take_back_results(self, last: int) -> list[int]:
@@ -247,17 +246,17 @@ class _Scanner:
             self.op = None
         return starts[:0:-1]
 
-    def _result_group(self, op: Op, start: int) -> ResultGroup:
+    def _result_group(self, op: Op, start: int) -> list[Value]:
         found = _RESULT.match(self.text, start)
         assert found
         name, width = intern(found[1]), len(found[0])
         if found[2] is None:
-            return ResultGroup(name, (Value(name, op, start, width),))
+            return [Value(name, op, start, width)]
         count = int(found[2][:18])
         self.spare_results -= count
         if count == 0 or self.spare_results < 0:
             raise SourceError(start, f"an op cannot have {count} results")
-        return ResultGroup(name, tuple(Value(f"{name}#{n}", op, start, width) for n in range(count)))
+        return [Value(f"{name}#{n}", op, start, width) for n in range(count)]
 
     def _on_word(self, found: re.Match[str]) -> int:
         start, end = found.span("word")
@@ -300,7 +299,7 @@ class _Scanner:
         if self.text[end - 1] != ">":
             end = self._on_blob(found)
         op = self._current(start)
-        op.mentions = _appended(op.mentions, (start, end))
+        op.mentions = _appended(op.mentions, start)
         return end
 
     def _on_blob(self, found: re.Match[str]) -> int:
@@ -320,7 +319,7 @@ class _Scanner:
         op = self._current(start)
         if name[0] == "!" and "." not in name and not self.text.startswith("<", end):
             if name in self.module.aliases:
-                op.mentions = _appended(op.mentions, (start, end))
+                op.mentions = _appended(op.mentions, start)
             elif not any(self.text[at] == "<" for at in self.opened[-8:]):
                 raise SourceError(start, f"undefined type alias {name}")
         return end

@@ -14,6 +14,7 @@ from ..layout.shape import Foreign, Layout, Shape, Strided
 from . import grammar
 from .ir import Alias, Module
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, WORD, Span, skip_group, skip_space, without_comments
+from .lists import TypeRef
 from .types import FunctionType, Memref, TupleType, Type, Vector
 
 _NAMED = re.compile(rf"(?:!{SUFFIX}|{WORD})({SPACE}<)?")
@@ -77,6 +78,12 @@ class TypeReader:
         if found is None:
             return None
         return skip_group(text, found.end() - 1) if found[1] else found.end()
+
+    def ref_at(self, start: int) -> TypeRef:
+        """The type that is known to start at `start`."""
+        end = self.end_of_type(start)
+        assert end
+        return TypeRef(self.at(start, end), start, end)
 
     def at(self, start: int, end: int, depth: int = 0) -> Type:
         spelling = self.text[start:end]

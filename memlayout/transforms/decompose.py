@@ -106,7 +106,7 @@ class _Decomposer:
                         value: packing.nest(split, iter(widener.names[value])) for value in slot.values
                     }
         for op in self.program.ops:
-            types = packing.signature(self.program, op) if op.result_groups else None
+            types = packing.signature(self.program, op) if op.results else None
             for value, type_ in zip(op.results, types[1], strict=False) if types else ():
                 if (split := self.split(type_)).rule:
                     self.splits[value] = split
@@ -136,8 +136,7 @@ class _Decomposer:
         split, code = self.split(select.refs[0].type), self.editor.before(select.op)
         sides = [self._leaves(use.value, split, code) for use in select.choices if use.value]
         for name, leaf, chosen, other in zip(names, split.leaves(), *sides, strict=True):
-            code.select(self.editor.name(select.condition), chosen, other, Operand(name, leaf.type.text))
-            code.lines[-1].result = name
+            code.select_as(self.editor.name(select.condition), chosen, other, Operand(name, leaf.type.text))
         if names:
             del self.gone[select.op]
             self.editor.replace((select.op.start, select.op.name_start), f"{names[-1]} = ")
