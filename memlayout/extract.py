@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from heapq import heappop, heappush
 
 from . import facts
 from .config import Config
@@ -58,6 +59,7 @@ def extract(program: Program, config: Config) -> Extraction:
         detail = f"the size of axis {need.axis} is lost in the new shape, and {barrier.detail}"
         seen.note(need.chosen, facts.SizeComesFrom(barrier.source), need.op, detail)
     _note_unclaimed(seen)
+    _note_shadowed(seen)
     seen.claimed.clear()
     in_attributes = list(_note_unspelled(seen, described))
     return Extraction(
@@ -75,20 +77,23 @@ def _visit(seen: Observer) -> tuple[dict[Op, TraitName | None], list[Role]]:
     pending += (user for user, _, target in program.references if target in laid_out)
     visited: dict[Op, TraitName | None] = {}
     roles: list[Role] = []
-    while pending:
-        for op in pending:
-            if op not in visited:
-                role = program.role(op)
-                visited[op] = role.trait if role else None
-                if role and role.trait:
-                    role.observe(seen)
-                    roles += [] if role.is_disposable else [role]
-                else:
-                    undescribed.learn_types(seen, op)
-        pending = [
-            item.op for value in seen.new_values for item in value.occurrences if item.op not in visited
-        ]
-        seen.new_values.clear()
+    # In the order of the text, so that a view with a plain type is known as one before its uses are.
+    queued = {op.start: op for op in pending}
+    starts = sorted(queued)
+    while starts:
+        op = queued[heappop(starts)]
+        role = program.role(op)
+        visited[op] = role.trait if role else None
+        if role and role.trait:
+            role.observe(seen)
+            roles += [] if role.is_disposable else [role]
+        else:
+            undescribed.learn_types(seen, op)
+        while seen.new_values:
+            for item in seen.new_values.pop().occurrences:
+                if item.op.start not in queued:
+                    queued[item.op.start] = item.op
+                    heappush(starts, item.op.start)
     for op in program.ops:
         for link in flow.unknown_branches(program, op) if op.successors else ():
             flow.observe_links(
@@ -120,6 +125,15 @@ def _unclaimed(program: Program, item: Value | Use) -> tuple[GroupFact, Op, str]
         return facts.MadeBy(op.name), op, ""
     is_subscripted = undescribed.SUBSCRIPT.match(program.text, item.end)
     return (facts.SubscriptedBy if is_subscripted else facts.UsedBy)(op.name), op, ""
+
+
+def _note_shadowed(seen: Observer) -> None:
+    """A rewrite repeats a view's or a size's operands at the uses, where their names must mean the same."""
+    for use in (use for value in seen.program.module.shadowed for use in value.uses):
+        for cell in filter(None, map(seen.values.get, use.op.results)):
+            if cell.view or cell.same_as or any(size is use for size in cell.sizes or ()):
+                detail = f"a region above it defines another {use.name}, so rename one of them"
+                seen.note(cell, facts.Misread(use.op.name), use.op, detail)
 
 
 def _note_unspelled(seen: Observer, ops: list[Op]) -> Iterator[tuple[Op, TypeRef]]:
@@ -159,6 +173,8 @@ def _unknown_buffers(seen: Observer, op: Op) -> list[Cell]:
 def _note_references(seen: Observer, unknown: dict[Op, list[Cell]]) -> None:
     for user, _, target in seen.program.references:
         if not (signature := seen.symbols.get(target)):
+            if target.mentions and isinstance(role := seen.program.role(user), undescribed.Normalizable):
+                role.reaches(seen, target)
             continue
         role = seen.program.role(user)
         if isinstance(role, flow.Call | GlobalUse):

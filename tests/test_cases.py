@@ -56,7 +56,9 @@ def test_rewritten_program_computes_the_same(path):
 
 
 @pytest.mark.parametrize(
-    "path", [p for p in FILES if fixtures.llvm_reads(fixtures.read(p))], ids=fixtures.name
+    "path",
+    [p for p in FILES if fixtures.llvm_reads(text := fixtures.read(p)) and header(text, "BY-NAME") is None],
+    ids=fixtures.name,
 )
 def test_generic_form_is_rewritten_alike(path):
     source = fixtures.read(path)

@@ -122,8 +122,12 @@ def lanes(found: Indexed, position: int) -> tuple[Vector, int]:
     memref = found.subscript.buffer.ref.type
     if not vectors or not isinstance(memref, Memref):
         raise Unreadable("expected a vector type")
-    inner = len(memref.element.shape) if isinstance(memref.element, Vector) else 0
-    return vectors[position], max(0, len(vectors[position].shape) - inner)
+    vector, element = vectors[position], memref.element
+    inner, scalar = (element.sizes, element.element) if isinstance(element, Vector) else ((), element)
+    count = len(vector.sizes) - len(inner)
+    if count < 0 or vector.sizes[count:] != inner or vector.element.key != scalar.key:
+        raise Unreadable("its lanes are not whole elements of the buffer")
+    return vector, count
 
 
 def vector_access(

@@ -125,7 +125,8 @@ class Expr:
     def spell(self, name: Callable[[Var], str]) -> str:
         """MLIR's syntax for the expression, with `name` spelling each variable."""
         text = ""
-        for atom, factor in self.terms:
+        for atom, exact in self.terms:
+            factor = (exact + _HALF) % (2 * _HALF) - _HALF  # composing may overflow, and indices wrap
             term = name(atom) if isinstance(atom, Var) else _spell_application(atom, name)
             if isinstance(atom, Apply) and (abs(factor) != 1 or (factor < 0 and not text)):
                 term = f"({term})"
@@ -137,6 +138,7 @@ class Expr:
         return f"{text} {'-' if self.constant < 0 else '+'} {abs(self.constant)}" if self.constant else text
 
 
+_HALF = 1 << 63
 _ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
     "floordiv": floordiv,
     "ceildiv": lambda a, b: -(-a // b),

@@ -103,6 +103,17 @@ class Form:
         count = element_count(self.logical)
         return count is not None and count == element_count(self.physical) and bool(self.is_one_to_one)
 
+    @property
+    def stays_empty(self) -> bool:
+        """Whether the new shape has no element whenever the logical one has none."""
+
+        def vanishes(extent: Expr, axis: int) -> bool:
+            left = extent.substitute(lambda var: number(0) if var.position == axis else of(var))
+            return left.is_constant and left.constant <= 0
+
+        empty_axes = (axis for axis, size in enumerate(self.logical) if not size)
+        return all(any(vanishes(extent, axis) for extent in self.extents) for axis in empty_axes)
+
 
 def element_count(shape: Shape) -> int | None:
     return None if None in shape else prod(size or 0 for size in shape)

@@ -166,6 +166,11 @@ class Observer:
         form = cell.form
         return form is not None and (cell not in self._exposed_buffers or form.is_gap_free)
 
+    def may_read_gaps(self, cell: Cell) -> bool:
+        """Whether the whole new shape is memory. An empty view from elsewhere need have none behind it."""
+        form = cell.form
+        return form is not None and (cell not in self._exposed_buffers or form.stays_empty)
+
 
 def check_agreement(op: Op, mine: Sequence[Slot], theirs: Sequence[Slot | None], what: str) -> None:
     if len(mine) != len(theirs):

@@ -35,7 +35,7 @@ class Program:
         self._reader_for = reader_for
         self._roles: dict[Op, Role | None] = {}
         self._tables: dict[Op | None, dict[str, Op]] = {}
-        names.resolve(text, self.module.body, {}, None)
+        names.resolve(self.module, self.module.body, {}, None)
         self.ops = list(self.module.body.walk())
         for op in self.ops:
             if op.regions or op.is_function or op.name == GLOBAL_OP:
@@ -146,7 +146,7 @@ class Program:
         for region in function.regions:
             if region.skimmed:
                 scanner.scan_skimmed(self.module, region)
-                names.resolve(self.text, region, names.bound_by(function), function)
+                names.resolve(self.module, region, names.bound_by(function), function)
                 added += region.walk()
         if added:
             self.ops += added
@@ -193,15 +193,12 @@ class Program:
 
     def is_affine_index(self, operand: int | Use, depth: int = 0) -> bool:
         """Whether MLIR certainly takes `operand` as a dimension of an affine subscript."""
-        if isinstance(operand, int) or self.constant(operand) is not None:
-            return True
+        if isinstance(operand, int) or (not depth and self.constant(operand) is not None):
+            return True  # a number takes its place, but not among the operands of an op that stays
         value = operand.value
         if value is None or depth > _LOOKUP_DEPTH:
             return False
-        op = value.op
-        is_result = value.start < op.name_start
-        holder = op.parent if is_result or op.name == LABEL else op
-        if holder and holder.name in FUNCTION_OPS:
+        if value.is_top_level:
             return True
         role = self.definer(value)
         return role is not None and role.is_affine_index(value, self, depth + 1)

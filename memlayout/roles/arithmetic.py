@@ -19,6 +19,9 @@ class Constant(Role):
     def constant(self, program: Program, depth: int) -> int | None:
         return self.value
 
+    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
+        return True
+
 
 @dataclass(eq=False)
 class IndexFormula(Role):

@@ -66,7 +66,7 @@ class Bulk(Role):
         if len(cells) < len(self.buffers):
             return  # a buffer that stays as it is still knows the sizes
         maps = {cell.form.map if cell.form else None for cell in cells}
-        self.is_whole = len(maps) == 1 and seen.may_write_gaps(cells[-1])
+        self.is_whole = len(maps) == 1 and seen.may_read_gaps(cells[0]) and seen.may_write_gaps(cells[-1])
         for axis in range(0 if self.is_whole else len(self.memrefs[0].shape)):
             self.needs[axis] = seen.sizes.need(self.op, cells, axis)
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import ClassVar
 
-from .. import facts
+from .. import facts, limits
 from ..errors import SourceError
 from ..layout.shape import Shape
 from ..model.cells import Mixed
@@ -65,7 +66,7 @@ class Sized(Role):
 
     def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
         sizes = [folded_size(program, size) for size in self.sizes]
-        if sizes == self.sizes:
+        if sizes == self.sizes or prod(size or 1 for size in static_part(sizes)) > limits.INDEX_MAX:
             return None
         left = [size for size in sizes if isinstance(size, Use)]
         new = self.memref.reshaped(static_part(sizes))

@@ -11,12 +11,11 @@ from ..model.cells import Cell, Mixed
 from ..model.observer import Observer
 from ..model.program import Program
 from ..model.rewriter import Rewriter
-from ..model.writer import Operand, Size, Terms
+from ..model.writer import Operand, Size, Terms, Writer
 from ..syntax.attributes import Attributes, Unreadable
-from ..syntax.ir import Op, Use, Value
+from ..syntax.ir import Use
 from .memory import WholeUse, memref_of
-
-_INDEX_ARITHMETIC = ("arith.add", "arith.sub", "arith.mul", "arith.div", "affine.apply", "affine.m")
+from .validity import must_not_be_a_dimension, must_stay_a_symbol
 
 
 @dataclass(eq=False)
@@ -53,31 +52,13 @@ class ShapeQuery(WholeUse):
 
     def observe(self, seen: Observer) -> None:
         if cell := seen.operand(self.buffer):
-            for axis in self._axes(seen.program):
+            axes = self._axes(seen.program)
+            for axis in axes:
                 seen.sizes.need(self.op, [cell], axis)
-            if self._must_be_a_symbol(seen.program) and not self._is_still_right(
-                cell, self._axes(seen.program)
-            ):
+            # MLIR takes any `dim` of an argument as a symbol, but not a choice that is made in a loop.
+            if len(axes) > 1 and not self._is_still_right(cell, axes) and must_stay_a_symbol(self.op):
                 detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
                 seen.note(cell, facts.Misread(self.op.name), self.op, detail)
-
-    def _must_be_a_symbol(self, program: Program) -> bool:
-        """MLIR takes any `dim` of an argument as an affine symbol, but not a choice made in a loop."""
-        is_nested = self.op.parent is not self.op.function
-        values = [*self.op.results] if is_nested and len(self._axes(program)) > 1 else []
-        reached = set(values)
-        for value in values:  # grows while it is walked
-            for user in (use.op for use in value.uses):
-                if user.name.startswith(_INDEX_ARITHMETIC):
-                    values += (result for result in user.results if result not in reached)
-                    reached.update(user.results)
-                elif (
-                    user.name.startswith("affine.")
-                    and user.name != "affine.yield"
-                    and not _stores(user, value)
-                ):
-                    return True
-        return False
 
     def rewrite(self, out: Rewriter) -> None:
         cell = out.seen.cell_at(self.buffer.ref)
@@ -92,9 +73,15 @@ class ShapeQuery(WholeUse):
             is_asked = code.equal(out.name(self.axis), code.constant(axis), f"is_axis{axis}")
             answer = code.select(is_asked, code.value(sizes[axis]), answer, Operand("size", "index"))
         if not code.lines or code.lines[-1].result != answer:
-            terms = Terms()
-            code.apply([terms.of(answer)], terms, "size")
+            self._copy(out.program, code, answer)
         out.become_last_written(self.op, self.end, self.attributes.spell())
+
+    def _copy(self, program: Program, code: Writer, size: str) -> None:
+        if any(must_not_be_a_dimension(program, result) for result in self.op.results):
+            code.arithmetic("arith.addi", [size, code.constant(0)], "index", "size")
+        else:
+            terms = Terms()
+            code.apply([terms.of(size)], terms, "size")
 
     def _is_still_right(self, cell: Cell, axes: Sequence[int]) -> bool:
         form = cell.form
@@ -107,8 +94,3 @@ class ShapeQuery(WholeUse):
             )
             for axis in axes
         )
-
-
-def _stores(op: Op, value: Value) -> bool:
-    """Whether `value` is only what an affine store writes."""
-    return op.name.endswith("store") and all(use.value is not value for use in op.uses[1:])

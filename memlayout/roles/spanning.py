@@ -104,6 +104,18 @@ class VectorAccess(Spanning):
     axes: Sequence[int | None] = field(kw_only=True)
     stops_at_edge: bool = field(default=False, kw_only=True)  # lanes past the logical edge touch nothing
 
+    @property
+    def is_masked(self) -> bool:
+        return self.stops_at_edge
+
+    def _in_reach(self, reach: Reach, index: Sequence[Expr]) -> list[Expr]:
+        """What holds of a lane that matters. Masked lanes may lie before the buffer, if not all do."""
+        bounds = reach.in_bounds(index)
+        for axis, count in zip(self.axes, self.vector.shape, strict=False) if self.is_masked else ():
+            if axis is not None:
+                bounds[axis] = number(0) if count is None else index[axis] + (count - 1)
+        return bounds
+
     def place(self, seen: Observer, reach: Reach) -> Placement:
         rank = len(reach.physical(reach.start))
         if len(self.axes) > rank:
@@ -115,7 +127,7 @@ class VectorAccess(Spanning):
 
     def parts(self, reach: Reach, position: int, target: int) -> Placement | None:
         """Whether a step along one axis of the vector may be anything but a step along `target`."""
-        here, inside, lane = list(reach.start), reach.in_bounds(reach.start), number(0)
+        here, inside, lane = list(reach.start), self._in_reach(reach, reach.start), number(0)
         for at, (axis, count) in enumerate(zip(self.axes, self.vector.shape, strict=False)):
             if axis is not None:
                 offset = reach.ranges.fresh()
@@ -125,7 +137,7 @@ class VectorAccess(Spanning):
                     [offset] if count is None else [offset, number(count - 1 - (at == position)) - offset]
                 )
         there = [index + (axis == self.axes[position]) for axis, index in enumerate(here)]
-        inside += reach.in_bounds(there) if self.stops_at_edge else []
+        inside += self._in_reach(reach, there) if self.stops_at_edge else []
         pairs = enumerate(zip(reach.physical(here), reach.physical(there), strict=True))
         errors = tuple(after - before - (axis == target) for axis, (before, after) in pairs)
         if all(error == number(0) for error in errors):
@@ -166,7 +178,7 @@ class Transfer(VectorAccess):
         return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
 
     def _plan_mask(self, seen: Observer, reach: Reach, moving: dict[int, int]) -> Placement:
-        if self.mask or self._is_masked_by_parent:
+        if self.is_masked:
             by_target = sorted(moving, key=self.targets.__getitem__)
             if by_target != sorted(moving, key=moving.__getitem__):
                 return Placement("unproven", "its mask would have to be transposed")
@@ -176,6 +188,10 @@ class Transfer(VectorAccess):
         for position in self.overhanging:
             seen.sizes.need(self.op, [reach.cell], moving[position])
         return _ADJACENT
+
+    @property
+    def is_masked(self) -> bool:
+        return self.mask is not None or self._is_masked_by_parent
 
     @property
     def _is_masked_by_parent(self) -> bool:

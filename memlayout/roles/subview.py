@@ -130,12 +130,27 @@ class Subview(Slice):
             map(_stays_inside, source.shape, *map(static_part, (offsets, sizes, strides)))
         ):
             return None
+        if not (
+            _is_sure(source, full)
+            and self._drops_surely(self.before, self.sizes, self.strides)
+            and self._drops_surely(source, sizes, strides)
+        ):
+            return None
         shape = static_part([sizes[axis] for axis in self.kept])
         layout = Strided(tuple(full.strides[axis] for axis in self.kept), full.offset)
         same = (
             as_strided(self.after.layout, self.after.shape) == as_strided(self.after.layout, shape) == layout
         )
         return self.after.reshaped(shape, None if same else layout)
+
+    def _drops_surely(self, source: Memref, sizes: Sequence[Mixed], strides: Sequence[Mixed]) -> bool:
+        """Whether MLIR drops the axes that we do. It tells unit axes apart by the source's strides."""
+        dropped = len(sizes) - len(self.kept)
+        if dropped in (0, static_part(sizes).count(1)):
+            return True
+        base = as_strided(source.layout, source.shape)
+        is_distinct = base is not None and len(set(base.strides) - {None}) == len(sizes)
+        return is_distinct and set(static_part(strides)) == {1}
 
     def _set_lists(self, editor: Editor, source: Memref, lists: Sequence[Sequence[Mixed]]) -> None:
         spelled = [
@@ -166,6 +181,12 @@ def _slice_layout(source: Memref, offsets: Sequence[Mixed], strides: Sequence[Mi
 
     terms = (base.offset, *times(offsets))
     return Strided(times(strides), None if None in terms else sum(term or 0 for term in terms))
+
+
+def _is_sure(source: Memref, layout: Strided) -> bool:
+    """Whether MLIR computes this layout too. It has no static stride beyond an empty axis or 63 bits."""
+    numbers = (layout.offset, *layout.strides)
+    return 0 not in source.shape and all(abs(number or 0) <= limits.INDEX_MAX for number in numbers)
 
 
 def _stays_inside(limit: int | None, offset: int | None, size: int | None, stride: int | None) -> bool:

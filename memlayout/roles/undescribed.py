@@ -20,6 +20,7 @@ from ..syntax.ir import LABEL, Op, Value
 from ..syntax.lexical import COMMENT, SPACE, STRING, skip_group
 from ..syntax.lists import TypeRef
 from ..syntax.types import Type
+from .flow import Flow
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
 _TYPE_COLON = re.compile("(?<!:):(?!:)")
@@ -146,6 +147,17 @@ class Normalizable(Role):
         if op.successors or binds or any(edge and _passes_layout(seen.program, edge) for edge in edges):
             for buffer in buffers:
                 seen.note(buffer, facts.LeavesTo(op.name), op)
+        if op.parent and op is op.block.ops[-1] and not op.results:  # it may be the terminator
+            self.reaches(seen, op.parent)
+
+    def reaches(self, seen: Observer, other: Op) -> None:
+        """The op may hand its buffers to `other`: the op around it, or one whose symbol it names."""
+        role, buffers = seen.program.role(other), self.buffers(seen)
+        if isinstance(role, Normalizable) and (theirs := role.buffers(seen)):
+            _join(buffers + theirs)
+        elif _may_take_layout(seen.program, other):
+            for buffer in buffers:
+                seen.note(buffer, facts.LeavesTo(other.name), self.op)
 
     def _claim_by_type(self, seen: Observer, buffers: list[Cell]) -> None:
         """Custom syntax does not say which type is whose, so all of one type change together."""
@@ -192,6 +204,14 @@ def _passes_layout(program: Program, op: Op) -> bool:
     """Whether a region's label or last op may carry a buffer across the region's edge."""
     is_edge = op.name == LABEL or op.name.endswith(("yield", "return", "terminator")) or not program.role(op)
     return is_edge and program.spells_layout(op)
+
+
+def _may_take_layout(program: Program, op: Op) -> bool:
+    """Whether a layout may arrive in the op's signature, results or regions."""
+    if isinstance(role := program.role(op), Flow):
+        return any(slot.type.has_layout for exit_ in role.exits.values() for slot in exit_.slots)
+    labels = (block.label for region in op.regions for block in region.blocks if block.label)
+    return any(map(program.spells_layout, (op, *labels))) or bool(op.results and not op.generic)
 
 
 def _join(buffers: list[Cell]) -> None:

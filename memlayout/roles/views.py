@@ -19,6 +19,7 @@ from ..syntax.ir import Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 from .memory import memref_of, static_part
+from .validity import must_stay_a_symbol
 
 SLICE_ATTRIBUTES = ("static_offsets", "static_sizes", "static_strides")
 
@@ -94,9 +95,16 @@ class Cast(Retyping):
                 source.same_as
             )  # skip casts that change nothing, so that a long chain is not walked again
             result.same_as = earlier if earlier and earlier.type.key == source.type.key else source
-        elif source and relation == "row-major":
-            for axis in (axis for axis, size in enumerate(self.shape) if size is None):
+        elif relation == "row-major":
+            self._observe_flattening(seen, source, source if self.before.layout else result)
+
+    def _observe_flattening(self, seen: Observer, source: Cell | None, laid_out: Cell | None) -> None:
+        for axis, size in enumerate(self.shape):
+            if source and size is None:
                 seen.sizes.need(self.op, [source], axis)
+        if laid_out and not laid_out.keeps_indices and must_stay_a_symbol(self.op):
+            detail = "it is in a loop, and an affine op needs a size of its result as a symbol"
+            seen.note(laid_out, facts.Misread(self.op.name), self.op, detail)
 
     def rewrite(self, out: Rewriter) -> None:
         cell = out.seen.cell_at(self.source.ref if self.before.layout else self.result)

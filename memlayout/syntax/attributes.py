@@ -7,9 +7,19 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..layout.affine import AffineMap
-from .lexical import SPACE, STRING, WORD, Span, skip_group, unquote, without_comments
+from .lexical import (
+    SPACE,
+    STRING,
+    WORD,
+    Span,
+    integer_attribute,
+    skip_group,
+    split_items,
+    unquote,
+    without_comments,
+)
 from .lists import Count
-from .type_reader import TypeReader, read_integer, split_items
+from .type_reader import TypeReader
 
 _KEY = re.compile(rf"({WORD}|{STRING})(?:{SPACE}={SPACE})?")
 _LIST_START = re.compile(
@@ -76,7 +86,7 @@ class Attributes:
         return self.types.map_at(*self.span(name))
 
     def integer(self, name: str) -> int | None:
-        return read_integer(without_comments(self.value(name)).partition(":")[0].strip())
+        return integer_attribute(self.value(name))
 
     def elements(self, name: str) -> list[Span]:
         return list_elements(self.text, self.span(name))
@@ -123,7 +133,7 @@ def list_elements(text: str, span: Span) -> list[Span]:
 def list_counts(text: str, span: Span) -> list[Count]:
     counts = []
     for start, end in list_elements(text, span):
-        if (value := read_integer(without_comments(text[start:end]).partition(":")[0].strip())) is None:
+        if (value := integer_attribute(text[start:end])) is None:
             raise Unreadable("expected an integer")
         counts.append(Count(value, start, end))
     return counts

@@ -12,9 +12,9 @@ from ..layout.affine import AffineMap
 from . import grammar
 from .attributes import Attributes, Unreadable
 from .ir import Op, SymbolRef, Use
-from .lexical import SPACE, STRING, SUFFIX, WORD, Span, skip_group, without_comments
+from .lexical import SPACE, STRING, SUFFIX, WORD, Span, read_integer, skip_group, without_comments
 from .lists import Entry, Listing, Typed, TypeRef
-from .type_reader import TypeReader, read_integer
+from .type_reader import TypeReader
 from .types import FunctionType, Type
 
 _T = TypeVar("_T")

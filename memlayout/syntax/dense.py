@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from math import prod
 
 from .lexical import without_comments
-from .types import Type, byte_width
+from .types import COMPLEX, Type, byte_width
 
 _DENSE = re.compile(r"dense\s*<")
 _ELEMENT = re.compile(r"\([^()]*+\)|[^\s,\[\]]++")
 _HEX = re.compile(r'"0x([0-9a-fA-F]*+)"')
-_COMPLEX = re.compile(r"complex\s*<\s*(\w+)\s*>")
 _ZERO = re.compile(r"false|0+(\.0*)?([eE][-+]?0+)?")
 
 
@@ -85,8 +84,7 @@ def read_literal(text: str, element: Type, count: int) -> Listed | Hex | None:
     data = bytes.fromhex(digits[1])
     if zero == "false":
         return _bits(data, count)
-    inner = _COMPLEX.fullmatch(element.spelling)
-    width = 2 * (byte_width(Type(inner[1], inner[1])) or 0) if inner else byte_width(element)
+    width = byte_width(element)
     return Hex(data, width) if width and len(data) in (width, width * count) else None
 
 
@@ -100,7 +98,7 @@ def _bits(data: bytes, count: int) -> Listed | None:
 
 
 def _zero(element: str) -> str | None:
-    if inner := _COMPLEX.fullmatch(element):
+    if inner := COMPLEX.fullmatch(element):
         part = _zero(inner[1])
         return part and f"({part}, {part})"
     if re.fullmatch(r"[su]?i1", element):

@@ -29,6 +29,14 @@ class Value:
         return self.start + self.width
 
     @property
+    def is_top_level(self) -> bool:
+        """Whether a function defines it outside all loops and other regions."""
+        op = self.op
+        is_result = self.start < op.name_start
+        holder = op.parent if is_result or op.name == LABEL else op
+        return holder is not None and holder.name in FUNCTION_OPS
+
+    @property
     def occurrences(self) -> list[Value | Use]:
         """Its definition, then its uses."""
         return [self, *self.uses]
@@ -154,3 +162,5 @@ class Module:
     text: str
     body: Region
     aliases: dict[str, Alias] = field(default_factory=dict)  # keyed with the `#` or `!`
+    # Values whose names an earlier region defines too, though it may use them. Such a name must not move.
+    shadowed: set[Value] = field(default_factory=set)

@@ -1,6 +1,6 @@
 """MLIR's tokens as regular expressions, and skipping over balanced brackets.
 
-No pattern here can backtrack: runs are possessive and alternatives start differently.
+No pattern here backtracks badly: runs are possessive, and a string is read twice at most.
 """
 
 from __future__ import annotations
@@ -24,6 +24,8 @@ _SPACE = re.compile(SPACE)
 _SYMBOL = re.compile(SYMBOL)
 _STRING_OR_COMMENT = re.compile(rf"{STRING}|({COMMENT})")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
+_INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
 _FLAT_GROUP = re.compile(rf"\({_FLAT}\)|\[{_FLAT}\]")
@@ -57,6 +59,39 @@ def skip_group(text: str, start: int) -> int:
         elif kind == "string":
             check_string(text, found.start(kind), found.end())
     raise never_closed(text, opened[-1])
+
+
+def split_items(text: str, start: int, end: int) -> list[Span]:
+    """The comma-separated items between `start` and `end`, without the space around them."""
+    items = []
+    first = position = skip_space(text, start)
+    last = None  # where code ends, if only comments follow
+    while first < end:
+        found = _ITEM_BREAK.search(text, position, end)
+        stop = found.start() if found else end
+        if code := text[position:stop].rstrip():
+            last = position + len(code)
+        if not found or found[0] == ",":
+            items.append((first, last or first))
+            first = position = skip_space(text, stop + 1) if found else end
+            last = None
+        elif found[0].startswith("//"):
+            position = found.end()
+        else:
+            last = position = found.end() if found[0][0] == '"' else skip_group(text, stop)
+    return items
+
+
+def read_integer(text: str) -> int | None:
+    """The value of an integer literal, or None if `text` is something else."""
+    if not _INTEGER.fullmatch(text):
+        return None
+    return int("".join(text.split()), 16 if "x" in text else 10)
+
+
+def integer_attribute(text: str) -> int | None:
+    """The value of `4` or `4 : i32`, or None if `text` is something else."""
+    return read_integer(without_comments(text).partition(":")[0].strip())
 
 
 def close_bracket(text: str, opened: list[int], position: int, floor: int = 0) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .ir import FUNCTION_OPS, Block, Op, Region, Use, Value
+from .ir import FUNCTION_OPS, Block, Module, Op, Region, Use, Value
 from .lexical import SPACE, SUFFIX
 
 Scope = dict[str, Sequence[Value]]
@@ -13,7 +13,7 @@ Scope = dict[str, Sequence[Value]]
 _BINDING = re.compile(rf"{SPACE}(?:=|loc\b)|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}{SPACE}\){SPACE}(?:=|in\b)")
 
 
-def resolve(text: str, region: Region, scope: Scope, function: Op | None) -> None:
+def resolve(module: Module, region: Region, scope: Scope, function: Op | None) -> None:
     """Resolve all uses inside `region`. `scope` comes back as it was given."""
     definitions = [definition for block in region.blocks for definition in _definitions(block)]
     hidden = {name: scope.get(name) for name, _ in definitions}
@@ -29,19 +29,19 @@ def resolve(text: str, region: Region, scope: Scope, function: Op | None) -> Non
                 for use in op.uses:
                     _bind(use)
                 for body in op.regions:
-                    resolve(text, body, bound_by(op), op)
+                    resolve(module, body, bound_by(op), op)
             elif op.regions:
-                arguments = _resolve_header(text, op, scope)
+                arguments = _resolve_header(module.text, op, scope)
                 shadowed = {name: scope.get(name) for name in arguments}
                 scope.update(arguments)
                 for body in op.regions:
-                    resolve(text, body, scope, op.function)
-                _restore(scope, shadowed)
+                    resolve(module, body, scope, op.function)
+                _restore(module, op.regions[0], scope, shadowed)
             else:
                 _connect(op.uses, scope)
             if repeats_a_name:
                 scope.update(op.result_groups)
-    _restore(scope, hidden)
+    _restore(module, region, scope, hidden)
 
 
 def bound_by(op: Op) -> Scope:
@@ -53,12 +53,21 @@ def _definitions(block: Block) -> list[tuple[str, Sequence[Value]]]:
     return [*arguments, *[group for op in block.ops if op.results for group in op.result_groups]]
 
 
-def _restore(scope: Scope, hidden: dict[str, Sequence[Value] | None]) -> None:
+def _restore(module: Module, left: Region, scope: Scope, hidden: dict[str, Sequence[Value] | None]) -> None:
     for name, values in hidden.items():
         if values is None:
             del scope[name]
         else:
             scope[name] = values
+            if values[0].start > left.start and _may_come_first(values[0].op, left):
+                module.shadowed.update(values)
+
+
+def _may_come_first(later: Op, region: Region) -> bool:
+    """Whether an op further down the text may dominate `region`: from another block, or in a graph region."""
+    owner = later.parent
+    is_ordered = owner is not None and (owner.is_function or owner.name.startswith(("scf.", "affine.")))
+    return not (is_ordered and _is_inside(region.op, later.block))
 
 
 def _bind(use: Use) -> Value:

@@ -13,7 +13,19 @@ from ..layout.affine import AffineMap
 from ..layout.shape import Foreign, Layout, Shape, Strided
 from . import grammar
 from .ir import Alias, Module
-from .lexical import COMMENT, SPACE, STRING, SUFFIX, WORD, Span, skip_group, skip_space, without_comments
+from .lexical import (
+    SPACE,
+    STRING,
+    SUFFIX,
+    WORD,
+    Span,
+    integer_attribute,
+    read_integer,
+    skip_group,
+    skip_space,
+    split_items,
+    without_comments,
+)
 from .lists import TypeRef
 from .types import FunctionType, Memref, TupleType, Type, Vector
 
@@ -21,39 +33,9 @@ _NAMED = re.compile(rf"(?:!{SUFFIX}|{WORD})({SPACE}<)?")
 _FLAT = re.compile(r'\w++<[^<>()\[\]{}"/]*+>')
 _ALIAS = re.compile(rf"[!#]{SUFFIX}")
 _SIZE = re.compile(rf"{SPACE}(\?|\*|[0-9]++|\[\s*+[0-9]++\s*+\]){SPACE}x")
-_ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
 _INNER_TYPE = re.compile(rf"\bmemref\s*+<|!{SUFFIX}|{STRING}")
 _STRIDED = re.compile(r"strided\s*<\s*\[([^\]]*)\]\s*(?:,\s*offset\s*:([^>]*))?>")
 _STRIDED_2020 = re.compile(r"offset\s*:([^,]*),\s*strides\s*:\s*\[([^\]]*)\]")
-_INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
-
-
-def split_items(text: str, start: int, end: int) -> list[Span]:
-    """The comma-separated items between `start` and `end`, without the space around them."""
-    items = []
-    first = position = skip_space(text, start)
-    last = None  # where code ends, if only comments follow
-    while first < end:
-        found = _ITEM_BREAK.search(text, position, end)
-        stop = found.start() if found else end
-        if code := text[position:stop].rstrip():
-            last = position + len(code)
-        if not found or found[0] == ",":
-            items.append((first, last or first))
-            first = position = skip_space(text, stop + 1) if found else end
-            last = None
-        elif found[0].startswith("//"):
-            position = found.end()
-        else:
-            last = position = found.end() if found[0][0] == '"' else skip_group(text, stop)
-    return items
-
-
-def read_integer(text: str) -> int | None:
-    """The value of an integer literal, or None if `text` is something else."""
-    if not _INTEGER.fullmatch(text):
-        return None
-    return int("".join(text.split()), 16 if "x" in text else 10)
 
 
 class TypeReader:
@@ -89,11 +71,13 @@ class TypeReader:
         spelling = self.text[start:end]
         if (known := self._known.get(spelling)) is None:
             if depth > limits.TYPE_DEPTH:
-                raise SourceError(start, f"types or aliases nest more than {limits.TYPE_DEPTH} deep")
+                raise _too_deep(start)
             if self.end_of_type(start) != end:
                 raise SourceError(start, "expected a type")
-            known = self._read(" ".join(without_comments(spelling).splitlines()), start, end, depth + 1)
-            if known.size > limits.TYPE_SIZE or _depth(known) > limits.TYPE_DEPTH:
+            known = self._read(self._spelled(start, end), start, end, depth + 1)
+            if known.size <= limits.TYPE_SIZE and _depth(known) > limits.TYPE_DEPTH:
+                raise _too_deep(start)
+            if known.size > limits.TYPE_SIZE:
                 raise SourceError(start, "the type is too large once its aliases are expanded")
             self._known[spelling] = known
         return known
@@ -123,14 +107,14 @@ class TypeReader:
 
     def expand(self, start: int, end: int) -> Span:
         """Follow an attribute that is an alias to its definition."""
-        for _ in range(limits.TYPE_DEPTH):
+        for _ in range(limits.TYPE_DEPTH + 1):
             name = self.text[start:end]
             if not name.startswith("#") or "." in name or not _ALIAS.fullmatch(name):
                 return start, end
             if name not in self.module.aliases:
                 raise SourceError(start, f"undefined alias {name}")
             _, start, end = self.module.aliases[name]
-        raise SourceError(start, f"aliases nest more than {limits.TYPE_DEPTH} deep")
+        raise _too_deep(start)
 
     def map_at(self, start: int, end: int) -> AffineMap:
         start, end = self.expand(start, end)
@@ -165,9 +149,11 @@ class TypeReader:
         if name == "tuple":
             return TupleType(spelling, spelling, self._list(inner, end - 1, depth))
         if name == "vector":
-            sizes, _ = self._sizes(inner)
+            sizes, position = self._sizes(inner)
+            if len(elements := self._list(position, end - 1, depth)) != 1:
+                raise SourceError(start, "malformed vector type")
             shape = tuple(int(size) if size.isdigit() else None for size in sizes)
-            return Vector(spelling, spelling, (), shape, tuple(sizes))
+            return Vector(spelling, spelling, (), shape, tuple(sizes), element=elements[0])
         return Type(spelling, spelling, self._hidden_layouts(inner, end, depth))
 
     def _sizes(self, position: int) -> tuple[list[str], int]:
@@ -175,7 +161,7 @@ class TypeReader:
         while found := _SIZE.match(self.text, position):
             if len(found[1]) > 19 or (found[1].isdigit() and int(found[1]) > limits.INDEX_MAX):
                 raise SourceError(found.start(1), "the size does not fit in 63 bits")
-            sizes.append(found[1])
+            sizes.append("".join(found[1].split()))
             position = found.end()
         if len(sizes) > limits.RANK:
             raise SourceError(position, f"the type has more than {limits.RANK} axes")
@@ -189,12 +175,18 @@ class TypeReader:
             raise SourceError(start, "malformed memref type")
         shape = tuple(None if size == "?" else int(size) for size in sizes) if ranked else ()
         element, rest = self.at(*items[0], depth), items[1:]
-        space = self._spelled(*rest.pop()) if rest and not self._is_layout(*rest[-1]) else ""
+        space = ""
+        number: int | None = 0
+        if rest and not self._is_layout(*rest[-1]):
+            space, number = (
+                self._spelled(*rest[-1]),
+                integer_attribute(self._spelled(*self.expand(*rest.pop()))),
+            )
         layout_text = self._spelled(rest[0][0], rest[-1][1]) if rest else ""
         layout = self._layout(rest, layout_text, shape) if rest else None
         if layout and not ranked:
             raise SourceError(start, "an unranked memref cannot have a layout")
-        return Memref(spelling, spelling, (element,), shape, ranked, layout, layout_text, space)
+        return Memref(spelling, spelling, (element,), shape, ranked, layout, layout_text, space, number)
 
     def _spelled(self, start: int, end: int) -> str:
         return " ".join(without_comments(self.text[start:end]).splitlines())
@@ -229,6 +221,10 @@ class TypeReader:
             if is_memref or found[0] in self.module.aliases:
                 hidden.append(self.at(found.start(), position, depth))
         return tuple(part for part in hidden if part.has_layout)
+
+
+def _too_deep(offset: int) -> SourceError:
+    return SourceError(offset, f"types or aliases nest more than {limits.TYPE_DEPTH} deep")
 
 
 def _depth(type_: Type) -> int:

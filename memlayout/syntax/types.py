@@ -10,6 +10,8 @@ from functools import cached_property
 from ..layout.affine import AffineMap
 from ..layout.shape import Form, Layout, NoForm, Shape, Strided, identity_form
 
+COMPLEX = re.compile(r"complex\s*<\s*(\w+)\s*>")
+
 
 @dataclass(eq=False)
 class Type:
@@ -41,9 +43,10 @@ class Type:
 class Memref(Type):
     shape: Shape = ()
     ranked: bool = True
-    layout: Layout | None = None  # None for the identity map too
+    layout: Layout | None = None  # None for the plainly spelled identity map too
     layout_text: str = ""
     space: str = ""
+    space_number: int | None = 0  # None for a space that is an attribute of some dialect
 
     @property
     def element(self) -> Type:
@@ -55,7 +58,8 @@ class Memref(Type):
 
     def _key(self) -> object:
         is_identity = isinstance(self.layout, AffineMap) and self.layout.is_identity
-        return self.shape, self.ranked, None if is_identity else self.layout, self.element.key
+        layout = None if is_identity else self.layout  # MLIR sees through some other spellings of it
+        return self.shape, self.ranked, layout, self.element.key, self.space_number
 
     @cached_property
     def form(self) -> Form | NoForm | None:
@@ -110,7 +114,11 @@ class TupleType(Type):
 @dataclass(eq=False)
 class Vector(Type):
     shape: Shape = ()  # None is a scalable size
-    sizes: tuple[str, ...] = ()  # as written: "4" or "[4]"
+    sizes: tuple[str, ...] = ()  # "4" or "[4]"
+    element: Type = field(kw_only=True)
+
+    def _key(self) -> object:
+        return self.sizes, self.element.key
 
 
 def spell_shape(shape: Shape) -> str:
@@ -129,4 +137,6 @@ def byte_width(element: Type) -> int | None:
         return 8
     if found := re.fullmatch(r"(?:[su]?i|b?f)([0-9]{1,4})(?:E\w+)?", spelling):
         return -(-int(found[1]) // 8)
+    if inner := COMPLEX.fullmatch(spelling):
+        return (width := byte_width(Type(inner[1], inner[1]))) and 2 * width
     return None

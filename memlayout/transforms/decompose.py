@@ -12,6 +12,7 @@ from ..model.program import Program
 from ..model.widening import Widened, Widener
 from ..model.writer import Operand, Writer
 from ..roles.flow import Function, Select
+from ..roles.validity import must_not_be_a_dimension
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import repeats_a_group
 from ..syntax.lists import Slot
@@ -143,9 +144,11 @@ class _Decomposer:
             self.editor.become_last_written(select.op, select.end, select.attributes)
 
     def _fold_packing(self) -> None:
+        shadowed = self.program.module.shadowed  # their names mean something else at some uses
         for value, split in self.splits.items():
             if (
                 value not in self.replaced
+                and not any(use.value in shadowed for use in value.op.uses)
                 and (parts := packing.packed_parts(self.program, value.op, split)) is not None
             ):
                 self.packed[value] = parts
@@ -154,10 +157,10 @@ class _Decomposer:
         pending = [*self.replaced, *self.packed]
         for value in pending:  # grows while it is walked
             split = self.splits[value]
-            for use in value.uses:
+            for use in () if value in shadowed else value.uses:
                 paths = None if use.op in self.gone else packing.unpacked_paths(self.program, use.op, split)
                 members = [self._member(value, split, path) for path in paths or ()]
-                if paths and None not in members:
+                if paths and None not in members and not self._is_a_barrier(use.op, members):
                     self.consumed.add(use)
                     self.gone[use.op] = None
                     for result, (item, part) in zip(use.op.results, filter(None, members), strict=True):
@@ -167,6 +170,16 @@ class _Decomposer:
                         if part.rule:
                             self.splits[result] = part
                             pending += [result, *self._aliases_of(result)]
+
+    def _is_a_barrier(self, unpack: Op, members: Sequence[tuple[Item, Split] | None]) -> bool:
+        """Whether the op keeps what may be a loop variable from a place that takes none."""
+        return any(
+            member
+            and isinstance(part := member[0], Value)
+            and not part.is_top_level
+            and must_not_be_a_dimension(self.program, result)
+            for result, member in zip(unpack.results, members, strict=True)
+        )
 
     def _aliases_of(self, value: Value) -> list[Value]:
         """Results taken out of packs that hold `value`: what is known about them has just grown."""

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from .. import limits
 from ..errors import SourceError
 from ..model.writer import Operand
-from ..syntax.type_reader import TypeReader, split_items
+from ..syntax.lexical import split_items
+from ..syntax.type_reader import TypeReader
 from ..syntax.types import Type
 
 

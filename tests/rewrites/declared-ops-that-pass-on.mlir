@@ -1,0 +1,42 @@
+// A declared op changes its own types only, so what it hands a buffer to must change too.
+// FLAGS: --selective --normalizable-op npu.* --normalizable-op async.call
+!t = memref<16xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+
+func.func @to_an_unknown_parent() {
+  // EXPECT: ML102
+  %r = "acme.region"() ({
+    %m = memref.alloc() : !t
+    // EXPECT: ML112
+    "npu.out"(%m) : (!t) -> ()
+  }) : () -> !t
+  return
+}
+
+func.func @to_a_declared_parent() {
+  %r = "npu.region"() ({
+    %m = memref.alloc() : !t
+    "npu.out"(%m) : (!t) -> ()
+  }) : () -> !t
+  // EXPECT: ML101
+  "acme.scan"(%r) : (!t) -> ()
+  return
+}
+
+func.func @last_but_no_terminator(%m: !t) {
+  affine.for %i = 0 to 4 {
+    "npu.relu"(%m) : (!t) -> ()
+  }
+  return
+}
+
+// EXPECT: ML102
+async.func @elsewhere(%m: !t) -> !async.token {
+  async.return
+}
+
+func.func @to_a_foreign_function() {
+  %m = memref.alloc() : !t
+  // EXPECT: ML112
+  %done = async.call @elsewhere(%m) : (!t) -> !async.token
+  return
+}

@@ -1,0 +1,10 @@
+// FLAGS: --decompose-tuples
+func.func @f(%n: index) {
+  affine.for %k = 1 to 9 {
+    %t = builtin.unrealized_conversion_cast %k : index to tuple<index>
+    %a = builtin.unrealized_conversion_cast %t : tuple<index> to index
+    %not_of_k = affine.apply affine_map<()[s] -> (s - 1)>()[%a]
+    %of_n = affine.apply affine_map<()[s] -> (s - 1)>()[%n]
+  }
+  return
+}
