@@ -14,10 +14,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memlayout.cli import FORMATS
+
 MLIR_OPT = str(Path(os.environ.get("LLVM_HOME", "/usr/lib/llvm-22")) / "bin/mlir-opt")
 MEMLAYOUT = [sys.executable, "-m", "memlayout"]
 GOALS = [("calls", 500, 0.1), ("wide", 4000, 4), ("weights", 50, 3), ("calls", 10, 8), ("sparse", 10000, 1.5)]
-FORMATS = ("text", "concise", "json", "sarif", "html", "dot")
 
 
 class Cost(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -52,13 +53,13 @@ def _analysis(run: Run) -> Analysis:
 def _collector_paused() -> Iterator[None]:
     """A module's objects all live to the end of the call, and tracing them meanwhile takes a third of it.
 
-    Only the call that found the collector on turns it on again, so overlapping calls leave it as it was.
+    The switch belongs to the whole process, so it is left alone where another thread could notice.
     """
-    was_enabled = gc.isenabled()
-    if was_enabled:
+    pauses = gc.isenabled() and threading.active_count() == 1
+    if pauses:
         gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
+        if pauses:
             gc.enable()

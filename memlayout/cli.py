@@ -6,6 +6,7 @@ import argparse
 import atexit
 import gc
 import os
+import sys
 from collections.abc import Sequence
 
 from .version import VERSION
@@ -112,9 +113,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = build_parser()
-    options, rest = parser.parse_known_args(arguments)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    split = words.index("--") if "--" in words and words[0] in ("analyze", "rewrite") else len(words)
+    options, rest = parser.parse_known_args(words[:split])
     if hasattr(options, "paths") and all(word == "-" or not word.startswith("-") for word in rest):
-        options.paths = [*options.paths, *rest] or ["-"]  # paths may stand on both sides of flags
+        options.paths = [*options.paths, *rest, *words[split + 1 :]] or ["-"]  # on either side of flags
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options

@@ -28,13 +28,13 @@ def run(options: Namespace) -> int:
     try:
         return _COMMANDS[options.command](options)
     except InputError as error:
-        _complain(str(error))
+        _tell(str(error))
     except _UsageError as error:
-        _complain(f"memlayout: error: {error}")
+        _tell(f"memlayout: error: {error}")
     return BAD_INPUT
 
 
-def _complain(message: str) -> None:
+def _tell(message: str) -> None:
     if sys.stderr:  # if it is closed, `print` would write into the module on standard output
         print(printable(message), file=sys.stderr)
 
@@ -59,7 +59,12 @@ def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> F
     splices = run.splices if options.format == "html" else ()
     # Reports are kept until every file is done, and must not keep each file's ops alive.
     return FileReport(
-        files.display_name(path), text, replace(analysis, _source=Run(text, config)), proofs, splices
+        files.display_name(path),
+        text,
+        replace(analysis, _source=Run(text, config)),
+        proofs,
+        splices,
+        config.normalize,
     )
 
 
@@ -71,7 +76,7 @@ def _analyze(options: Namespace) -> int:
         raise _UsageError(f"the report would replace its own input, {options.output}")
     for result in batch.each_file(_analyze_file, paths, options):
         if isinstance(result, InputError):
-            _complain(str(result))
+            _tell(str(result))
             errors.append(result)
         else:
             reports.append(result)
@@ -121,12 +126,12 @@ def _rewrite(options: Namespace) -> int:
     status = 0
     for result in batch.each_file(_rewrite_file, paths, options):
         if isinstance(result, InputError):
-            _complain(str(result))
+            _tell(str(result))
             status = BAD_INPUT
             continue
         files.write(options.output, result.output)
         if not options.quiet:
-            _complain(result.summary)
+            _tell(result.summary)
     return status
 
 

@@ -16,6 +16,11 @@ from .syntax.ir import Op
 _Holder = Group | int
 
 
+def _is_inherent(finding: Finding) -> bool:
+    """A layout with no identity form stays whatever is fixed, so it takes no credit from another fix."""
+    return finding.code.startswith("ML2")
+
+
 def count_effects(
     hops: Mapping[Op, Hop],
     groups_in: Mapping[Op | None, Collection[Group]],
@@ -28,15 +33,18 @@ def count_effects(
     holders_of: dict[Group, list[_Holder]] = {}
     for group, found in against_group.items():
         findings[group] = dict.fromkeys(found)
-        holders_of[group] = [group, *{hops[op].component for op in group.functions if op and op in hops}]
+        holders_of[group] = [group]
+        if not (found and all(map(_is_inherent, found))):
+            holders_of[group] += {hops[op].component for op in group.functions if op and op in hops}
 
     held: dict[_Holder, set[Op]] = defaultdict(set)
     for function, groups in groups_in.items():
         holders = {holder for group in groups for holder in holders_of[group]}
         culprits = {finding for holder in holders for finding in islice(findings[holder], 2)}
         if function and culprits:
-            if len(culprits) == 1:
-                culprits.pop().frees += 1
+            rivals = {culprit for culprit in culprits if not _is_inherent(culprit)} or culprits
+            if len(rivals) == 1:
+                rivals.pop().frees += 1
             for holder in holders:
                 held[holder].add(function)
 

@@ -226,7 +226,7 @@ def _layout_facts(buffer: Cell) -> Iterator[Sighting]:
     elif isinstance(form, NoForm):
         yield Sighting(buffer, facts.LayoutHas(form.lack), buffer.op, form.detail, buffer.span)
     elif isinstance(form, Form) and form.is_one_to_one is False and form.collision:
-        detail = "{} and {} are one element".format(*map(list, form.collision))
+        detail = str(form.collision)
         yield Sighting(buffer, facts.LayoutHas("shared elements"), buffer.op, detail, buffer.span)
 
 

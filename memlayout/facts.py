@@ -94,6 +94,13 @@ class SubscriptedBy(GroupFact):
 
 
 @dataclass(frozen=True)
+class GivenIndices(GroupFact):
+    """This op, in generic syntax and with no description, takes a value and then an index for each axis."""
+
+    op: str
+
+
+@dataclass(frozen=True)
 class NamedBy(GroupFact):
     """This op, which has no description, names a function or global that the group is part of."""
 

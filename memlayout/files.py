@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,6 +11,11 @@ from pathlib import Path
 from .errors import InputError
 
 STDIO = "-"  # standard input or output
+_STREAMS = {
+    STDIO: 1,
+    "/dev/stdout": 1,
+    "/dev/stderr": 2,
+}  # a file that one is appended to must not be replaced
 
 
 def display_name(path: str) -> str:
@@ -17,12 +23,19 @@ def display_name(path: str) -> str:
 
 
 def expand(paths: Sequence[str]) -> Iterator[str]:
-    """Each file, with a folder standing for the `.mlir` files under it."""
+    """Each file, with a folder standing for the `.mlir` files under it. One that cannot be listed stays."""
     for path in paths:
         if path != STDIO and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on some bad names)
-            yield from sorted(str(file) for file in Path(path).rglob("*.mlir") if not file.is_dir())
+            yield from _under(path)
         else:
             yield path
+
+
+def _under(folder: str) -> list[str]:
+    errors: list[OSError] = []
+    walk = os.walk(folder, onerror=errors.append)
+    found = [Path(parent, name) for parent, _, names in walk for name in names if name.endswith(".mlir")]
+    return sorted(map(str, [*found, *(Path(error.filename) for error in errors)]))
 
 
 def read(path: str) -> str:
@@ -36,16 +49,19 @@ def read(path: str) -> str:
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError as error:
-        line, column = data.count(b"\n", 0, error.start) + 1, error.start - data.rfind(b"\n", 0, error.start)
+        before = data[: error.start].decode("utf-8-sig")
+        line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
         raise InputError(f"the text is not UTF-8 (byte 0x{data[error.start]:02x})", line, column) from None
 
 
 def write(path: str, text: str) -> None:
     data = text.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
     try:
-        if path in (STDIO, "/dev/stdout"):
-            with open(1, "wb", closefd=False) as file:
+        if path in _STREAMS:
+            with open(_STREAMS[path], "wb", closefd=False) as file:
                 file.write(data)
+        elif path.endswith(os.sep):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         else:
             _replace(Path(path), data)
     except BrokenPipeError:

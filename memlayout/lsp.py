@@ -216,5 +216,7 @@ def serve() -> None:
     }
     for method, handler in handlers.items():
         server.feature(method)(lambda params, handler=handler: handler(server, params))
-    gc.freeze()  # the libraries live for good, and would otherwise be traced again while the user types
+    # The libraries live for good and old versions free themselves, so tracing would only delay the user.
+    gc.freeze()
+    gc.set_threshold(100_000)
     server.start_io()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import weakref
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -18,12 +17,10 @@ from .results import Analysis, Buffer, Edit, Proof
 from .section import Section
 from .syntax import edits
 from .syntax.edits import Splice
-from .syntax.lexical import Span
+from .syntax.lexical import SECTION_BREAK, Span
 from .transforms import Outcome
 from .transforms.rules import TypeRule, tuple_rule
 from .verdicts import decide
-
-_SEPARATOR = re.compile(r"(?m)^[ \t]*// -----[^\n]*")
 
 
 class Run:
@@ -39,7 +36,7 @@ class Run:
         return Run, (self.text, self.config, self.rules)  # another process redoes the work only if asked
 
     def _section_spans(self) -> list[Span]:
-        separators = _SEPARATOR.finditer(self.text) if self.config.split_input_file else ()
+        separators = SECTION_BREAK.finditer(self.text) if self.config.split_input_file else ()
         bounds = [0, *(bound for found in separators for bound in found.span()), len(self.text)]
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 
@@ -121,7 +118,7 @@ class Run:
 
     def why(self, function: int) -> Proof:
         _, explanation, number = self._function(function)
-        return prove(explanation, explanation.program.functions[number], explanation.functions[number].status)
+        return prove(explanation, explanation.program.functions[number], explanation.functions[number])
 
     @cached_property
     def _occurrences(self) -> list[tuple[Span, Buffer]]:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from . import facts
 from .analysis import Explanation
 from .extract import Group
-from .results import Proof
+from .results import Function, Proof
 from .solver import Atom, Derivation, atom_of
 from .syntax.ir import Op
 
 
-def prove(explanation: Explanation, op: Op, status: str) -> Proof:
+def prove(explanation: Explanation, op: Op, function: Function) -> Proof:
     prover = _Prover(explanation, op)
     steps = []
     for group, cell in explanation.groups_in.get(op, {}).items():
@@ -21,9 +21,11 @@ def prove(explanation: Explanation, op: Op, status: str) -> Proof:
         goes = explanation.verdicts.goes(group)
         statement = f"{subject} of type {cell.type.text}: the layout {'goes' if goes else 'stays'}"
         steps.append(Proof(statement, steps=tuple(prover.about(group))))
-    name = explanation.program.name_of(op)
-    site = explanation.narrator.site(op, f"@{name}", explanation.program.symbols[op][1:])
-    return Proof(f"@{name} is {status}", None, "" if steps else "it has no layout", site, tuple(steps))
+    name = "::".join(f"@{part}" for part in (*function.modules, function.name))
+    site = explanation.narrator.site(op, name, explanation.program.symbols[op][1:])
+    return Proof(
+        f"{name} is {function.status}", None, "" if steps else "it has no layout", site, tuple(steps)
+    )
 
 
 class _Prover:

@@ -101,6 +101,9 @@ obstructed(G, "ML111") <= misread(G, Op)
 # unexplained-subscripts: new types alone would leave the subscripts pointing elsewhere.
 obstructed(G, "ML113") <= subscripted_by(G, Op)
 
+# likely-subscripts: generic syntax spells a load or a store this way.
+obstructed(G, "ML113") <= given_indices(G, Op) & ~rewritable(Op)
+
 # --- Verdicts ---
 
 # blocks-function: as in mlir-opt, a function is rewritten whole or not at all.
@@ -131,3 +134,6 @@ noted(G, "ML302") <= normalizable(G) & layout_has(G, "shared elements")
 
 # assumed-reference: the op is taken not to depend on the function's signature.
 noted(G, "ML303") <= normalizable(G) & named_by(G, Op, "function")
+
+# assumed-indices: the op is declared to need only new types, so its indices stay as they are.
+noted(G, "ML306") <= normalizable(G) & given_indices(G, Op)

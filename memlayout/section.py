@@ -19,7 +19,7 @@ from .places import Origin
 from .rewrite import rewrite
 from .syntax import aliases, edits
 from .syntax.edits import Splice, Trace
-from .syntax.ir import Alias, Op
+from .syntax.ir import Alias, Op, Region
 from .transforms import Outcome
 
 
@@ -78,11 +78,13 @@ class Section:
         assert self.explanation
         program = self.explanation.program
 
-        def unit(op: Op) -> Op | None:
-            """The outermost function or the global around `op`; None for other top-level code."""
+        rest = program.module.body  # stands for all other top-level code
+
+        def unit(op: Op) -> Op | Region:
+            """The outermost function or the global around `op`."""
             while op.parent and op.parent.function:
                 op = op.parent
-            return op if op.is_function or (op in program.symbols and not op.regions) else None
+            return op if op.is_function or (op in program.symbols and not op.regions) else rest
 
         links = [(unit(user), unit(target)) for user, _, target in program.references]
         for group in self.explanation.verdicts.extraction.groups:
@@ -94,6 +96,6 @@ class Section:
         def belongs(splice: Splice) -> bool:
             position = self.origin.base + splice.start
             index = bisect_right(spans, position, key=lambda span: span[0]) - 1
-            return (units[index] if index >= 0 and position <= spans[index][1] else None) in chosen
+            return (units[index] if index >= 0 and position <= spans[index][1] else rest) in chosen
 
         return belongs

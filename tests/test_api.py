@@ -87,6 +87,15 @@ def test_findings_are_ranked_by_what_fixing_one_frees():
     assert found == [("big.op", 2, 4, 4), ("one.op", 1, 1, 1), ("first.op", 1, 6, 0), ("second.op", 1, 6, 0)]
 
 
+def test_a_view_of_a_plain_buffer_takes_no_credit_from_a_fix():
+    view = "%p = memref.alloc() : memref<8xf32>\n  %w = memref.subview %p[1] [2] [1] : memref<8xf32> to "
+    view += "memref<2xf32, strided<[1], offset: 1>>"
+    text = function("small", use("one.op")) + function("big", view, use("big.op"))
+    text += function("caller", view, call("big"))
+    found = [(d.message.split()[0], d.holds, d.frees) for d in memlayout.analyze(text).diagnostics]
+    assert found == [("big.op", 2, 2), ("one.op", 1, 1), ("%w", 2, 0)]
+
+
 def test_a_long_chain_is_one_finding():
     text = function("f0", use("acme.scan")) + "".join(
         function(f"f{n + 1}", call(f"f{n}")) for n in range(3000)
@@ -123,6 +132,14 @@ def test_edits_for_one_independent_set():
     assert memlayout.normalize(first).text == memlayout.normalize(text).text
 
 
+def test_top_level_code_changes_with_the_functions_that_it_touches():
+    text = (
+        function("f") + function("alone") + f"%m0 = memref.alloc() : {T}\nfunc.call @f(%m0) : ({T}) -> ()\n"
+    )
+    analysis = memlayout.analyze(text)
+    assert [len(analysis.edits(found)) for found in analysis.functions] == [3, 1]
+
+
 def test_results_of_earlier_rewrites_point_at_the_original_lines():
     text = f"""func.func @f(%t: tuple<i32,
                     {T}>) {{
@@ -152,6 +169,22 @@ def test_threads_get_the_right_answers():
     assert gc.isenabled()
 
 
+def test_the_collector_is_left_alone_beside_other_threads():
+    states = []
+    rule = TypeRule(lambda type_: states.append(gc.isenabled()))
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(memlayout.decompose_types, function("f"), [rule]).result()
+    assert set(states) == {True}
+
+
+def test_a_dropped_analysis_frees_its_ops_without_the_collector():
+    text = "".join(function(f"f{n}", f"%v = affine.load %m[{n % 8}] : {T}") for n in range(200))
+    memlayout.analyze(text)  # the libraries that it loads leave garbage of their own
+    gc.collect()
+    memlayout.analyze(text)
+    assert gc.collect() < 200
+
+
 def test_an_analysis_survives_pickling_and_prints_nothing(capfd):
     analysis = memlayout.analyze(BLOCKED, Config(indexed_ops={"a.b": "plain"}))
     copy = pickle.loads(pickle.dumps(analysis))
@@ -166,6 +199,27 @@ def test_users_indexed_ops():
     output = memlayout.normalize(text, Config(indexed_ops={"acme.peek": "affine", "acme.po*": "plain"})).text
     assert "acme.peek %m[1, 3] : memref<2x4xf32>" in output
     assert "acme.poke %v, %m[%m_i0, %m_i1] : memref<2x4xf32>" in output
+
+
+def test_indices_in_generic_syntax_lead_to_the_right_declaration():
+    text = function("f", "%i = arith.constant 5 : index", f'"acme.poke"(%m, %i) : ({T}, index) -> ()')
+    [advice] = memlayout.analyze(text).diagnostics
+    assert (advice.code, advice.fix) == ("ML113", ('indexed-ops."acme.poke" = "plain"',))
+    output = memlayout.normalize(text, Config(indexed_ops={"acme.poke": "plain"})).text
+    assert '"acme.poke"(%m, %m_i0, %m_i1) : (memref<2x4xf32>, index, index)' in output
+
+
+def test_a_proof_that_gives_up_claims_no_counterexample():
+    steps = [f"%v{n + 1} = arith.addi %v{n}, %v0 : index" for n in range(31)]
+    read = f"%x = vector.transfer_read %m[%v31], %pad : {T}, vector<4xf32>"
+    text = function("f", "%v0 = arith.constant 0 : index", "%pad = arith.constant 0.0 : f32", *steps, read)
+    assert memlayout.analyze(text).diagnostics[0].message.endswith("too complex to decide")
+
+
+def test_a_misshapen_initializer_is_not_made_valid():
+    text = "memref.global @w : memref<2x3xi8, affine_map<(i, j) -> (j, i)>> = dense<[[1, 2], [3, 4], [5, 6]]>"
+    rewrite = memlayout.normalize(text)
+    assert (rewrite.text, rewrite.analysis.diagnostics[0].code) == (text, "ML110")
 
 
 def test_a_dotted_keyword_is_not_taken_for_a_declared_op():

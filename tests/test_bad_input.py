@@ -4,7 +4,6 @@ import os
 import random
 import re
 import resource
-from contextlib import suppress
 
 import fixtures
 import pytest
@@ -41,6 +40,17 @@ MALFORMED = [
     (f"%m = memref.alloc() : {T}\nmemref.dealloc %m", "2:18", "ends in the middle"),
     ("func.func private ", "1:18", "ends in the middle"),
     (f"{declaration(T)} -", "1:82", "ends in the middle"),
+    ("func.func @main() -> i32", "1:25", "ends in the middle"),
+    ("func.func private @f() -> memr", "1:31", "ends in the middle"),
+    ("func.func @f() {\n  return\n}\nfu", "4:3", "ends in the middle"),
+    ("func.func private @f()\nfunc.fun", "2:9", "ends in the middle"),
+    ("#map = affine_m", "1:16", "ends in the middle"),
+    ("#a = affine_map<(i) -> (i)>\n#b", "2:3", "ends in the middle"),
+    ("memref.global @g : memref<2xi8> = uninit", "1:41", "ends in the middle"),
+    ("module @m attributes {a.b}", "1:27", "ends in the middle"),
+    ('"builtin.module"() ({\n})', "2:3", "ends in the middle"),
+    (body("%v = affine.load %m[0] : !t>"), "4:28", "'>' closes nothing"),
+    (f"func.func @f(%m: {T}>) {{\n  return\n}}", "1:75", "'>' closes nothing"),
     ("hello, world", "1:1", "expected an operation"),
     ("1 + 2", "1:1", "expected an operation"),
     ("{-# dialect_resources: {", "1:1", "'{-#' is never closed"),
@@ -61,6 +71,12 @@ MALFORMED = [
         "3:1",
         "disagrees",
     ),
+    (
+        f"func.func private @g({T[:-1]}, 1>)\nfunc.func @f(%m: {T}) {{\ncall @g(%m) : ({T}) -> ()\nreturn }}",
+        "3:1",
+        "disagrees",
+    ),
+    (body('"acme.use"(%m) : (memref<8xvector<2xf32>, strided<[2]>>) -> ()'), "4:12", "%m has type"),
     (f"func.func @f(%m: {T}) -> {T} {{\n  return\n}}", "2:3", "the results of @f"),
     (body("%v = memref.load %m[%i] : memref<8xf32>"), "4:18", "%m has type memref<8xf32> here"),
     (body("%v = memref.load %m[%i, %i] : !t"), "4:18", "rank 1, but 2 subscripts"),
@@ -78,7 +94,8 @@ MALFORMED = [
     (declaration("memref<4xf32, affine_map<(i) -> (j)>>"), "1:55", "'j' is not a dimension"),
     (declaration("memref<4xf32, affine_map<(i) -> (i +)>>"), "1:58", "malformed affine map"),
     (f"{declaration(T)}\n// -----\n{declaration(T)}", "3:19", "pass --split-input-file"),
-    ("#m = 1\n// -----\n#m = 2", "3:1", "pass --split-input-file"),
+    ("#m = 1\n  // -----\n#m = 2", "3:1", "pass --split-input-file"),
+    ("module @m {}\n// -----\nmodule @m {}", "3:8", "pass --split-input-file"),
 ]
 
 
@@ -88,6 +105,29 @@ def test_error_names_the_place_and_the_cause(text, place, cause):
         memlayout.normalize(text)
     assert f"{caught.value.line}:{caught.value.column}" == place
     assert cause in caught.value.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "func.func private @f() -> i3",
+        "#flag = unit",
+        "#a = 1\n#b =\n#a",
+        "acme.mode : fast",
+        "acme.barrier",
+        "module {} loc(unknown)",
+        "memref.global @g : memref<2xi8> = uninitialized",
+    ],
+)
+def test_a_whole_text_is_not_taken_for_a_cut_one(text):
+    assert memlayout.normalize(text).text == text
+
+
+def test_one_memory_space_may_have_several_spellings():
+    first, second = f"{T[:-1]}, #space>", f"{T[:-1]}, 1 : i64>"
+    text = f"#space = 1\nfunc.func private @g({first})\n"
+    text += f"func.func @f(%m: {second}) {{\n  call @g(%m) : ({second}) -> ()\n  return\n}}"
+    assert not memlayout.analyze(text).layouts_stay
 
 
 def numbered(template, count):
@@ -120,11 +160,21 @@ RUNAWAY = {
     "many results": (lambda: "%r:999999999999 = foo.op", "cannot have"),
     "nested remainders": (
         lambda: in_map("(" * 40 + "i" + numbered(" * 3 + i) mod 10NEXT", 40)),
-        "normalized|ML2",
+        "normalized 1 buffer",
     ),
     "padded initializer": (
         lambda: "memref.global @g : memref<2xi8, strided<[999999999999]>> = dense<1>",
         "ML110",
+    ),
+    "wide padding": (
+        lambda: f'memref.global @g : memref<2xi2048, strided<[16000000]>> = dense<"0x{"01" * 256}">',
+        "ML110",
+    ),
+    "many padded initializers": (
+        lambda: numbered(
+            'memref.global @gTHIS : memref<2xi64, strided<[2000000]>> = dense<"0x0100000000000000">\n', 200
+        ),
+        "normalized 2 buffers; 198 layouts stay",
     ),
     "value chain": (
         lambda: body(
@@ -206,6 +256,21 @@ def mutate(text, choose):
     return "".join(pieces[: choose.choice([None] * 9 + [choose.randrange(len(pieces))])])
 
 
+def use_everything(text, config):
+    try:
+        rewrite = memlayout.normalize(text, config)
+    except memlayout.InputError:
+        return
+    analysis = rewrite.analysis
+    assert fixtures.applied(text, rewrite.edits) == rewrite.text
+    for function in analysis.functions[:2]:
+        assert analysis.why(function).statement.endswith(function.status)
+        assert len(analysis.edits(function)) <= len(rewrite.edits)
+    reports = [FileReport("a.mlir", text, analysis)]
+    for page in terminal.render(reports, False), html.render(reports, []):
+        assert all(diagnostic.code in page for diagnostic in analysis.diagnostics)
+
+
 @pytest.mark.parametrize("path", fixtures.ALL, ids=fixtures.name)
 def test_only_input_errors_escape_on_mutated_text(path):
     source, choose = (
@@ -216,13 +281,7 @@ def test_only_input_errors_escape_on_mutated_text(path):
     for number in range(int(os.environ.get("MEMLAYOUT_EXAMPLES", "12"))):
         text = mutate(source, choose)
         try:
-            with suppress(memlayout.InputError):
-                rewrite = memlayout.normalize(
-                    text, everything if number % 3 == 0 else fixtures.config_of(source)
-                )
-                assert fixtures.applied(text, rewrite.edits) == rewrite.text
-                reports = [FileReport("a.mlir", text, rewrite.analysis)]
-                assert terminal.render(reports, False) and html.render(reports, [])
+            use_everything(text, everything if number % 3 == 0 else fixtures.config_of(source))
         except Exception as error:
             error.add_note(text)
             raise

@@ -8,6 +8,7 @@ import pytest
 from fixtures import header
 
 import memlayout
+from memlayout.syntax.lexical import without_comments
 
 FILES = [path for path in fixtures.ALL if header(fixtures.read(path), "UNREGISTERED") is None]
 RUNNABLE = [path for path in FILES if header(fixtures.read(path), "RESULT")]
@@ -51,7 +52,7 @@ def test_rewritten_program_computes_the_same(path):
     assert result == int(header(source, "RESULT"))
     # Erasing a layout keeps the meaning unless elements alias, or an op names addresses or tuples.
     aliases = any(diagnostic.code == "ML302" for diagnostic in rewrite.analysis.diagnostics)
-    if not aliases and not re.search("subview|reinterpret_cast|tuple", source):
+    if not aliases and not re.search("subview|reinterpret_cast|tuple<", without_comments(source)):
         assert result == llvm_tools.run(llvm_tools.erase_layouts(llvm_tools.opt(source)))
 
 

@@ -15,6 +15,7 @@ import pytest
 from fixtures import command
 
 import memlayout
+from memlayout import batch, cli, files
 
 KERNEL, BLOCKED = (
     fixtures.read(fixtures.ROOT / "examples" / name) for name in ("matmul.mlir", "blocked.mlir")
@@ -162,6 +163,8 @@ def test_bad_configuration(folder, toml, error):
     [
         (["rewrite", "missing.mlir"], b"", "missing.mlir:1:1: error: cannot read the file: No such file"),
         (["rewrite"], b"// ok\n// \xe9\n", "<stdin>:2:4: error: the text is not UTF-8"),
+        (["rewrite"], "// é".encode() + b"\xe9", "<stdin>:1:5: error: the text is not UTF-8"),
+        (["rewrite", "-o", "missing/"], b"", "missing/:1:1: error: cannot write"),
         (["analyze"], b"ML\xefR\x0d", "bytecode; convert it to text with `mlir-opt"),
         (["rewrite", "--config", "missing.toml"], b"", "missing.toml:1:1: error: cannot read"),
         (["rewrite", "-o", "missing/out.mlir"], b"", "missing/out.mlir:1:1: error: cannot write"),
@@ -225,12 +228,38 @@ def on_a_terminal(*arguments, **variables):
     return output.decode()
 
 
-def test_colour_and_progress_are_for_terminals():
+def test_colour_is_for_terminals():
     assert "\x1b[" in on_a_terminal("analyze", "examples/blocked.mlir")
     assert "\x1b" not in on_a_terminal("analyze", "examples/blocked.mlir", NO_COLOR="1")
-    assert "100%" in on_a_terminal("analyze", "--format", "concise", "examples")
     piped = command("analyze", "examples")
     assert "\x1b" not in piped.stdout and piped.stderr == ""
+
+
+@pytest.mark.parametrize(("seconds", "shown"), [(0, True), (3600, False)])
+def test_progress_is_shown_for_long_runs(seconds, shown, monkeypatch, capsys):
+    monkeypatch.setattr(batch, "_LONG_RUN", seconds)
+    monkeypatch.setattr(os, "isatty", lambda descriptor: descriptor == 2)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    paths, options = list(map(str, fixtures.EXAMPLES)), cli.build_parser().parse_args(["analyze"])
+    assert list(batch.each_file(lambda path, *_: path, paths, options)) == paths
+    assert ("100%" in capsys.readouterr().err) == shown
+
+
+def test_a_folder_that_cannot_be_listed_is_not_passed_over(folder, monkeypatch):
+    def scandir(path, scan=os.scandir):
+        if path.endswith("deep"):  # as root, no permission would stop it
+            raise PermissionError(13, "Permission denied", path)
+        return scan(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert list(files.expand([str(folder)])) == [str(folder / "deep"), str(folder / "kernel.mlir")]
+
+
+def test_paths_after_two_dashes(folder):
+    (folder / "-odd.mlir").write_text(KERNEL)
+    done = command("rewrite", "kernel.mlir", "--diff", "--", "-odd.mlir", cwd=folder)
+    assert [line.split(":")[0] for line in done.stderr.splitlines()] == ["kernel.mlir", "-odd.mlir"]
 
 
 def test_the_server_says_what_to_install():

@@ -16,7 +16,6 @@ import memlayout
 from memlayout import cli, limits
 from memlayout.codes import catalogue
 from memlayout.dialects import DESCRIPTIONS, shipped_traits
-from memlayout.report import explain
 
 DOCS = fixtures.ROOT / "docs"
 PAGES = [fixtures.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -92,8 +91,22 @@ def fixed_by(toml):
     return memlayout.Config(**{key.replace("-", "_"): value for key, value in tomllib.loads(toml).items()})
 
 
+def page_of_codes():
+    lines = [
+        "# Diagnostic codes",
+        "",
+        "`memlayout explain CODE` prints these entries. ML1xx and ML2xx are warnings: a layout stays.",
+        "ML3xx and ML4xx are notes. This page is generated from `memlayout/codes.toml`.",
+    ]
+    for entry in catalogue().values():
+        flags = [f"With `{entry.flags}`:", ""] if entry.flags else []
+        lines += ["", f"## {entry.code}", "", f"**{entry.title}.** {entry.meaning}", "", *flags]
+        lines += ["```mlir", entry.example.rstrip(), "```", "", *(f"- {remedy}" for remedy in entry.remedies)]
+    return "\n".join(lines) + "\n"
+
+
 def test_the_page_of_codes_is_current(golden):
-    golden(DOCS / "codes.md", explain.markdown())
+    golden(DOCS / "codes.md", page_of_codes())
 
 
 def test_every_op_code_and_limit_is_tabled():
@@ -102,7 +115,14 @@ def test_every_op_code_and_limit_is_tabled():
     assert {op for op in ops if op not in names and op.removeprefix("linalg.") not in names} == set()
     assert [code for code in catalogue() if "ML100" < code < "ML400" and code not in page] == []
     sizes = [value for name, value in vars(limits).items() if name.isupper() and name != "INDEX_MAX"]
-    assert [size for size in sizes if f" {size:,}" not in page] == []
+    rows = page.partition("## Limits on size")[2].splitlines()
+    tabled = [
+        int(n.replace(",", ""))
+        for row in rows
+        if "|" in row
+        for n in re.findall(r"\d[\d,]*\d|\d", row.split("|")[2])
+    ]
+    assert sorted(tabled) == sorted(sizes)
 
 
 def test_every_flag_name_and_key_is_documented():

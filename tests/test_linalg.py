@@ -134,8 +134,24 @@ def test_body_is_the_one_that_llvm_gives(op, inputs, output):
     assert ours[ours.index("^bb0") :] == theirs[theirs.index("^bb0") :]
 
 
+GONE_FROM_LLVM_22 = {"matmul_transpose_a": "(k, m)|(k, n)", "matmul_transpose_b": "(m, k)|(n, k)"}
+
+
+@pytest.mark.parametrize("name", GONE_FROM_LLVM_22)
+def test_transposing_matmul_is_a_matmul_with_other_maps(name):
+    plain, swapped = memref([3, 3], False, "f32"), memref([3, 3], True, "f32")
+    results = [*GONE_FROM_LLVM_22[name].split("|"), "(m, n)"]
+    maps = ", ".join(f"affine_map<(m, n, k) -> {result}>" for result in results)
+
+    def generalized(op):
+        body = f"linalg.{op} ins(%a, %b : {swapped}, {plain}) outs(%c : {plain})"
+        text = f"func.func @f(%a: {swapped}, %b: {plain}, %c: {plain}) {{\n  {body}\n  return\n}}"
+        return llvm_tools.opt(memlayout.normalize(text).text, "--linalg-generalize-named-ops")
+
+    assert generalized(name) == generalized(f"matmul indexing_maps = [{maps}]")
+
+
 def test_every_described_op_is_covered():
     elsewhere = {"generic", "fill", "select"}
-    gone_from_llvm_22 = {"matmul_transpose_a", "matmul_transpose_b"}
     described = {name.removeprefix("linalg.") for name in DESCRIPTIONS if name.startswith("linalg.")}
-    assert described == {*OPS, *FLOAT_OPS, *elsewhere, *gone_from_llvm_22}
+    assert described == {*OPS, *FLOAT_OPS, *elsewhere, *GONE_FROM_LLVM_22}

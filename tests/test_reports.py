@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 import fixtures
 import pytest
 from fixtures import command
+from rich.cells import cell_len
 
 import memlayout
 
@@ -104,3 +105,19 @@ def test_a_long_chain_stays_short_on_the_page():
     assert len(report.splitlines()) < 30 and "holds 300 functions" in report
     assert "⋮ 293 more calls" in command("analyze", "--why", "f299", stdin=text).stdout
     assert command("analyze", "--format", "html", stdin=text).stdout.count("<rect") == 5
+
+
+def test_long_types_and_wide_characters_fit_80_columns():
+    map_ = "affine_map<(n, c, h, w) -> (n, c floordiv 64, h, w floordiv 32, w mod 32, c mod 64)>"
+    type_ = f"memref<1x128x56x56xf16, {map_}>"
+    op = f'"npu.relu"(%m) {{a = "{"卷积" * 40}"}} : ({type_}) -> ()'
+    text = f"func.func @f(%m: {type_}) {{\n  {op}\n  return\n}}"
+    for flags in [], ["--why", "f"]:
+        lines = command("analyze", *flags, stdin=text).stdout.splitlines()
+        assert 70 < max(map(cell_len, lines)) <= 80
+
+
+def test_why_tells_functions_of_one_name_apart():
+    text = "module @a { func.func private @f() }\nmodule @b { func.func private @f() }"
+    page = command("analyze", "--why", "f", stdin=text).stdout
+    assert "@a::@f is plain" in page and "@b::@f is plain" in page

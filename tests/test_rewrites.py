@@ -45,6 +45,7 @@ def test_laws(path):
     assert sorted(comments_in(rewrite.text)) == sorted(comments_in(source))
     for function in rewrite.analysis.functions:
         assert bool(function.reasons) == (function.status in ("blocked", "partial"))
+        assert set(rewrite.analysis.edits(function)) <= set(rewrite.edits)
     assert all(bool(buffer.codes) != buffer.normalized for buffer in rewrite.analysis.buffers)
 
 

@@ -51,6 +51,7 @@ WITNESSES = {
       "acme.scan"(%m) : (memref<4xf32, strided<[?]>>) -> ()
       return
     }""",
+    "likely-subscripts": catalogue()["ML306"].example,
     "unfolded-view": catalogue()["ML106"].example,
 }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..config import Config
 from ..model.program import Program, Reader
 from ..syntax.ir import FUNCTION_OPS, Op
-from . import affine, arith, builtin, cf, declared, func, index, linalg, memref, scf, vector
+from . import affine, arith, builtin, cf, declared, ending, func, index, linalg, memref, scf, vector
 
 DESCRIPTIONS: dict[str, Reader] = {
     name: reader
@@ -37,7 +37,11 @@ def shipped_traits() -> Config:
 
 
 def read_program(text: str, config: Config, skim: bool = True) -> Program:
-    return Program(text, _reader_finder(config), skim)
+    reader_for = _reader_finder(config)
+    program = Program(text, reader_for, skim)
+    last = ending.last_op(program)
+    ending.check(program, reader_for(last) if last else None, DESCRIPTIONS)
+    return program
 
 
 def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import prod
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .. import limits
 from .affine import AffineMap, Apply, Expr, Var, apply, dimension, dimensions, number, of, total
@@ -44,6 +44,16 @@ class NoForm:
     detail: str
 
 
+class Collision(NamedTuple):
+    """Two logical indices that share an element."""
+
+    first: tuple[int, ...]
+    second: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return f"{list(self.first)} and {list(self.second)} are one element"
+
+
 @dataclass(frozen=True)
 class Form:
     """Where the elements of a `logical` shape land in an identity-layout buffer."""
@@ -73,8 +83,8 @@ class Form:
         return None
 
     @cached_property
-    def collision(self) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
-        """Two logical indices that share an element. Raises Undecided."""
+    def collision(self) -> Collision | None:
+        """Raises Undecided."""
         if _is_plainly_invertible(self.map):
             return None
         rank = len(self.logical)
@@ -85,8 +95,7 @@ class Form:
         point = find_point((*inside, *same), tuple(a - b for a, b in zip(first, second, strict=True)))
         if point is None:
             return None
-        low, high = sorted((coordinates(point, first), coordinates(point, second)))
-        return low, high
+        return Collision(*sorted((coordinates(point, first), coordinates(point, second))))
 
     @property
     def is_one_to_one(self) -> bool | None:

@@ -48,6 +48,7 @@ class Observer:
         self.sightings: list[Sighting] = []
         self.claimed: set[Use | Value] = set()
         self.new_values: list[Value] = []
+        self.initializer_growth = 0  # in characters, if all that can move do
         self._exposed: list[Cell] = []
 
     def note(self, cell: Cell | None, fact: GroupFact, op: Op, detail: str = "") -> None:

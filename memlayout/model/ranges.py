@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from .. import limits
 from ..layout.affine import Expr, dimension, number
 from ..syntax.ir import Use, Value
 from .program import Program
-
-_DEPTH = 24
-_TERMS = 24
 
 
 class Ranges:
@@ -16,6 +14,7 @@ class Ranges:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.known: list[Expr] = []  # each is non-negative
+        self.gave_up = False  # then a counterexample may be one that cannot happen
         self._values: dict[Value | None, Expr] = {}
         self._variables = 0
         self._depth = 0
@@ -34,13 +33,16 @@ class Ranges:
         return self._values[value]
 
     def _describe(self, value: Value | None) -> Expr:
-        role = value and self._depth < _DEPTH and self.program.definer(value)
-        if not (role and value):
+        if not (value and (role := self.program.definer(value))):
             return self.fresh()
-        self._depth += 1
-        expr = role.index_value(value, self)
-        self._depth -= 1
-        return self.fresh() if expr is None or len(expr.applications()) > _TERMS else expr
+        if self._depth < limits.PROOF_DEPTH:
+            self._depth += 1
+            expr = role.index_value(value, self)
+            self._depth -= 1
+            if expr is None or len(expr.applications()) <= limits.PROOF_TERMS:
+                return self.fresh() if expr is None else expr
+        self.gave_up = True
+        return self.fresh()
 
     def induction(self, lowers: list[Expr], uppers: list[Expr], step: Expr) -> Expr:
         """A variable that starts at the largest of `lowers` and stays below all of `uppers`."""

@@ -18,6 +18,7 @@ class FileReport(NamedTuple):
     analysis: Analysis
     proofs: tuple[Proof, ...] = ()
     splices: Sequence[Splice] = ()  # the edits, for a report that shows them
+    normalizes: bool = True
 
 
 class Excerpt(NamedTuple):

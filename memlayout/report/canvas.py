@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import shutil
 import textwrap
 
@@ -12,7 +13,8 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from . import printable
+from ..results import Range
+from . import Excerpt, excerpt, printable
 
 Piece = str | tuple[str, str]  # text, or text and a style
 GLUE = "\u00a0"  # a space at which a paragraph does not wrap
@@ -22,6 +24,16 @@ STATUS_MARKS = {"normalizable": "✓", "partial": "◐", "blocked": "✗", "plai
 
 def width_of(*pieces: Piece) -> int:
     return sum(cell_len(piece if isinstance(piece, str) else piece[0]) for piece in pieces)
+
+
+def wrappable_at_commas(text: str) -> str:
+    return re.sub("(?<!,) ", GLUE, text)
+
+
+def fitted_excerpt(text: str, range_: Range, cells: int) -> Excerpt:
+    """An excerpt that takes at most `cells`, of which some characters take two."""
+    tries = (excerpt(text, range_, width) for width in range(cells, cells // 2 - 1, -1))
+    return next(found for found in tries if width_of(*found) <= cells)
 
 
 class Canvas:

@@ -1,4 +1,4 @@
-"""`memlayout explain`, and the same catalogue as the Markdown of `docs/codes.md`."""
+"""`memlayout explain`: one entry of the catalogue of codes, or the list of all."""
 
 from __future__ import annotations
 
@@ -25,17 +25,3 @@ def render(code: str | None, is_terminal: bool) -> str:
     for remedy in entry.remedies:
         page.paragraph(["  • "], remedy)
     return page.text()
-
-
-def markdown() -> str:
-    lines = [
-        "# Diagnostic codes",
-        "",
-        "`memlayout explain CODE` prints these entries. ML1xx and ML2xx are warnings: a layout stays.",
-        "ML3xx and ML4xx are notes. This page is generated from `memlayout/codes.toml`.",
-    ]
-    for entry in catalogue().values():
-        flags = [f"With `{entry.flags}`:", ""] if entry.flags else []
-        lines += ["", f"## {entry.code}", "", f"**{entry.title}.** {entry.meaning}", "", *flags]
-        lines += ["```mlir", entry.example.rstrip(), "```", "", *(f"- {remedy}" for remedy in entry.remedies)]
-    return "\n".join(lines) + "\n"

@@ -70,7 +70,7 @@ def _file(report: FileReport) -> Iterator[str]:
         for status, number in wording.status_counts(analysis).items()
     )
     yield f"<section><h1>{_text(report.path)}</h1>"
-    yield f"<div class=tiles>{''.join(tiles)}</div><p>{_text(wording.buffer_summary(analysis))}</p>"
+    yield f"<div class=tiles>{''.join(tiles)}</div><p>{_text(wording.buffer_summary(report))}</p>"
     causes, notes = (
         [d for d in analysis.diagnostics if d.severity == severity] for severity in ("warning", "note")
     )

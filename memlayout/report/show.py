@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from ..errors import InputError, SourceError
 from ..layout.affine import AffineMap, Var
 from ..layout.shape import Form, NoForm, element_count, identity_form
@@ -12,7 +10,7 @@ from ..syntax.ir import Module, Region
 from ..syntax.type_reader import TypeReader
 from ..syntax.types import Memref
 from . import wording
-from .canvas import GLUE, Canvas, Piece
+from .canvas import Canvas, Piece, wrappable_at_commas
 from .picture import Grid, Picture
 
 _COLOURS = [f"color(16) on color({code})" for code in (153, 157, 223, 183, 217, 159, 229, 147)]
@@ -41,14 +39,14 @@ def render(spelling: str, is_terminal: bool) -> str:
     def row(label: str, text: str, style: str = "") -> None:
         page.paragraph([(f"{label:<12}", "bold")], text, style)
 
-    row("type", _wrappable_at_commas(memref.text))
+    row("type", wrappable_at_commas(memref.text))
     if isinstance(form, NoForm):
         row("normalized", f"it has no identity form: {form.detail}", "red")
         return page.text()
     indices = ", ".join(_index_name(Var("d", axis)) for axis in range(len(form.logical)))
     row("normalized", memref.spell(form.physical, ""), "green")
     results = ", ".join(result.spell(_index_name) for result in form.map.results)
-    row("index", _wrappable_at_commas(f"[{indices}] → [{results}]"))
+    row("index", wrappable_at_commas(f"[{indices}] → [{results}]"))
     row("padding", _padding(form, memref.padding_bytes))
     row("one-to-one", _injectivity(form))
     picture = Picture(form)
@@ -59,10 +57,6 @@ def render(spelling: str, is_terminal: bool) -> str:
                 break
         _draw(page, grid)
     return page.text()
-
-
-def _wrappable_at_commas(text: str) -> str:
-    return re.sub("(?<!,) ", GLUE, text)
 
 
 def _padding(form: Form, size: int | None) -> str:
@@ -76,7 +70,7 @@ def _padding(form: Form, size: int | None) -> str:
 def _injectivity(form: Form) -> str:
     if form.is_one_to_one is None:
         return "too complex to decide"
-    return "no: {} and {} are one element".format(*map(list, form.collision)) if form.collision else "yes"
+    return f"no: {form.collision}" if form.collision else "yes"
 
 
 def _cell_width(grid: Grid) -> int:

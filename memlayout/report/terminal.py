@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..results import Buffer, Diagnostic, Function, Site
-from . import FileReport, excerpt, wording
-from .canvas import STATUS_MARKS, STATUS_STYLES, Canvas, Piece, width_of
+from . import FileReport, wording
+from .canvas import STATUS_MARKS, STATUS_STYLES, Canvas, Piece, fitted_excerpt, width_of, wrappable_at_commas
 
 _SHOWN_SITES = 3
 _SHOWN_NAMES = 24
@@ -41,7 +41,7 @@ def _summary(page: Canvas, report: FileReport) -> None:
     if counts:
         page.line(f"  {wording.count(len(analysis.functions), 'function')}:", *counts)
     if analysis.buffers or counts or not analysis.diagnostics:
-        page.paragraph(["  "], wording.buffer_summary(analysis))
+        page.paragraph(["  "], wording.buffer_summary(report))
 
 
 def _diagnostic(page: Canvas, report: FileReport, diagnostic: Diagnostic) -> None:
@@ -91,7 +91,7 @@ def _diagnostic(page: Canvas, report: FileReport, diagnostic: Diagnostic) -> Non
 
 def _source(page: Canvas, report: FileReport, site: Site, margin: str, colour: str, is_first: bool) -> None:
     start = site.range.start
-    before, marked, after = excerpt(report.text, site.range, page.width - len(margin) - 2)
+    before, marked, after = fitted_excerpt(report.text, site.range, page.width - len(margin) - 2)
     inside = f" in @{site.function}" if site.function else ""
     page.line(
         (f"{margin}{'╭' if is_first else '├'}─ ", _FRAME),
@@ -148,9 +148,14 @@ def _buffers(page: Canvas, buffers: Sequence[Buffer]) -> None:
         else:
             fate = f"stays, would be {buffer.new_type}" if buffer.new_type else "stays", "dim"
         line: list[Piece] = ["   "]
-        for piece in (f"{names}:", buffer.type, fate, (wording.padding(buffer), "dim")):
+        for piece in ((f"{names}:", ""), (buffer.type, ""), fate, (wording.padding(buffer), "dim")):
             if width_of(*line, piece) >= page.width and len(line) > 1:
                 page.line(*line)
                 line = ["     "]
-            line += [" ", piece] if width_of(piece) else []
-        page.line(*line)
+            if width_of(*line, piece) >= page.width:
+                page.paragraph([*line, " "], wrappable_at_commas(piece[0]), piece[1], [" " * 8])
+                line = ["     "]
+            elif piece[0]:
+                line += [" ", piece]
+        if len(line) > 1:
+            page.line(*line)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..results import Proof
-from . import FileReport, excerpt
-from .canvas import Canvas, Piece
+from . import FileReport
+from .canvas import Canvas, Piece, fitted_excerpt
 
 _LONG_CHAIN = 12
 _BRANCH = "bright_blue"
@@ -33,7 +33,7 @@ def _step(page: Canvas, report: FileReport, proof: Proof, lead: str, indent: str
         start = proof.site.range.start
         place = f"{start.line}:{start.column} " if lead else f"{report.path}:{start.line}:{start.column}"
         source = "".join(
-            excerpt(report.text, proof.site.range, max(24, page.width - len(indent + place) - 2))
+            fitted_excerpt(report.text, proof.site.range, max(24, page.width - len(indent + place) - 2))
         )
         page.line(*under, (place, "cyan"), source if lead else "")
     steps = _abridged(proof.steps)

@@ -1,4 +1,4 @@
-"""Sentences that several reports share."""
+"""Sentences that several reports share, and their choices of what to mention."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ def status_counts(analysis: Analysis) -> dict[str, int]:
     return {status: counts[status] for status in STATUSES if counts[status]}
 
 
-def buffer_summary(analysis: Analysis) -> str:
+def buffer_summary(report: FileReport) -> str:
+    if not report.normalizes:
+        return "Normalization is off."
+    analysis = report.analysis
     total, going = len(analysis.buffers), sum(buffer.normalized for buffer in analysis.buffers)
     if not total:
         return "No layout to normalize." if analysis.functions else "Nothing to normalize."
@@ -41,6 +44,8 @@ def effect(diagnostic: Diagnostic) -> str:
     held = f"holds {count(diagnostic.holds, 'function')}"
     if diagnostic.frees == diagnostic.holds:
         return f"{held}; fixing it frees {'that one' if diagnostic.holds == 1 else 'them all'}"
+    if not diagnostic.frees:
+        return f"{held}, which other causes hold too"
     return f"{held}; fixing it frees {diagnostic.frees:,}, as other causes hold the rest too"
 
 
@@ -126,6 +131,8 @@ def outcome(analysis: Analysis, changed: bool) -> str:
         parts.append("some tuples stay (ML403)")
     if places["ML301"]:
         parts.append(f"{count(places['ML301'], 'declaration')} changed on trust (ML301)")
+    if places["ML306"]:
+        parts.append(f"a declared op keeps its indices in {count(places['ML306'], 'place')} (ML306)")
     return "; ".join(parts)
 
 

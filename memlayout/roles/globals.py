@@ -47,14 +47,14 @@ class Global(Role):
         if not self.is_defined:
             seen.note_all(cell, facts.InDeclaration(), self.op)
         if self.initializer and cell.form:
-            form, detail = self._examine(seen.program.text, cell, cell.form)
+            form, detail = self._examine(seen, cell, cell.form)
             seen.note(cell, facts.Initializer(form), self.op, detail)
 
     def _examine(
-        self, text: str, cell: Cell, form: Form
+        self, seen: Observer, cell: Cell, form: Form
     ) -> tuple[Literal["elements", "opaque", "colliding", "oversized"], str]:
         assert self.initializer
-        start, end = self.initializer
+        text, (start, end) = seen.program.text, self.initializer
         count, size = element_count(form.logical), element_count(form.physical)
         if count is None or size is None:
             raise SourceError(self.ref.start, "a global must have a static shape")
@@ -66,7 +66,9 @@ class Global(Role):
         )
         if too_many and end - start > 1000:
             return "oversized", oversized
-        literal = dense.read_literal(text[start:end], cell.memref.element, count)
+        literal = dense.read_literal(
+            text[start:end], cell.memref.element, [size or 0 for size in form.logical]
+        )
         if literal is None:
             return (
                 "opaque",
@@ -76,7 +78,12 @@ class Global(Role):
             return "elements", ""
         if too_many:
             return "oversized", oversized
-        self.literal = literal
+        if (growth := seen.initializer_growth + literal.growth(count, size)) > limits.INITIALIZER_GROWTH:
+            return (
+                "oversized",
+                f"initializers would grow by more than {limits.INITIALIZER_GROWTH:,} characters",
+            )
+        self.literal, seen.initializer_growth = literal, growth
         if not literal.is_splat and not form.is_one_to_one:
             firsts = array("i", [-1]) * size  # the first logical element at each address
             for position, address in enumerate(_addresses(form)):

@@ -30,6 +30,7 @@ class Placement(NamedTuple):
 
 
 _ADJACENT = Placement("adjacent")
+_TOO_COMPLEX = Placement("unproven", "the subscripts are too complex to decide")
 
 
 @dataclass(eq=False)
@@ -50,11 +51,13 @@ class Spanning(Access):
                     _ADJACENT if cell.keeps_indices else self.place(seen, Reach(seen, subscript, cell))
                 )
             except (Undecided, ZeroDivisionError):
-                placement = Placement("unproven", "the subscripts are too complex to decide")
+                placement = _TOO_COMPLEX
             seen.note(cell, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
 
 
 def _parting(reach: Reach, point: dict[affine.Var, int], what: str, *indices: Sequence[Expr]) -> Placement:
+    if reach.ranges.gave_up:
+        return _TOO_COMPLEX
     here, there = (list(coordinates(point, index)) for index in indices)
     first, second = (list(coordinates(point, reach.physical(index))) for index in indices)
     return Placement("apart", f"{what} part: {here} lands at {first}, but {there} at {second}")

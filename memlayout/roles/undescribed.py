@@ -16,10 +16,10 @@ from ..model.role import Role
 from ..model.sizes import Barrier
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
-from ..syntax.ir import LABEL, Op, Value
+from ..syntax.ir import LABEL, Op, Use, Value
 from ..syntax.lexical import COMMENT, SPACE, STRING, skip_group
 from ..syntax.lists import TypeRef
-from ..syntax.types import Type
+from ..syntax.types import Memref, Type
 from .flow import Flow
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
@@ -56,7 +56,7 @@ def result_refs(op: Op, generic: Generic) -> list[tuple[Value | None, TypeRef]]:
 
 
 def learn_types(seen: Observer, op: Op) -> None:
-    """Give cells to the values of an unknown op, where its form tells their types. Claims nothing."""
+    """Give cells to the values of an unknown op, where its form tells their types."""
     if generic := generic_form(seen.program, op):
         for use, ref in map(generic.typed, range(len(generic.uses))):
             assert use.value
@@ -64,6 +64,20 @@ def learn_types(seen: Observer, op: Op) -> None:
         for value, ref in result_refs(op, generic):
             if value:
                 seen.cell_of(value, ref.type)
+        is_unknown = seen.program.role(op) is None and op not in seen.program.misread
+        for use in indexed_operands(generic) if is_unknown else ():
+            seen.claimed.add(use)
+            seen.note_all(seen.values.get(use.value) if use.value else None, facts.GivenIndices(op.name), op)
+
+
+def indexed_operands(generic: Generic | None) -> Iterator[Use]:
+    """The buffers among a generic op's operands that an index for each of their axes follows."""
+    types = generic.inputs.types if generic else []
+    for position, type_ in enumerate(types):
+        if generic and isinstance(type_, Memref) and type_.is_laid_out and (rank := len(type_.shape)):
+            following = [other.spelling for other in types[position + 1 : position + 1 + rank]]
+            if following == ["index"] * rank:
+                yield generic.typed(position).use
 
 
 def outside_attributes(program: Program, op: Op) -> Iterator[TypeRef]:
@@ -111,6 +125,9 @@ class Normalizable(Role):
                 cells.append(seen.define(value, ref.type) if value else self._cell_for(seen, ref))
                 seen.spelled(ref, cells[-1])
                 seen.note_all(cells[-1], facts.MadeBy(self.op.name), self.op)
+            for use in indexed_operands(self.generic):
+                if use.value and (cell := seen.values.get(use.value)) and not cell.keeps_indices:
+                    seen.note(cell, facts.GivenIndices(self.op.name), self.op)
         else:
             cells += (self._cell_for(seen, ref) for ref in outside_attributes(seen.program, self.op))
         self.spelled = [buffer for cell in cells if cell for buffer in cell.buffers()]

@@ -31,6 +31,10 @@ class Unreadable(Exception):
     """The op is not in the form that its description expects, so it counts as unknown."""
 
 
+class CutShort(Unreadable):
+    """The op ends where its description expects more."""
+
+
 class Attribute(NamedTuple):
     name: str
     start: int

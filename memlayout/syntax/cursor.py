@@ -10,7 +10,7 @@ from typing import TypeVar
 from ..errors import SourceError
 from ..layout.affine import AffineMap
 from . import grammar
-from .attributes import Attributes, Unreadable
+from .attributes import Attributes, CutShort, Unreadable
 from .ir import Op, SymbolRef, Use
 from .lexical import SPACE, STRING, SUFFIX, WORD, Span, read_integer, skip_group, without_comments
 from .lists import Entry, Listing, Typed, TypeRef
@@ -95,10 +95,19 @@ class Cursor:
         self.advance(self.position + len(token))
         return True
 
+    def _lacks(self, what: str) -> Unreadable:
+        self._refuse_stray_angle()
+        return (CutShort if self.position >= self.op.end else Unreadable)(f"expected {what}")
+
+    def _refuse_stray_angle(self) -> None:
+        """The scanner lets `>` pass, since an unknown op may compare with it. No described op does."""
+        if self.peek(">"):
+            raise SourceError(self.position, "'>' closes nothing")
+
     def expect(self, *tokens: str) -> None:
         for token in tokens:
             if not self.take(token):
-                raise Unreadable(f"expected '{token}'")
+                raise self._lacks(f"'{token}'")
 
     def atom(self) -> Span:
         """A keyword, number, string, block name, bracketed group, or attribute such as `name<...>`."""
@@ -109,7 +118,7 @@ class Cursor:
         if self.peek("<" if found else ("(", "[", "{", "<")):
             self.advance(skip_group(self.text, self.position))
         elif not found:
-            raise Unreadable("expected a keyword or an attribute")
+            raise self._lacks("a keyword or an attribute")
         return start, self.last
 
     def skip_to(self, token: str) -> None:
@@ -151,6 +160,7 @@ class Cursor:
         if self.take("loc"):
             self.atom()
         if self.position < self.op.end:
+            self._refuse_stray_angle()
             raise Unreadable(f"unexpected '{self.text[self.position : self.op.end][:20].split()[0]}'")
         self.last = end
 
@@ -165,7 +175,7 @@ class Cursor:
     def _name(self) -> Use:
         uses, index = self.op.uses, self._first_use_ahead()
         if index == len(uses) or (use := uses[index]).start != self.position:
-            raise Unreadable("expected a value")
+            raise self._lacks("a value")
         self.advance(use.start + use.width)
         return use
 
@@ -182,7 +192,7 @@ class Cursor:
     def integer(self) -> int:
         found = _INTEGER.match(self.text, self.position, self.op.end)
         if not found or (value := read_integer(without_comments(found[0]))) is None:
-            raise Unreadable("expected an integer")
+            raise self._lacks("an integer")
         self.advance(found.end())
         return value
 
@@ -194,18 +204,18 @@ class Cursor:
             if symbol.start == self.position:
                 self.advance(symbol.end)
                 return symbol
-        raise Unreadable("expected a symbol")
+        raise self._lacks("a symbol")
 
     def affine_list(self) -> tuple[AffineMap, Sequence[Use]]:
         """`[%i + 1, symbol(%n)]` or `(%i, 4)`, as a map and its operands."""
         if not self.peek(("[", "(")):
-            raise Unreadable("expected subscripts")
+            raise self._lacks("subscripts")
         end = skip_group(self.text, self.position)
         try:
             mapping, mentions = grammar.read_subscript(self.text[self.position + 1 : end - 1])
+        except grammar.Ungrammatical:
+            raise Unreadable("its subscripts are not affine expressions") from None
         except SourceError as error:
-            if "malformed" in error.message or "not a dimension" in error.message:
-                raise Unreadable("its subscripts are not affine expressions") from None
             raise SourceError(self.position, error.message) from None
         uses, first = self.op.uses, self._first_use_ahead()
         self.advance(end)
@@ -225,7 +235,7 @@ class Cursor:
         start = self.position
         end = self.types.end_of_type(start)
         if end is None or end > self.op.end:
-            raise Unreadable("expected a type")
+            raise self._lacks("a type")
         self.advance(end)
         return TypeRef(self.types.at(start, end), start, end)
 

@@ -31,6 +31,12 @@ class Listed:
     def is_zero_splat(self) -> bool:
         return self.is_splat and bool(_ZERO.fullmatch(self[0]))
 
+    def growth(self, count: int, size: int) -> int:
+        """About how many characters it gains, with `count` elements among `size`."""
+        return max(0, size - count) * (len(self.zero) + 2) + self.is_splat * count * (
+            len("".join(self.elements[:1])) + 2
+        )
+
     def moved(self, addresses: Iterable[int], shape: Sequence[int]) -> str:
         """A literal of `shape` with these elements at `addresses`, and zero elsewhere."""
         items = [self.zero] * prod(shape)
@@ -60,6 +66,9 @@ class Hex:
     def is_zero_splat(self) -> bool:
         return self.is_splat and not any(self.data)
 
+    def growth(self, count: int, size: int) -> int:
+        return 2 * max(0, size * self.width - len(self.data))
+
     def moved(self, addresses: Iterable[int], shape: Sequence[int]) -> str:
         data, width = bytearray(prod(shape) * self.width), self.width
         for position, address in enumerate(addresses):
@@ -67,17 +76,18 @@ class Hex:
         return f'dense<"0x{data.hex().upper()}">' if data else "dense<>"
 
 
-def read_literal(text: str, element: Type, count: int) -> Listed | Hex | None:
-    """The literal for `count` elements, or None if it is in a form whose elements cannot be told apart."""
+def read_literal(text: str, element: Type, shape: Sequence[int]) -> Listed | Hex | None:
+    """The literal for `shape`, or None if it is in a form whose elements cannot be told apart."""
+    count = prod(shape)
     opened = _DENSE.match(text := without_comments(text))
     zero = _zero(element.spelling)
     if not opened or zero is None:
         return None
     body = text[opened.end() : -1].strip()
     if not (digits := _HEX.fullmatch(body)):
-        elements = _ELEMENT.findall(re.sub(r"-\s+", "-", body))
+        elements = _ELEMENT.findall(body := re.sub(r"-\s+", "-", body))
         is_splat = len(elements) == 1 and body[0] != "["
-        complete = '"' not in body and (is_splat or len(elements) == count)
+        complete = '"' not in body and (is_splat or (len(elements) == count and _is_nested_as(body, shape)))
         return Listed(elements, zero, is_splat) if complete else None
     if len(digits[1]) % 2:
         return None
@@ -86,6 +96,15 @@ def read_literal(text: str, element: Type, count: int) -> Listed | Hex | None:
         return _bits(data, count)
     width = byte_width(element)
     return Hex(data, width) if width and len(data) in (width, width * count) else None
+
+
+def _is_nested_as(listed: str, shape: Sequence[int]) -> bool:
+    if 0 in shape:
+        return True
+    punctuation = ""
+    for size in reversed(shape):
+        punctuation = f"[{','.join([punctuation] * size)}]"
+    return "".join(_ELEMENT.sub("", listed).split()) == punctuation
 
 
 def _bits(data: bytes, count: int) -> Listed | None:

@@ -23,6 +23,10 @@ _OPERAND = re.compile(
 )
 
 
+class Ungrammatical(SourceError):
+    """The text is no affine expression at all, rather than one that breaks a rule or a limit."""
+
+
 @cache
 def _parser() -> Lark:
     from lark import Lark
@@ -38,13 +42,13 @@ def _parse(text: str, start: str) -> Tree[Any]:
         raise SourceError(0, f"the affine {start} is longer than {limits.EXPRESSION_LENGTH} characters")
     text = without_comments(text)
     depths = accumulate(1 if bracket == "(" else -1 for bracket in re.findall(r"[()]", text))
-    if max(depths, default=0) > limits.EXPRESSION_DEPTH:
+    if max(depths, default=0) > limits.EXPRESSION_DEPTH + (start == "map"):  # a map has one pair more
         raise _too_deep(0)
     try:
         return _parser().parse(text, start=start)
     except UnexpectedInput as error:
         offset = max(0, error.pos_in_stream or 0)
-        raise SourceError(offset, f"malformed affine {start} at '{text[offset : offset + 12]}'") from None
+        raise Ungrammatical(offset, f"malformed affine {start} at '{text[offset : offset + 12]}'") from None
 
 
 def _too_deep(offset: int) -> SourceError:
@@ -102,7 +106,7 @@ def _build(tree: Tree[Any], variable: Callable[[str], Var | None]) -> tuple[Expr
         return _checked(affine.number(value), first), 0
     if tree.data == "variable":
         if (var := variable(str(first))) is None:
-            raise SourceError(first.start_pos, f"'{first}' is not a dimension or symbol of the map")
+            raise Ungrammatical(first.start_pos, f"'{first}' is not a dimension or symbol of the map")
         return affine.of(var), 0
     if tree.data == "negated":
         operand, depth = _build(children[-1], variable)

@@ -14,6 +14,7 @@ from .lexical import Span
 
 LABEL = "^"  # the name of the pseudo-op that stands for a block's label
 FUNCTION_OPS = frozenset({"func.func", "func", "builtin.func"})
+MODULE_OPS = frozenset({"builtin.module", "module"})
 
 
 @dataclass(eq=False, slots=True)

@@ -19,6 +19,7 @@ SUFFIX = r"(?:[0-9]++|[A-Za-z$._-][\w$.-]*+)"
 WORD = r"[A-Za-z_][\w$.]*+"
 SYMBOL = rf"@(?:{WORD}|{STRING})"
 SYMBOL_PATH = rf"{SYMBOL}(?:\s*+::\s*+{SYMBOL})*"
+SECTION_BREAK = re.compile(r"(?m)^[ \t]*+// -----[^\n]*")
 
 _SPACE = re.compile(SPACE)
 _SYMBOL = re.compile(SYMBOL)

@@ -15,7 +15,7 @@ from typing import TypeVar
 from .. import limits
 from ..errors import SourceError
 from . import lexical
-from .ir import FUNCTION_OPS, LABEL, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
+from .ir import FUNCTION_OPS, LABEL, MODULE_OPS, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
 
 _TOKEN = re.compile(
@@ -67,8 +67,7 @@ _CONTINUATIONS = frozenset(
     | {"attrs", "loc", "reduce", "offset", "sizes", "strides", "indexing_maps", "permutation", "dimensions"}
 )
 _NAMELESS = "?"
-_OPEN_ENDS = (":", ",", "=", "->")
-_SPLIT_MARKER = re.compile(r"(?m)^// -----")
+OPEN_ENDS = (":", ",", "=", "->")
 _T = TypeVar("_T")
 
 
@@ -98,7 +97,7 @@ def truncation(offset: int) -> SourceError:
 
 def redefinition(text: str, offset: int, what: str) -> SourceError:
     hint = "; the file has '// -----' sections, so pass --split-input-file"
-    return SourceError(offset, f"{what} is defined twice{hint if _SPLIT_MARKER.search(text) else ''}")
+    return SourceError(offset, f"{what} is defined twice{hint if lexical.SECTION_BREAK.search(text) else ''}")
 
 
 def _appended(items: Sequence[_T], item: _T) -> list[_T]:
@@ -118,7 +117,7 @@ class _Scanner:
         self.op: Op | None = None
         self.opened: list[int] = []  # brackets of the current op
         self.outer: list[tuple[Op, list[int]]] = []  # ops whose regions we are in
-        self.comments: dict[int, int] = {}  # end -> start
+        self.asides: dict[int, int] = {}  # comments and resources, end -> start
         self.spare_results = len(self.text) + 65_536
 
     def run(self, position: int, end: int) -> None:
@@ -131,7 +130,7 @@ class _Scanner:
         if self.outer:
             raise lexical.never_closed(text, self.block.region.start)
         last = self._code_end(end)
-        if text.endswith(_OPEN_ENDS, 0, last) or self.opened:
+        if text.endswith(OPEN_ENDS, 0, last) or self.opened:
             raise truncation(last)
         if not self.op and not self.block.ops and not self.module.aliases and self._is_garbage(last):
             raise SourceError(lexical.skip_space(text, 0), "expected an operation")
@@ -151,8 +150,8 @@ class _Scanner:
         while position:
             floor = position - 80 if position > 80 else 0
             position = floor + len(self.text[floor:position].rstrip())
-            if position in self.comments:
-                position = self.comments[position]
+            if position in self.asides:
+                position = self.asides[position]
             elif position > floor:
                 break
         return position
@@ -161,7 +160,7 @@ class _Scanner:
         """Whether the punctuation before `position` still waits for an operand or a type."""
         if self.op is None:
             return False
-        return self.text.endswith(_OPEN_ENDS, 0, self._code_end(position))
+        return self.text.endswith(OPEN_ENDS, 0, self._code_end(position))
 
     def _finish_op(self, position: int) -> None:
         if op := self.op:
@@ -333,7 +332,7 @@ class _Scanner:
 
     def _on_comment(self, found: re.Match[str]) -> int:
         start = found.start("comment")
-        self.comments[start + len(found["comment"].rstrip())] = start
+        self.asides[start + len(found["comment"].rstrip())] = start
         return found.end()
 
     def _on_resources(self, found: re.Match[str]) -> int:
@@ -341,7 +340,7 @@ class _Scanner:
         end = self.text.find("#-}", start)
         if end < 0:
             raise SourceError(start, "'{-#' is never closed")
-        self.comments[end + 3] = start
+        self.asides[end + 3] = start
         return end + 3
 
     def _on_stray(self, found: re.Match[str]) -> int:
@@ -403,7 +402,7 @@ class _Scanner:
             return len(self.opened) == 1 and self.text[self.opened[0]] == "("
         if op.name[0] in "!#" or (self.opened and self.text[self.opened[-1]] == "<"):
             return False
-        if not self.opened and op.is_function:
+        if not self.opened and (op.is_function or op.name in MODULE_OPS):
             return not self.text.endswith("attributes", 0, self._code_end(start))
         return _REGION_START.match(self.text, start) is not None
 

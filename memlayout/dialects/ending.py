@@ -1,0 +1,69 @@
+"""Tell a text that was cut outside all brackets from a whole one, by the syntax of what stands last."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from ..model.program import Program, Reader
+from ..syntax.attributes import CutShort, Unreadable
+from ..syntax.cursor import Cursor
+from ..syntax.ir import MODULE_OPS, Op
+from ..syntax.lexical import SUFFIX, WORD, without_comments
+from ..syntax.scanner import OPEN_ENDS, truncation
+
+_NAME = re.compile(rf"{WORD}|[#!]{SUFFIX}")
+_LAST_WORD = re.compile(rf"(?:[:=]|->|\sto\s)\s*+(?P<word>{WORD})\Z")
+_WHOLE_WORD = re.compile(r"[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none|true|false|unit|uninitialized")
+_TAIL = 200  # characters, in which the last two tokens are looked for
+
+
+def check(program: Program, reader: Reader | None, op_names: Iterable[str]) -> None:
+    """`reader` is that of the last op, if it has one. `op_names` are those that could start another."""
+    module, op = program.module, last_op(program)
+    alias = next(reversed(module.aliases.values()), None)
+    start, end = max([(item.start, item.end) for item in (op, alias) if item], default=(0, 0))
+    op = op if op and op.start == start else None
+    tail = without_comments(program.text[max(start, end - _TAIL) : end]).rstrip()
+    is_known = op is None or reader is not None
+    if (
+        (op and _lacks_its_end(program, op, reader))
+        or (is_known and (last := _LAST_WORD.search(tail)) and not _WHOLE_WORD.fullmatch(last["word"]))
+        or _begins_something(tail, op_names)
+    ):
+        raise truncation(end)
+
+
+def last_op(program: Program) -> Op | None:
+    return next(reversed(program.module.body.blocks[-1].ops), None)
+
+
+def _begins_something(tail: str, op_names: Iterable[str]) -> bool:
+    """Whether the last line is one name that can only be the start of a definition or of an op."""
+    before, _, name = (part.strip() for part in tail.rpartition("\n"))
+    if before.endswith(OPEN_ENDS) or not _NAME.fullmatch(name):
+        return False
+    if name[0] in "#!":
+        return "." not in name
+    return name.endswith(".") or any(
+        whole != name and whole.startswith(name) for whole in (*op_names, *MODULE_OPS)
+    )
+
+
+def _lacks_its_end(program: Program, op: Op, reader: Reader | None) -> bool:
+    if not op.generic and (op.is_function or op.name in MODULE_OPS):
+        if op.regions:
+            return op.name in ("func.func", *MODULE_OPS) and program.text[op.end - 1] not in "})"
+        if op.name in MODULE_OPS or program.text.find("(", op.start, op.end) < 0:
+            return True
+    cursor = Cursor(program.types, op)
+    if op.name == "func.func" and not op.generic and cursor.peek(("@", "public")):
+        return True  # only a function with a body can be public
+    try:
+        if op.generic:
+            cursor.generic()
+        elif reader and not op.regions:
+            reader(cursor)
+    except Unreadable as problem:
+        return isinstance(problem, CutShort) or (op.name == "func.func" and not op.generic)
+    return False

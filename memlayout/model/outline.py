@@ -1,0 +1,117 @@
+"""A scanned module with its symbols and calls: all that is known without reading any op's own syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..facts import Calls
+from ..syntax import names, scanner
+from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, SymbolRef
+from ..syntax.lexical import SPACE, STRING, unquote
+
+GLOBAL_OP = "memref.global"
+_SYM_NAME = re.compile(rf"\bsym_name{SPACE}={SPACE}({STRING})")
+_CALL_SITE = re.compile(rf"(?:call|constant|(?:callee|value){SPACE}=){SPACE}\Z")
+
+
+class Outline:
+    def __init__(self, text: str, skim: bool) -> None:
+        self.text = text
+        self.module = scanner.scan(text, skim)
+        self.symbols: dict[Op, SymbolRef] = {}  # the name that each op defines
+        self._tables: dict[Op | None, dict[str, Op]] = {}
+        names.resolve(self.module, self.module.body, {}, None)
+        self.ops = list(self.module.body.walk())
+        for op in self.ops:
+            if op.regions or op.is_function or op.name == GLOBAL_OP:
+                self._declare(op)
+
+    def release(self) -> None:
+        """Cut the cycles among the ops, so that they are freed at once and not in a collector's pause.
+
+        Attributes are deleted, not emptied, so that using an op afterwards fails instead of misleading.
+        """
+        for op in self.ops:
+            for use in op.uses:
+                del use.value
+            for region in op.regions:
+                del region.op, region.blocks, region.labels
+            del op.block, op.function, op.uses, op.results
+        del self.ops, self.module.body.blocks, self.module.body.labels
+
+    @cached_property
+    def functions(self) -> list[Op]:
+        return [op for op in self.symbols if op.is_function]
+
+    def name_of(self, op: Op) -> str:
+        return self.symbols[op].path[0] if op in self.symbols else op.name
+
+    def _declare(self, op: Op) -> None:
+        symbol = self._defined_symbol(op)
+        if symbol is None:
+            return
+        self.symbols[op] = symbol
+        earlier = self._tables.setdefault(op.parent, {}).setdefault(symbol.path[0], op)
+        is_certain = op.name in FUNCTION_OPS or op.name in MODULE_OPS or op.name == GLOBAL_OP
+        if earlier is not op and is_certain and _is_module(op.parent):
+            raise scanner.redefinition(self.text, symbol.start, f"@{symbol.path[0]}")
+
+    def _defined_symbol(self, op: Op) -> SymbolRef | None:
+        if not (op.is_function or op.name == GLOBAL_OP or _is_module(op) or op.function is None):
+            return None
+        if not op.generic:
+            return op.symbols[0] if op.symbols and op.symbols[0].start < op.head[1] else None
+        tail = op.regions[-1].end if op.regions else op.end
+        found = _SYM_NAME.search(self.text, *op.head) or _SYM_NAME.search(self.text, tail, op.end)
+        return SymbolRef((unquote(found[1]),), *found.span(1)) if found else None
+
+    def lookup(self, user: Op, symbol: SymbolRef) -> Op | None:
+        """Symbols resolve in their own module."""
+        scope = user.parent
+        while not _is_module(scope) and symbol.path[0] not in self._tables.get(scope, ()):
+            scope = scope and scope.parent
+        for name in symbol.path:
+            if (scope := self._tables.get(scope, {}).get(name)) is None:
+                return None
+        return scope
+
+    @cached_property
+    def references(self) -> list[tuple[Op, SymbolRef, Op]]:
+        """Each op that names a symbol, with the name and its definition. A skimmed body is one op."""
+        return [
+            reference for op in self.ops if op.symbols or op.regions for reference in self._references(op)
+        ]
+
+    def _references(self, op: Op) -> Iterator[tuple[Op, SymbolRef, Op]]:
+        inside = [s for region in op.regions if region.skimmed for s in scanner.symbols_in(self.text, region)]
+        for symbol in (*op.symbols, *inside):
+            if symbol is not self.symbols.get(op) and (target := self.lookup(op, symbol)):
+                yield op, symbol, target
+
+    def open(self, function: Op) -> None:
+        """Scan a skimmed body after all."""
+        added: list[Op] = []
+        for region in function.regions:
+            if region.skimmed:
+                scanner.scan_skimmed(self.module, region)
+                names.resolve(self.module, region, names.bound_by(function), function)
+                added += region.walk()
+        if added:
+            self.ops += added
+            self.__dict__.pop("references", None)
+
+    @cached_property
+    def calls(self) -> list[Calls]:
+        return [
+            Calls(user.function, target, *((symbol.start, symbol.end) if user.is_function else user.head))
+            for user, symbol, target in self.references
+            if user.function
+            and target.is_function
+            and _CALL_SITE.search(self.text, max(0, symbol.start - 200), symbol.start)
+        ]
+
+
+def _is_module(op: Op | None) -> bool:
+    return op is None or op.name == "module" or op.name.endswith(".module")
