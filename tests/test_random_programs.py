@@ -28,13 +28,7 @@ def check_program(seed):
     assert not rewrite.analysis.layouts_stay, rewrite.analysis.diagnostics
     assert not LAYOUT.search(llvm_tools.opt(rewrite.text))
     assert memlayout.normalize(rewrite.text, config).text == rewrite.text
-    try:
-        result = llvm_tools.run(rewrite.text)
-    except llvm_tools.Rejected as error:
-        # The output verified above. LLVM 22 cannot lower a masked write whose map skips an axis.
-        hypothesis.assume("'vector.transfer_write' op inferred mask type" not in str(error))
-        raise
-    assert result == llvm_tools.run(program.erased)
+    assert llvm_tools.run(rewrite.text) == llvm_tools.run(program.erased)
 
 
 def test_normalized_programs_compute_the_same():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..layout.affine import Var, number
 from ..model.program import Reader
 from ..model.role import Role
-from ..roles.spanning import Transfer
+from ..roles.transfer import Transfer
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from . import forms
@@ -35,7 +35,9 @@ def _transfer(writes: bool) -> Reader:
             [found.subscript],
             attributes,
             found.generic,
+            stored=found.stored,
             vector=vector,
+            vector_span=next(ref[1:] for ref in found.other_types if ref.type is vector),
             axes=axes,
             stops_at_edge=True,
             in_bounds=in_bounds,

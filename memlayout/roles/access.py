@@ -123,12 +123,22 @@ class Access(Role):
         return [subscript.buffer for subscript in self.subscripts]
 
     def rewrite(self, out: Rewriter) -> None:
-        self.write(out, {})
+        self.write(out, {}, {})
 
-    def write(self, out: Rewriter, changes: dict[str, str | None], mask: Operand | None = None) -> None:
-        """Rewrite the subscripts. A generic op also gains `mask` as its last operand."""
+    def write(
+        self,
+        out: Rewriter,
+        changes: dict[str, str | None],
+        replaced: Mapping[Use, Operand],
+        mask: Operand | None = None,
+    ) -> None:
+        """Rewrite the subscripts and the `replaced` operands. A generic op gains `mask` as its last."""
         generic = self.generic
         operands = out.operands(generic) if generic else []
+        for use, operand in replaced.items():
+            out.redirect(use, operand.name)
+            if generic:
+                operands[generic.uses.index(use)] = operand
         segments = list(self.segments)
         starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):

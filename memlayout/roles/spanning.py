@@ -4,24 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice, product
 from typing import Literal, NamedTuple
 
 from .. import facts
 from ..layout import affine
-from ..layout.affine import AffineMap, Expr, number
+from ..layout.affine import Expr, number
 from ..layout.exact import Undecided, find_point
 from ..layout.shape import coordinates, element_count, linear, row_major_strides
-from ..model.cells import Cell
 from ..model.observer import Observer
-from ..model.rewriter import Rewriter
-from ..model.writer import Operand, Terms
 from ..syntax.ir import Use
 from ..syntax.types import Vector
 from .access import Access, Reach, Subscript
-
-_CHOICES = 4096
-_ALL_LANES = (1 << 31) - 1  # `vector.create_mask` clamps it to any vector's length
 
 
 class Placement(NamedTuple):
@@ -29,7 +22,7 @@ class Placement(NamedTuple):
     detail: str = ""
 
 
-_ADJACENT = Placement("adjacent")
+ADJACENT = Placement("adjacent")
 _TOO_COMPLEX = Placement("unproven", "the subscripts are too complex to decide")
 
 
@@ -47,9 +40,7 @@ class Spanning(Access):
             if not (cell and cell.base.form):
                 continue
             try:
-                placement = (
-                    _ADJACENT if cell.keeps_indices else self.place(seen, Reach(seen, subscript, cell))
-                )
+                placement = ADJACENT if cell.keeps_indices else self.place(seen, Reach(seen, subscript, cell))
             except (Undecided, ZeroDivisionError):
                 placement = _TOO_COMPLEX
             seen.note(cell, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
@@ -77,7 +68,7 @@ class Dma(Spanning):
         assert form
         count = ranges.of(self.count) if self.count else ranges.fresh()
         if not shape or 0 in shape or (count.is_constant and count.constant <= 1):
-            return _ADJACENT
+            return ADJACENT
         strides = row_major_strides(shape)
         new_strides = row_major_strides(tuple(e.constant if e.is_constant else None for e in form.extents))
         first = linear(reach.start, strides)
@@ -88,7 +79,7 @@ class Dma(Spanning):
         addresses = [linear(reach.physical(index), new_strides) or number(0) for index in (here, there)]
         inside = [*reach.in_bounds(reach.start), *reach.in_bounds(there), step, count - step - 2]
         point = find_point((*ranges.known, *inside), (addresses[1] - addresses[0] - 1,))
-        return _ADJACENT if point is None else _parting(reach, point, "two consecutive elements", here, there)
+        return ADJACENT if point is None else _parting(reach, point, "two consecutive elements", here, there)
 
 
 def _unravel(position: Expr, shape: Sequence[int | None]) -> list[Expr]:
@@ -126,7 +117,7 @@ class VectorAccess(Spanning):
         for position in reversed(range(len(self.axes))):
             if parted := self.parts(reach, position, rank - len(self.axes) + position):
                 return parted
-        return _ADJACENT
+        return ADJACENT
 
     def parts(self, reach: Reach, position: int, target: int) -> Placement | None:
         """Whether a step along one axis of the vector may be anything but a step along `target`."""
@@ -149,96 +140,3 @@ class VectorAccess(Spanning):
             return None
         first = coordinates(point, [lane])[0]
         return _parting(reach, point, f"lanes {first} and {first + 1}", here, there)
-
-
-@dataclass(eq=False)
-class Transfer(VectorAccess):
-    """May run along any axes, and pads or skips the lanes past the logical edge."""
-
-    in_bounds: Sequence[bool] = field(kw_only=True)
-    mask: Use | None = field(kw_only=True)
-    mask_anchor: int = field(kw_only=True)  # where a custom op's mask would go
-    targets: dict[int, int] = field(default_factory=dict, init=False)  # vector axis -> physical axis
-    overhanging: list[int] = field(default_factory=list, init=False)
-
-    def place(self, seen: Observer, reach: Reach) -> Placement:
-        moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
-        rank = len(reach.physical(reach.start))
-        if len(moving) > rank:
-            return Placement("apart", f"its {len(moving)} axes of lanes do not fit the new rank of {rank}")
-        order = sorted(moving, key=moving.__getitem__, reverse=True)
-        # An axis with only one lane in bounds fits anywhere, so there may be a choice.
-        fits = [[to for to in reversed(range(rank)) if not self.parts(reach, at, to)] for at in order]
-        # Some lanes must run along the last physical axis: the innermost, or those that did so before.
-        inner = [max(moving), order[0]] if moving else []
-        for choice in islice(product(*fits), _CHOICES):
-            targets = dict(zip(order, choice, strict=True))
-            if len(set(choice)) == len(choice) and (not inner or rank - 1 in (targets[at] for at in inner)):
-                self.targets = targets
-                return self._plan_mask(seen, reach, moving)
-        wanted = [(at, rank - 1 - back) for back, at in enumerate(sorted(moving, reverse=True))]
-        partings = (self.parts(reach, at, target) for at, target in wanted)
-        return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
-
-    def _plan_mask(self, seen: Observer, reach: Reach, moving: dict[int, int]) -> Placement:
-        if self.is_masked:
-            by_target = sorted(moving, key=self.targets.__getitem__)
-            if by_target != sorted(moving, key=moving.__getitem__):
-                return Placement("unproven", "its mask would have to be transposed")
-        self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, at, axis)]
-        if self.overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
-            return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
-        for position in self.overhanging:
-            seen.sizes.need(self.op, [reach.cell], moving[position])
-        return _ADJACENT
-
-    @property
-    def is_masked(self) -> bool:
-        return self.mask is not None or self._is_masked_by_parent
-
-    @property
-    def _is_masked_by_parent(self) -> bool:
-        return self.op.parent is not None and self.op.parent.name == "vector.mask"
-
-    def _may_overhang(self, reach: Reach, position: int, axis: int) -> bool:
-        form, count = reach.cell.form, self.vector.shape[position]
-        keeps_edge = form and form.map.results[self.targets[position]] == affine.dimension(axis)
-        if self.in_bounds[position] or keeps_edge:
-            return False
-        past_edge = reach.start[axis] + (count or 0) - 1 - reach.sizes[axis]
-        return count is None or find_point((*reach.ranges.known, past_edge)) is not None
-
-    def rewrite(self, out: Rewriter) -> None:
-        cell = self.subscripts[0].cell(out.seen)
-        if not (cell and cell.base.form and out.moves(cell)):
-            return
-        rank, count = len(cell.base.form.physical), len(self.axes)
-        results = tuple(
-            affine.dimension(self.targets[at]) if at in self.targets else number(0) for at in range(count)
-        )
-        changes: dict[str, str | None] = {}
-        if "permutation_map" in self.attributes or results != affine.dimensions(count, rank - count):
-            changes["permutation_map"] = str(AffineMap(rank, 0, results))
-        mask = self._write_mask(out, cell) if self.overhanging else None
-        if mask and self.mask:
-            out.redirect(self.mask, mask.name)
-        elif mask and not self.generic:
-            out.replace((self.mask_anchor, self.mask_anchor), f", {mask.name}")
-        self.write(out, changes, None if self.mask else mask)
-
-    def _write_mask(self, out: Rewriter, cell: Cell) -> Operand:
-        code, terms = out.before(self.op), Terms()
-        start = self.logical(out, self.subscripts[0], terms)
-        order = sorted(self.targets, key=self.targets.__getitem__)  # a mask's axes are in memory order
-        bounds = []
-        for position in order:
-            axis, bound = self.axes[position], number(self.vector.shape[position] or _ALL_LANES)
-            if position in self.overhanging and axis is not None:
-                bound = terms.of(out.size(cell, axis, code)) - start[axis]
-            bounds.append(code.index(bound, terms, "lanes"))
-        type_ = f"vector<{''.join(f'{self.vector.sizes[position]}x' for position in order)}i1>"
-        mask = code.mask(bounds, type_)
-        return Operand(
-            code.arithmetic("arith.andi", [out.name(self.mask), mask], type_, "mask") if self.mask else mask,
-            type_,
-        )

@@ -134,8 +134,6 @@ def _read_and_write(body, buffer, plan, index):
     place, rest = f"{buffer}[{listed(index)}]", mask + (f" {{{listed(attributes)}}}" if attributes else "")
     old = body.value(f"vector.transfer_read {place}, {noise(body, element)}{rest} : {buffer.type}, {type_}")
     new = _exchange(body, old, plan.shape, element)
-    if plan.overhangs and min(_targets(buffer.type.layout, plan)) < -len(plan.axes):
-        return  # LLVM cannot lower a masked write that skips an axis, though it is valid
     body.line(f"vector.transfer_write {new}, {place}{rest} : {type_}, {buffer.type}")
 
 

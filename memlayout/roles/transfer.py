@@ -1,0 +1,162 @@
+"""Vector transfers, which get a new permutation map, and a mask where the padding would be in reach."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, product
+from typing import NamedTuple
+
+from ..layout import affine
+from ..layout.affine import AffineMap, number
+from ..layout.exact import find_point
+from ..model.cells import Cell
+from ..model.observer import Observer
+from ..model.rewriter import Rewriter
+from ..model.writer import Operand, Terms, Writer
+from ..syntax.ir import Use
+from ..syntax.lexical import Span
+from .access import Reach
+from .spanning import ADJACENT, Placement, VectorAccess
+
+_CHOICES = 4096
+_ALL_LANES = (1 << 31) - 1  # `vector.create_mask` clamps it to any vector's length
+
+
+class _Axis(NamedTuple):
+    """An axis of the rewritten op's vector."""
+
+    position: int | None  # in the old vector; None for a new axis with one lane
+    target: int | None  # the physical axis that it runs along; None broadcasts
+
+
+@dataclass(eq=False)
+class Transfer(VectorAccess):
+    """May run along any axes, and pads or skips the lanes past the logical edge."""
+
+    in_bounds: Sequence[bool] = field(kw_only=True)
+    mask: Use | None = field(kw_only=True)
+    mask_anchor: int = field(kw_only=True)  # where a custom op's mask would go
+    vector_span: Span = field(kw_only=True)  # where the vector's type is spelled
+    targets: dict[int, int] = field(default_factory=dict, init=False)  # vector axis -> physical axis
+    overhanging: list[int] = field(default_factory=list, init=False)
+
+    def place(self, seen: Observer, reach: Reach) -> Placement:
+        moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
+        rank = len(reach.physical(reach.start))
+        if len(moving) > rank:
+            return Placement("apart", f"its {len(moving)} axes of lanes do not fit the new rank of {rank}")
+        order = sorted(moving, key=moving.__getitem__, reverse=True)
+        # An axis with only one lane in bounds fits anywhere, so there may be a choice.
+        fits = [[to for to in reversed(range(rank)) if not self.parts(reach, at, to)] for at in order]
+        # Some lanes must run along the last physical axis: the innermost, or those that did so before.
+        inner = [max(moving), order[0]] if moving else []
+        for choice in islice(product(*fits), _CHOICES):
+            targets = dict(zip(order, choice, strict=True))
+            if len(set(choice)) == len(choice) and (not inner or rank - 1 in (targets[at] for at in inner)):
+                self.targets = targets
+                return self._plan_mask(seen, reach, moving)
+        wanted = [(at, rank - 1 - back) for back, at in enumerate(sorted(moving, reverse=True))]
+        partings = (self.parts(reach, at, target) for at, target in wanted)
+        return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
+
+    def _plan_mask(self, seen: Observer, reach: Reach, moving: dict[int, int]) -> Placement:
+        if self.is_masked:
+            by_target = sorted(moving, key=self.targets.__getitem__)
+            if by_target != sorted(moving, key=moving.__getitem__):
+                return Placement("unproven", "its mask would have to be transposed")
+        self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, at, axis)]
+        if self.overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
+            return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
+        for position in self.overhanging:
+            seen.sizes.need(self.op, [reach.cell], moving[position])
+        return ADJACENT
+
+    @property
+    def is_masked(self) -> bool:
+        return self.mask is not None or self._is_masked_by_parent
+
+    @property
+    def _is_masked_by_parent(self) -> bool:
+        return self.op.parent is not None and self.op.parent.name == "vector.mask"
+
+    def _may_overhang(self, reach: Reach, position: int, axis: int) -> bool:
+        form, count = reach.cell.form, self.vector.shape[position]
+        keeps_edge = form and form.map.results[self.targets[position]] == affine.dimension(axis)
+        if self.in_bounds[position] or keeps_edge:
+            return False
+        past_edge = reach.start[axis] + (count or 0) - 1 - reach.sizes[axis]
+        return count is None or find_point((*reach.ranges.known, past_edge)) is not None
+
+    def rewrite(self, out: Rewriter) -> None:
+        cell = self.subscripts[0].cell(out.seen)
+        if not (cell and cell.base.form and out.moves(cell)):
+            return
+        rank = len(cell.base.form.physical)
+        axes = self._new_axes(rank)
+        results = tuple(number(0) if axis.target is None else affine.dimension(axis.target) for axis in axes)
+        changes: dict[str, str | None] = {}
+        if "permutation_map" in self.attributes or results != affine.dimensions(len(axes), rank - len(axes)):
+            changes["permutation_map"] = str(AffineMap(rank, 0, results))
+        replaced: dict[Use, Operand] = {}
+        if len(axes) > len(self.axes):
+            replaced |= self._reshape_vector(out, axes)
+            if "in_bounds" in self.attributes:
+                flags = (all(self.in_bounds) if at is None else self.in_bounds[at] for at, _ in axes)
+                changes["in_bounds"] = f"[{', '.join(str(flag).lower() for flag in flags)}]"
+        mask = self._write_mask(out, cell, axes) if self.overhanging or replaced else None
+        if mask and self.mask:
+            replaced[self.mask] = mask
+        elif mask and not self.generic:
+            out.replace((self.mask_anchor, self.mask_anchor), f", {mask.name}")
+        self.write(out, changes, replaced, None if self.mask else mask)
+
+    def _new_axes(self, rank: int) -> list[_Axis]:
+        """LLVM cannot lower a masked write that skips a physical axis, so its vector gains one lane there."""
+        axes = [_Axis(position, self.targets.get(position)) for position in range(len(self.axes))]
+        if self.stored and self.targets and (self.mask or self.overhanging):
+            for skipped in sorted({*range(min(self.targets.values()), rank)} - {*self.targets.values()}):
+                later = (at for at, axis in enumerate(axes) if (axis.target or 0) > skipped)
+                axes.insert(next(later, len(axes)), _Axis(None, skipped))
+        return axes
+
+    def _spell_type(self, axes: Iterable[_Axis], element: str) -> str:
+        sizes = ("1" if at is None else self.vector.sizes[at] for at, _ in axes)
+        return f"vector<{''.join(f'{size}x' for size in sizes)}{element}>"
+
+    def _reshape_vector(self, out: Rewriter, axes: Sequence[_Axis]) -> dict[Use, Operand]:
+        assert self.stored
+        old = Operand(out.name(self.stored), self.vector.text)
+        new = _reshaped(out.before(self.op), old, self._spell_type(axes, self.vector.element.text))
+        if not self.generic:
+            out.replace(self.vector_span, new.type)
+        return {self.stored: new}
+
+    def _write_mask(self, out: Rewriter, cell: Cell, axes: Sequence[_Axis]) -> Operand:
+        code = out.before(self.op)
+        # A mask's axes are in memory order, and it has none for a broadcast.
+        order = sorted((axis for axis in axes if axis.target is not None), key=lambda axis: axis.target or 0)
+        type_ = self._spell_type(order, "i1")
+        masks = []
+        if self.mask:
+            own = self._spell_type((axis for axis in order if axis.position is not None), "i1")
+            masks.append(_reshaped(code, Operand(out.name(self.mask), own), type_).name)
+        if self.overhanging:
+            masks.append(code.mask([self._lanes_inside(out, cell, at) for at, _ in order], type_))
+        return Operand(code.arithmetic("arith.andi", masks, type_, "mask") if masks[1:] else masks[0], type_)
+
+    def _lanes_inside(self, out: Rewriter, cell: Cell, position: int | None) -> str:
+        """How many lanes along one axis of the vector lie before the logical edge."""
+        code, terms = out.before(self.op), Terms()
+        if position is None:
+            return code.constant(1)
+        if position not in self.overhanging or (axis := self.axes[position]) is None:
+            return code.constant(self.vector.shape[position] or _ALL_LANES)
+        start = self.logical(out, self.subscripts[0], terms)[axis]
+        return code.index(terms.of(out.size(cell, axis, code)) - start, terms, "lanes")
+
+
+def _reshaped(code: Writer, vector: Operand, type_: str) -> Operand:
+    if type_ == vector.type:
+        return vector
+    return Operand(code.convert("vector.shape_cast", vector, Operand(f"{vector.name}_wide", type_)), type_)
