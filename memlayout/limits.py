@@ -3,6 +3,7 @@
 REGION_DEPTH = 256
 TYPE_DEPTH = 64  # also bounds a chain of aliases
 TYPE_SIZE = 20_000  # types inside one type, once aliases are expanded
+UNSPELLED = 65_536  # results of `%r:N` and symbols behind aliases, beyond one for each character
 EXPRESSION_DEPTH = 48
 EXPRESSION_LENGTH = 20_000  # characters of one map or subscript
 RANK = 64

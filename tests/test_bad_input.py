@@ -115,6 +115,9 @@ def test_error_names_the_place_and_the_cause(text, place, cause):
         "#a = 1\n#b =\n#a",
         "acme.mode : fast",
         "acme.barrier",
+        "!t = i64\n%i = arith.constant 0 : i8\n%c = arith.extsi %i : i8 to\n  !t",
+        "%i = arith.constant 0 : i8\n%c = arith.index_cast %i : i8 to\n  index",
+        f'#a = loc("{"x" * 300}/day=mon//f.py":1:1)',
         "module {} loc(unknown)",
         "memref.global @g : memref<2xi8> = uninitialized",
     ],
@@ -123,8 +126,9 @@ def test_a_whole_text_is_not_taken_for_a_cut_one(text):
     assert memlayout.normalize(text).text == text
 
 
-def test_one_memory_space_may_have_several_spellings():
-    first, second = f"{T[:-1]}, #space>", f"{T[:-1]}, 1 : i64>"
+@pytest.mark.parametrize("spaces", [(", #space", ", 1 : i64"), (", true", ", 1 : i1"), (", 0", "")])
+def test_one_memory_space_may_have_several_spellings(spaces):
+    first, second = (f"{T[:-1]}{space}>" for space in spaces)
     text = f"#space = 1\nfunc.func private @g({first})\n"
     text += f"func.func @f(%m: {second}) {{\n  call @g(%m) : ({second}) -> ()\n  return\n}}"
     assert not memlayout.analyze(text).layouts_stay
@@ -151,6 +155,10 @@ RUNAWAY = {
     "alias doubling": (
         lambda: f"!t0 = {T}\n" + numbered("!tNEXT = tuple<!tTHIS, !tTHIS>\n", 60) + declaration("!t20"),
         "too large",
+    ),
+    "symbol chain": (
+        lambda: "#a0 = @s\n" + numbered("#aNEXT = [#aTHIS, @sTHIS]\n", 50_000),
+        "too many symbols",
     ),
     "parentheses": (lambda: in_map("(" * 5000 + "i" + ")" * 5000), "nests more than"),
     "divisions": (lambda: in_map("i" + " floordiv 2" * 1000), "nests more than"),

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ..model.program import Program, Reader
 from ..syntax.attributes import CutShort, Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import MODULE_OPS, Op
-from ..syntax.lexical import SUFFIX, WORD, without_comments
+from ..syntax.lexical import SUFFIX, WORD
 from ..syntax.scanner import OPEN_ENDS, truncation
 
 _NAME = re.compile(rf"{WORD}|[#!]{SUFFIX}")
@@ -24,12 +24,12 @@ def check(program: Program, reader: Reader | None, op_names: Iterable[str]) -> N
     alias = next(reversed(module.aliases.values()), None)
     start, end = max([(item.start, item.end) for item in (op, alias) if item], default=(0, 0))
     op = op if op and op.start == start else None
-    tail = without_comments(program.text[max(start, end - _TAIL) : end]).rstrip()
+    tail = program.text[max(start, end - _TAIL) : end]
     is_known = op is None or reader is not None
     if (
         (op and _lacks_its_end(program, op, reader))
         or (is_known and (last := _LAST_WORD.search(tail)) and not _WHOLE_WORD.fullmatch(last["word"]))
-        or _begins_something(tail, op_names)
+        or _begins_something(tail, module.aliases, op_names)
     ):
         raise truncation(end)
 
@@ -38,13 +38,13 @@ def last_op(program: Program) -> Op | None:
     return next(reversed(program.module.body.blocks[-1].ops), None)
 
 
-def _begins_something(tail: str, op_names: Iterable[str]) -> bool:
+def _begins_something(tail: str, aliases: Container[str], op_names: Iterable[str]) -> bool:
     """Whether the last line is one name that can only be the start of a definition or of an op."""
     before, _, name = (part.strip() for part in tail.rpartition("\n"))
-    if before.endswith(OPEN_ENDS) or not _NAME.fullmatch(name):
+    if before.endswith(OPEN_ENDS) or not _NAME.fullmatch(name) or _WHOLE_WORD.fullmatch(name):
         return False
     if name[0] in "#!":
-        return "." not in name
+        return "." not in name and name not in aliases
     return name.endswith(".") or any(
         whole != name and whole.startswith(name) for whole in (*op_names, *MODULE_OPS)
     )

@@ -54,6 +54,17 @@ _POOLINGS = {
     "pooling_nchw_sum": ("ncHW,hw->ncHW", "add"),
     "pooling_nchw_max": ("ncHW,hw->ncHW", "max"),
 }
+# The ops that own each attribute. On any other op MLIR ignores it, so it must not shape the generic op.
+_OWNERS = {
+    "cast": r"matmul.*|batch_(reduce_)?matmul|contract|copy",
+    "indexing_maps": r"(batch_(reduce_)?)?matmul|contract|elementwise",
+    "strides": r"conv_.d_.*|depthwise_.*|pooling_.*",
+    "dilations": r"conv_.d_.*|depthwise_.*|pooling_.*",
+    "kind": "elementwise",
+    "permutation": "transpose",
+    "dimensions": "reduce|broadcast",
+    "iterator_types": "generic",
+}
 _PAYLOAD = re.compile(r"\{\s*([a-z_0-9]+\.[\w.]+)\s*\}")
 
 
@@ -129,6 +140,10 @@ def _read(cursor: Cursor) -> _Form:
         _read_custom(form)
     if not form.outputs or not all(isinstance(output.ref.type, Memref) for output in form.outputs):
         raise Unreadable("its outputs are not all memrefs")
+    name = cursor.op.name.removeprefix("linalg.")
+    for attribute, owners in _OWNERS.items() if name != "generic" else ():
+        if attribute in form.attributes and not re.fullmatch(owners, name):
+            raise Unreadable(f"it has a '{attribute}' attribute, which is not one of its own")
     return form
 
 

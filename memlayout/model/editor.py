@@ -12,9 +12,9 @@ from ..syntax.attributes import Attributes
 from ..syntax.cursor import Generic
 from ..syntax.edits import Splice
 from ..syntax.ir import FUNCTION_OPS, Op, Use, Value
-from ..syntax.lexical import COMMENT, SUFFIX, Span
+from ..syntax.lexical import COMMENT, SUFFIX, Span, without_comments
 from .program import Program
-from .writer import Line, Operand, Terms, Writer
+from .writer import Line, Operand, Writer
 
 _NAME = re.compile(rf"%{SUFFIX}")
 _REST_OF_LINE = re.compile(rf"[ \t]*+{COMMENT}")
@@ -72,10 +72,18 @@ class Editor:
         results = {name for op in outside for name, _ in op.result_groups}
         return results | {use.name for op in outside for use in op.uses}
 
-    def unnumbered(self, op: Op, name: str) -> str:
-        """Another name for the index `%r#1`. MLIR cannot parse one subscript that mentions `%r` twice."""
-        terms = Terms()
-        return self.before(op).apply([terms.of(name)], terms, name)
+    def usable_at(self, use: Use, value: Operand) -> str:
+        """A name for `value` in the place of `use`. MLIR takes no `%r#1` for a switch's default block."""
+        op, name = use.op, value.name
+        if "#" not in name or op.generic or op.name not in ("cf.switch", "switch"):
+            return name
+        if without_comments(self.text[op.start : use.start]).count("^") != 1:
+            return name
+        if name.endswith("#0"):
+            return name.removesuffix("#0")
+        if value.type == "index":
+            return self.before(op).copy_of_index(name)
+        return self.before(op).convert("builtin.unrealized_conversion_cast", value, value)
 
     def name_of(self, value: Value) -> str:
         return self._renamed.get(value, value.name)

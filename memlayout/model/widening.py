@@ -13,6 +13,7 @@ from ..syntax.edits import Splice
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Count, Entry, Listing, Slot
 from .editor import Editor
+from .writer import Operand
 
 
 class Widened(NamedTuple):
@@ -86,7 +87,9 @@ class Widener:
         if entry.binder and entry.binder.value:
             columns.append((entry.binder.start, entry.binder.end, self.names[entry.binder.value]))
         if entry.use:
-            columns.append((entry.use.start, entry.use.end, operands(entry.use, slot)))
+            values = map(Operand, operands(entry.use, slot), widened.types)
+            names = [self.editor.usable_at(entry.use, value) for value in values]
+            columns.append((entry.use.start, entry.use.end, names))
         if entry.ref:
             columns.append((entry.ref.start, entry.ref.end, widened.types))
         copies = []

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr, Var
+from ..syntax.lexical import repeats_a_group
 
 Size = int | str  # a number, or the name of an index value
 DYNAMIC = -(1 << 63)  # marks a run-time item in a generic op's static list
@@ -185,6 +186,18 @@ class Writer:
         custom = "", f" {buffer.name}, {position} : {buffer.type}"
         return self.op("memref.dim", custom, [buffer, *indices([position])], Operand(hint, "index"))
 
+    def affine_subscript(self, at: Sequence[Expr], terms: Terms) -> str:
+        """What goes between an affine access's brackets, where MLIR cannot parse two mentions of `%r#N`."""
+        text = terms.spell(tuple(at))
+        for var, name in terms.names.items():
+            if "#" in name and name in text and repeats_a_group(text, name):
+                terms.names[var] = self.copy_of_index(name)
+        return terms.spell(tuple(at))
+
+    def copy_of_index(self, name: str, hint: str | None = None) -> str:
+        terms = Terms()
+        return self.apply([terms.of(name)], terms, hint or name)
+
     def _subscript(
         self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool
     ) -> tuple[str, list[str], str]:
@@ -192,7 +205,7 @@ class Writer:
         if is_affine:
             mapping, used = affine.close_over(at)
             return (
-                f"{buffer.name}[{terms.spell(tuple(at))}]",
+                "" if self.generic else f"{buffer.name}[{self.affine_subscript(at, terms)}]",
                 [terms.names[var] for var in used],
                 f"map = {mapping}",
             )

@@ -20,7 +20,7 @@ from ..model.writer import Operand, Terms, indices
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
-from ..syntax.lexical import Span, repeats_a_group
+from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 
@@ -170,12 +170,7 @@ class Access(Role):
 
     def _spell(self, out: Rewriter, subscripts: tuple[Expr, ...], terms: Terms) -> str:
         text = terms.spell(subscripts)
-        if "#" in text:
-            for var, name in terms.names.items():
-                if "#" in name and name in text and repeats_a_group(text, name):
-                    terms.names[var] = out.unnumbered(self.op, name)
-            text = terms.spell(subscripts)
-        return text
+        return out.before(self.op).affine_subscript(subscripts, terms) if "#" in text else text
 
     def _respell(
         self, out: Rewriter, subscript: Subscript, cell: Cell, changes: dict[str, str | None]

@@ -11,7 +11,7 @@ from ..model.cells import Cell, Mixed
 from ..model.observer import Observer
 from ..model.program import Program
 from ..model.rewriter import Rewriter
-from ..model.writer import Operand, Size, Terms, Writer
+from ..model.writer import Operand, Size, Writer
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Use
 from .memory import WholeUse, memref_of
@@ -80,8 +80,7 @@ class ShapeQuery(WholeUse):
         if any(must_not_be_a_dimension(program, result) for result in self.op.results):
             code.arithmetic("arith.addi", [size, code.constant(0)], "index", "size")
         else:
-            terms = Terms()
-            code.apply([terms.of(size)], terms, "size")
+            code.copy_of_index(size, "size")
 
     def _is_still_right(self, cell: Cell, axes: Sequence[int]) -> bool:
         form = cell.form

@@ -119,8 +119,9 @@ class Structured(Role):
         if "library_call" in self.attributes:
             return "its library call expects the old layout"
         bounded = set()
+        is_empty = any(isinstance(ref.type, Memref) and 0 in ref.type.shape for _, ref in self.operands)
         for old, new, form in zip(self.maps, composed, forms, strict=True):
-            if form and 0 in form.logical and not form.map.is_permutation:
+            if form and is_empty and not form.map.is_permutation:
                 return "an operand is empty, and its new shape may not be"
             for axis, result in enumerate(new.results):
                 # Linalg takes a loop's length from any axis that the loop indexes directly.

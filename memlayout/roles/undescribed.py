@@ -148,6 +148,10 @@ class Normalizable(Role):
 
     def conclude(self, seen: Observer) -> None:
         op, buffers = self.op, self.buffers(seen)
+        # The op may need its buffers of one type to keep one type, as a copy does.
+        firsts: dict[object, Cell] = {}
+        for buffer in buffers:
+            firsts.setdefault(buffer.type.key, buffer).join_group(buffer)
         if not self.generic:
             self._claim_by_type(seen, buffers)
         for buffer in buffers:
@@ -177,14 +181,10 @@ class Normalizable(Role):
                 seen.note(buffer, facts.LeavesTo(other.name), self.op)
 
     def _claim_by_type(self, seen: Observer, buffers: list[Cell]) -> None:
-        """Custom syntax does not say which type is whose, so all of one type change together."""
+        """Custom syntax does not say which type is whose. If it leaves one out, all change together."""
         op, program = self.op, seen.program
-        firsts = {buffer.type.key: buffer for buffer in self.spelled}
-        for buffer in buffers:
-            if buffer.type.key in firsts:
-                firsts[buffer.type.key].join_group(buffer)
-            else:
-                _join(buffers)
+        if {buffer.type.key for buffer in buffers} - {buffer.type.key for buffer in self.spelled}:
+            _join(buffers)
         for use in (use for use in op.uses if use.value and not use.binds):
             assert use.value
             if cell := seen.values.get(use.value):

@@ -1,6 +1,6 @@
 """MLIR's rules on affine symbols, which a rewrite inside a loop could break.
 
-At the top of a function every index is a symbol, so these questions concern nested ops only.
+At the top of a function every index is a symbol, and so is every size of a buffer.
 """
 
 from __future__ import annotations
@@ -16,13 +16,17 @@ _TAKE_ANY_INDEX = ("apply", "min", "max", "linearize_index", "delinearize_index"
 
 def must_stay_a_symbol(op: Op) -> bool:
     """Whether an affine op takes an index that is computed from the op's result, or from its sizes."""
-    values = [result for result in op.results if not result.is_top_level]
+    values = [*op.results]
     reached = {op}
     for value in values:  # grows while it is walked
         for user in (use.op for use in value.uses):
             dialect, _, name = user.name.partition(".")
-            if value.op.name in _PASS_SIZES:
-                passes_on = user.name in ("memref.dim", "memref.cast")
+            if value.op.name in _PASS_SIZES:  # MLIR looks through all casts, to the top level too
+                passes_on = user.name == "memref.cast" or (
+                    user.name == "memref.dim" and not value.is_top_level
+                )
+            elif value.is_top_level:
+                passes_on = False
             elif dialect == "affine" and name not in _TAKE_ANY_INDEX and not _stores(user, value):
                 return True
             else:  # any pure op of symbols gives a symbol

@@ -102,8 +102,10 @@ class Cast(Retyping):
         for axis, size in enumerate(self.shape):
             if source and size is None:
                 seen.sizes.need(self.op, [source], axis)
+        if laid_out and laid_out is not source and None not in self.shape:
+            laid_out.sizes = [size or 0 for size in self.shape]
         if laid_out and not laid_out.keeps_indices and must_stay_a_symbol(self.op):
-            detail = "it is in a loop, and an affine op needs a size of its result as a symbol"
+            detail = "an affine op in a loop needs a size of its result as a symbol"
             seen.note(laid_out, facts.Misread(self.op.name), self.op, detail)
 
     def rewrite(self, out: Rewriter) -> None:

@@ -23,7 +23,10 @@ def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[S
             if source[found.start()] in "#!" and found[0] in aliases:
                 yield found.start(), found[0]
 
-    inner = {name: {n for _, n in references(text, *alias[1:])} for name, alias in aliases.items()}
+    inner = {
+        name: {n for _, n in references(text, alias.value_start, alias.end)}
+        for name, alias in aliases.items()
+    }
     bounds = [0, *(bound for alias in aliases.values() for bound in (alias.start, alias.end)), len(text)]
     starts = [splice.start for splice in splices]
     before: set[str] = set()

@@ -156,6 +156,7 @@ class Alias(NamedTuple):
     start: int
     value_start: int
     end: int
+    symbols: Sequence[tuple[str, ...]] = ()  # the paths that it names, which count at each of its uses
 
 
 @dataclass(eq=False, slots=True)

@@ -118,7 +118,7 @@ class _Scanner:
         self.opened: list[int] = []  # brackets of the current op
         self.outer: list[tuple[Op, list[int]]] = []  # ops whose regions we are in
         self.asides: dict[int, int] = {}  # comments and resources, end -> start
-        self.spare_results = len(self.text) + 65_536
+        self.spare = len(self.text) + limits.UNSPELLED
 
     def run(self, position: int, end: int) -> None:
         text, match = self.text, _TOKEN.match
@@ -169,7 +169,10 @@ class _Scanner:
             op.end = self._code_end(position)
             op.uses, op.mentions = tuple(op.uses), tuple(op.mentions)  # half the size of lists
             if op.name[0] in "!#":
-                self.module.aliases[op.name] = Alias(op.start, op.name_end, op.end)
+                paths = tuple(dict.fromkeys(symbol.path for symbol in op.symbols))
+                self.module.aliases[op.name] = Alias(op.start, op.name_end, op.end, paths)
+                if paths:
+                    self.scanned_until = len(self.text)  # skimming would see no `@` where it is used
             self.op = None
 
     def _begin_op(self, start: int, name_start: int, name_end: int) -> Op:
@@ -252,8 +255,8 @@ class _Scanner:
         if found[2] is None:
             return [Value(name, op, start, width)]
         count = int(found[2][:18])
-        self.spare_results -= count
-        if count == 0 or self.spare_results < 0:
+        self.spare -= count
+        if count == 0 or self.spare < 0:
             raise SourceError(start, f"an op cannot have {count} results")
         return [Value(f"{name}#{n}", op, start, width) for n in range(count)]
 
@@ -316,6 +319,11 @@ class _Scanner:
             self.op = Op(name, False, self.block, start, start, definition.end() - start)
             return definition.end()
         op = self._current(start)
+        for path in self.module.aliases[name].symbols if name in self.module.aliases else ():
+            self.spare -= 1
+            if self.spare < 0:
+                raise SourceError(start, "aliases name too many symbols once they are expanded")
+            op.symbols = _appended(op.symbols, SymbolRef(path, start, end))
         if name[0] == "!" and "." not in name and not self.text.startswith("<", end):
             if name in self.module.aliases:
                 op.mentions = _appended(op.mentions, start)

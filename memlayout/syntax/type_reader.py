@@ -113,7 +113,7 @@ class TypeReader:
                 return start, end
             if name not in self.module.aliases:
                 raise SourceError(start, f"undefined alias {name}")
-            _, start, end = self.module.aliases[name]
+            _, start, end, _ = self.module.aliases[name]
         raise _too_deep(start)
 
     def map_at(self, start: int, end: int) -> AffineMap:
@@ -161,7 +161,7 @@ class TypeReader:
         while found := _SIZE.match(self.text, position):
             if len(found[1]) > 19 or (found[1].isdigit() and int(found[1]) > limits.INDEX_MAX):
                 raise SourceError(found.start(1), "the size does not fit in 63 bits")
-            sizes.append("".join(found[1].split()))
+            sizes.append(str(int(found[1])) if found[1].isdigit() else "".join(found[1].split()))
             position = found.end()
         if len(sizes) > limits.RANK:
             raise SourceError(position, f"the type has more than {limits.RANK} axes")
@@ -178,10 +178,8 @@ class TypeReader:
         space = ""
         number: int | None = 0
         if rest and not self._is_layout(*rest[-1]):
-            space, number = (
-                self._spelled(*rest[-1]),
-                integer_attribute(self._spelled(*self.expand(*rest.pop()))),
-            )
+            space, meaning = self._spelled(*rest[-1]), self._spelled(*self.expand(*rest.pop()))
+            number = int(meaning == "true") if meaning in ("true", "false") else integer_attribute(meaning)
         layout_text = self._spelled(rest[0][0], rest[-1][1]) if rest else ""
         layout = self._layout(rest, layout_text, shape) if rest else None
         if layout and not ranked:

@@ -41,7 +41,7 @@ class _Decomposer:
         self.replaced: dict[Value, Item] = {}  # values that no longer exist, and what they are now
         self.packed: dict[Value, Item] = {}  # results of existing pack ops, and their parts
         self.unpacked: dict[Value, list[str]] = {}
-        self.indices: set[Value] = set()  # replaced values that a subscript may name
+        self.part_types: dict[Value, str] = {}  # of the replaced results of unpack ops
         self.gone: dict[Op, None] = {}
         self.consumed: set[Use] = set()  # uses that take the parts and not the whole
 
@@ -165,8 +165,7 @@ class _Decomposer:
                     self.gone[use.op] = None
                     for result, (item, part) in zip(use.op.results, filter(None, members), strict=True):
                         self.replaced[result] = item
-                        if part.type.spelling == "index":
-                            self.indices.add(result)
+                        self.part_types[result] = part.type.spelling
                         if part.rule:
                             self.splits[result] = part
                             pending += [result, *self._aliases_of(result)]
@@ -223,14 +222,16 @@ class _Decomposer:
                 if isinstance(self._resolve(value), list):
                     self.remarks.append(Remark("ML402", use.op, f"{use.op.name} needs {value.name} whole"))
             if value in self.replaced:
-                self.editor.redirect(use, rebuilt[key])
+                whole = Operand(rebuilt[key], self.part_types.get(value) or self.splits[value].type.text)
+                self.editor.redirect(use, self.editor.usable_at(use, whole))
         for (op, value), name in rebuilt.items():
-            if "#" in name and value in self.indices and op.name.startswith("affine.") and not op.generic:
+            is_index = self.part_types.get(value) == "index"
+            if "#" in name and is_index and op.name.startswith("affine.") and not op.generic:
                 self._avoid_repeated_group(op, value, name)
 
     def _avoid_repeated_group(self, op: Op, value: Value, name: str) -> None:
         if repeats_a_group(" ".join(self.editor.name(use) for use in op.uses if use.value), name):
-            other = self.editor.unnumbered(op, name)
+            other = self.editor.before(op).copy_of_index(name)
             for use in (use for use in op.uses if use.value is value):
                 self.editor.redirect(use, other)
 

@@ -78,3 +78,17 @@ func.func @factor_past_64_bits(%m: memref<7xf32>, %i: index) {
   %v = affine.load %m[%i * 2] : memref<7xf32>
   return
 }
+
+func.func @bound_through_a_cast_at_the_top(%rows: index) {
+  %c0 = arith.constant 0 : index
+  %m = memref.alloc(%rows) : !rows
+  // EXPECT: ML111
+  %plain = memref.cast %m : !rows to memref<?x4xf32>
+  affine.for %k = 0 to 2 {
+    %vague = memref.cast %plain : memref<?x4xf32> to memref<?x?xf32>
+    %n = memref.dim %vague, %c0 : memref<?x?xf32>
+    affine.for %i = 0 to %n {
+    }
+  }
+  return
+}

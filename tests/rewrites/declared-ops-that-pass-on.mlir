@@ -40,3 +40,10 @@ func.func @to_a_foreign_function() {
   %done = async.call @elsewhere(%m) : (!t) -> !async.token
   return
 }
+
+func.func @buffers_of_one_type(%from: !t, %to: !t) {
+  "npu.copy"(%from, %to) : (!t, !t) -> ()
+  // EXPECT: ML101
+  "acme.scan"(%to) : (!t) -> ()
+  return
+}

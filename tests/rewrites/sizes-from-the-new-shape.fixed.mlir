@@ -14,3 +14,12 @@ func.func @sizes(%a: memref<?xf32>, %b: memref<?xf32>, %axis: index) -> (index, 
   %new = memref.alloc(%new_extent0) : memref<?xf32>
   return %n, %either, %new : index, index, memref<?xf32>
 }
+
+func.func @from_a_static_plain_buffer(%plain: memref<2x4xi32>) -> index {
+  %c1 = arith.constant 1 : index
+  // EXPECT: ML302
+  %m_extent0 = affine.apply affine_map<() -> (8)>()
+  %m = memref.reinterpret_cast %plain to offset: [0], sizes: [%m_extent0], strides: [1] : memref<2x4xi32> to memref<?xi32>
+  %columns = arith.constant 4 : index
+  return %columns : index
+}

@@ -8,3 +8,11 @@ func.func @sizes(%a: !shifted, %b: !pitched, %axis: index) -> (index, index, !pi
   %new = memref.alloc(%n) : !pitched
   return %n, %either, %new : index, index, !pitched
 }
+
+func.func @from_a_static_plain_buffer(%plain: memref<2x4xi32>) -> index {
+  %c1 = arith.constant 1 : index
+  // EXPECT: ML302
+  %m = memref.cast %plain : memref<2x4xi32> to memref<?x?xi32, strided<[4, 1]>>
+  %columns = memref.dim %m, %c1 : memref<?x?xi32, strided<[4, 1]>>
+  return %columns : index
+}
