@@ -239,6 +239,38 @@ def test_the_first_rule_that_applies_wins_and_parts_split_again():
         memlayout.decompose_types(text, [TypeRule(lambda type_: [type_])])
 
 
+FLOATS = TypeRule(lambda type_: ["f32", "f32"] if type_ == "complex<f32>" else None)
+BUFFERS = TypeRule(lambda type_: [type_.replace("tensor", "memref")] if type_.startswith("tensor<") else None)
+AWKWARD_USES = {
+    "a dim that bounds a loop": """func.func @f(%t: tensor<?xf32>, %c0: index) {
+      affine.for %i = 0 to 4 {
+        %n = tensor.dim %t, %c0 : tensor<?xf32>
+        affine.for %j = 0 to %n {}
+      }
+      return
+    }""",
+    "a region that takes no other op": """!cell = memref<complex<f32>>
+    func.func @f(%x: !cell, %v: !cell, %z: complex<f32>) {
+      omp.atomic.capture {
+        omp.atomic.read %v = %x : !cell, !cell, complex<f32>
+        omp.atomic.write %x = %z : !cell, complex<f32>
+      }
+      return
+    }""",
+    "a spelling that the rule does not know": """func.func private @g(complex <f32>)
+    func.func @f(%z: complex<f32>) {
+      call @g(%z) : (complex<f32>) -> ()
+      return
+    }""",
+}
+
+
+@pytest.mark.parametrize("kind", AWKWARD_USES)
+def test_a_rebuilt_value_is_valid_where_it_is_used(kind):
+    output = memlayout.decompose_types(AWKWARD_USES[kind], [FLOATS, BUFFERS]).text
+    assert "unrealized_conversion_cast" in llvm_tools.opt(output)
+
+
 def test_a_function_value_that_an_unknown_op_takes_keeps_its_type():
     text = """func.func private @g(tuple<i1, i8>)
 func.func private @other(tuple<i1, i1>)

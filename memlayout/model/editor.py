@@ -18,7 +18,10 @@ from .writer import Line, Operand, Writer
 
 _NAME = re.compile(rf"%{SUFFIX}")
 _REST_OF_LINE = re.compile(rf"[ \t]*+{COMMENT}")
-_SINGLE_OP_REGIONS = frozenset({"vector.mask", "scf.forall.in_parallel"})  # new ops go before these
+# These allow no other ops inside, so new ones go before them.
+_CLOSED_REGIONS = frozenset(
+    {"vector.mask", "scf.forall.in_parallel", "omp.atomic.capture", "acc.atomic.capture"}
+)
 
 
 class _Names:
@@ -161,7 +164,7 @@ class Editor:
         return Writer(lambda hint: self.fresh(op, hint), op.generic, is_bare)
 
     def before(self, op: Op) -> Writer:
-        while op.parent and op.parent.name in _SINGLE_OP_REGIONS:
+        while op.parent and op.parent.name in _CLOSED_REGIONS:
             op = op.parent
         if op not in self._before:
             self._before[op] = self.writer(op)

@@ -115,6 +115,10 @@ class Writer:
         self.lines.append(Line(self._depth, self.fresh(result.name) if result else "", head, tail))
         return self.lines[-1].result
 
+    def name_last(self, name: str) -> None:
+        """Give the last op's result a name that other text already uses."""
+        self.lines[-1].result = name
+
     def constant(self, value: int) -> str:
         if value not in self._constants:
             literal, result = f"{value} : index", Operand(f"c{value}", "index")
@@ -175,11 +179,6 @@ class Writer:
         return self.op(
             "arith.select", (f" {condition}, {chosen}, {other}", f" : {result.type}"), operands, result
         )
-
-    def select_as(self, condition: str, chosen: str, other: str, result: Operand) -> None:
-        """Like `select`, where the name in `result` is no hint: other text already uses it."""
-        self.select(condition, chosen, other, result)
-        self.lines[-1].result = result.name
 
     def dim(self, buffer: Operand, axis: int, hint: str) -> str:
         position = self.constant(axis)

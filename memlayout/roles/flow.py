@@ -300,4 +300,5 @@ class Select(Role):
         cells = [out.seen.values[choice.value] for choice in self.choices if choice.value]
         for axis, name in zip(out.carried(result), out.size_names(result), strict=True):
             chosen, other = (code.value(out.size(cell, axis, code)) for cell in cells)
-            code.select_as(out.name(self.condition), chosen, other, Operand(name, "index"))
+            code.select(out.name(self.condition), chosen, other, Operand(name, "index"))
+            code.name_last(name)

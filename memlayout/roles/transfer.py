@@ -65,6 +65,9 @@ class Transfer(VectorAccess):
             by_target = sorted(moving, key=self.targets.__getitem__)
             if by_target != sorted(moving, key=moving.__getitem__):
                 return Placement("unproven", "its mask would have to be transposed")
+        rank = len(reach.physical(reach.start))
+        if self._is_masked_by_parent and self._skipped(rank):
+            return Placement("unproven", "it would skip an axis, so run --lower-vector-mask first")
         self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, at, axis)]
         if self.overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
             return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
@@ -99,38 +102,52 @@ class Transfer(VectorAccess):
         if "permutation_map" in self.attributes or results != affine.dimensions(len(axes), rank - len(axes)):
             changes["permutation_map"] = str(AffineMap(rank, 0, results))
         replaced: dict[Use, Operand] = {}
-        if len(axes) > len(self.axes):
-            replaced |= self._reshape_vector(out, axes)
+        if is_wider := len(axes) > len(self.axes):
+            replaced = self._widen_vector(out, self._spell_type(axes, self.vector.element.text))
             if "in_bounds" in self.attributes:
                 flags = (all(self.in_bounds) if at is None else self.in_bounds[at] for at, _ in axes)
                 changes["in_bounds"] = f"[{', '.join(str(flag).lower() for flag in flags)}]"
-        mask = self._write_mask(out, cell, axes) if self.overhanging or replaced else None
+        mask = self._write_mask(out, cell, axes) if self.overhanging or is_wider else None
         if mask and self.mask:
             replaced[self.mask] = mask
         elif mask and not self.generic:
             out.replace((self.mask_anchor, self.mask_anchor), f", {mask.name}")
         self.write(out, changes, replaced, None if self.mask else mask)
 
+    def _skipped(self, rank: int) -> list[int]:
+        """The physical axes on which a masked op needs a lane of its own.
+
+        LLVM 22 fails on a masked write that skips one, and masks the wrong lanes of a transposing read.
+        """
+        targets = [self.targets[position] for position in sorted(self.targets)]
+        if not (self.stored or targets != sorted(targets)):
+            return []
+        return [axis for axis in range(min(targets, default=rank), rank) if axis not in targets]
+
     def _new_axes(self, rank: int) -> list[_Axis]:
-        """LLVM cannot lower a masked write that skips a physical axis, so its vector gains one lane there."""
         axes = [_Axis(position, self.targets.get(position)) for position in range(len(self.axes))]
-        if self.stored and self.targets and (self.mask or self.overhanging):
-            for skipped in sorted({*range(min(self.targets.values()), rank)} - {*self.targets.values()}):
-                later = (at for at, axis in enumerate(axes) if (axis.target or 0) > skipped)
-                axes.insert(next(later, len(axes)), _Axis(None, skipped))
+        for skipped in self._skipped(rank) if self.mask or self.overhanging else ():
+            later = (at for at, axis in enumerate(axes) if (axis.target or 0) > skipped)
+            axes.insert(next(later, len(axes)), _Axis(None, skipped))
         return axes
 
     def _spell_type(self, axes: Iterable[_Axis], element: str) -> str:
         sizes = ("1" if at is None else self.vector.sizes[at] for at, _ in axes)
         return f"vector<{''.join(f'{size}x' for size in sizes)}{element}>"
 
-    def _reshape_vector(self, out: Rewriter, axes: Sequence[_Axis]) -> dict[Use, Operand]:
-        assert self.stored
-        old = Operand(out.name(self.stored), self.vector.text)
-        new = _reshaped(out.before(self.op), old, self._spell_type(axes, self.vector.element.text))
-        if not self.generic:
-            out.replace(self.vector_span, new.type)
-        return {self.stored: new}
+    def _widen_vector(self, out: Rewriter, type_: str) -> dict[Use, Operand]:
+        """Make the op move a vector of this type. Gives the operand that changes, if one does."""
+        op, old = self.op, self.vector.text
+        if not (self.generic and self.stored):  # a generic op's operand types are written anew
+            out.replace(self.vector_span, type_)
+        if self.stored:
+            return {self.stored: _reshaped(out.before(op), Operand(out.name(self.stored), old), type_)}
+        for result in op.results:
+            wide = Operand(out.fresh(op, f"{result.name}_wide"), type_)
+            out.replace((result.start, result.end), wide.name)
+            out.after(op).convert("vector.shape_cast", wide, Operand(result.name, old))
+            out.after(op).name_last(out.text[result.start : result.end])
+        return {}
 
     def _write_mask(self, out: Rewriter, cell: Cell, axes: Sequence[_Axis]) -> Operand:
         code = out.before(self.op)

@@ -48,6 +48,11 @@ class Boundaries:
         is_function = isinstance(type_, FunctionType)
         return bool(self.split(type_).rule) or (is_function and any(map(self._is_affected, type_.parts)))
 
+    def _split_alike(self, first: Type, second: Type) -> bool:
+        """A rule sees spellings, and may know only one of two that mean the same."""
+        one, other = ((self._is_affected(type_), len(self.spell(type_))) for type_ in (first, second))
+        return one == other
+
     def _connect(self, first: object, second: object) -> None:
         self._neighbours[first].append(second)
         self._neighbours[second].append(first)
@@ -66,6 +71,8 @@ class Boundaries:
                 for mine, theirs in zip(link.mine, link.theirs, strict=True):
                     if theirs:
                         self._connect(mine, theirs)
+                        if not self._split_alike(mine.type, theirs.type):
+                            self._pin((mine, theirs), link.op)
         for role in self.flows:
             if role.is_fixed:
                 self._pin(role.slots, role.op)

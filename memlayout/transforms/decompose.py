@@ -12,7 +12,7 @@ from ..model.program import Program
 from ..model.widening import Widened, Widener
 from ..model.writer import Operand, Writer
 from ..roles.flow import Function, Select
-from ..roles.validity import must_not_be_a_dimension
+from ..roles.validity import must_not_be_a_dimension, must_stay_a_symbol
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import repeats_a_group
 from ..syntax.lists import Slot
@@ -25,6 +25,15 @@ from .rules import Split, Splitter, TypeRule
 
 def decompose(program: Program, rules: Sequence[TypeRule]) -> Outcome:
     return _Decomposer(program, Splitter(program.types, rules)).run()
+
+
+def _place_to_rebuild(use: Use) -> Op:
+    """Right before the user, unless that is a `dim` that is a symbol only of a top-level value."""
+    op = use.op
+    if op.name.endswith(".dim") and use.value and use.value.is_top_level and must_stay_a_symbol(op):
+        while op.parent and op.parent is not op.function:
+            op = op.parent
+    return op
 
 
 class _Decomposer:
@@ -137,7 +146,8 @@ class _Decomposer:
         split, code = self.split(select.refs[0].type), self.editor.before(select.op)
         sides = [self._leaves(use.value, split, code) for use in select.choices if use.value]
         for name, leaf, chosen, other in zip(names, split.leaves(), *sides, strict=True):
-            code.select_as(self.editor.name(select.condition), chosen, other, Operand(name, leaf.type.text))
+            code.select(self.editor.name(select.condition), chosen, other, Operand(name, leaf.type.text))
+            code.name_last(name)
         if names:
             del self.gone[select.op]
             self.editor.replace((select.op.start, select.op.name_start), f"{names[-1]} = ")
@@ -248,7 +258,7 @@ class _Decomposer:
         if isinstance(item, str):
             return item
         assert split and split.rule
-        code = self.editor.before(use.op)
+        code = self.editor.before(_place_to_rebuild(use))
         if split.rule.pack is None:
             leaves = zip(self._leaves(item, split, code), split.leaves(), strict=True)
             inputs = [Operand(name, leaf.type.text) for name, leaf in leaves]
@@ -270,7 +280,7 @@ class _Decomposer:
             assert isinstance(item, str)
             return [item]
         name = self.editor.name_of(item)
-        if split.rule is None or item not in item.op.results:
+        if split.rule is None or item not in item.op.results or item.op.successors:
             return packing.write_unpack(code, name, split)
         if item not in self.unpacked:
             self.unpacked[item] = packing.write_unpack(self.editor.after(item.op), name, split)

@@ -32,3 +32,13 @@ func.func @nested_tiles(%m: memref<1x2x4x5x1x4xi32>, %j: index, %pad: i32) {
   }
   return
 }
+
+!split = memref<2x8xi32, affine_map<(i, j) -> (i, j floordiv 4, j mod 4)>>
+func.func @skips_an_axis_under_a_mask(%m: !split, %v: vector<2x4xi32>, %mask: vector<2x4xi1>) {
+  %c0 = arith.constant 0 : index
+  vector.mask %mask {
+    // EXPECT: ML105
+    vector.transfer_write %v, %m[%c0, %c0] {in_bounds = [true, true]} : vector<2x4xi32>, !split
+  } : vector<2x4xi1>
+  return
+}
