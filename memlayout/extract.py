@@ -139,7 +139,7 @@ def _note_shadowed(seen: Observer) -> None:
 def _note_unspelled(seen: Observer, ops: list[Op]) -> Iterator[tuple[Op, TypeRef]]:
     """Pin the ops that spell a layout which their role did not claim. Yields those in attributes instead."""
     program, starts = seen.program, sorted(seen.spellings)
-    for op in (op for op in ops if any(start not in seen.spellings for start in op.mentions)):
+    for op in (op for op in ops if not all(map(seen.spellings.__contains__, op.mentions))):
         in_code = set(undescribed.outside_attributes(program, op))
         for ref in program.mentions(op):
             index = bisect_right(starts, ref.start) - 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..layout.affine import AffineMap
@@ -21,7 +22,8 @@ from ..syntax.types import Memref, Type, Vector
 # Subscripts
 
 
-class Brackets(NamedTuple):
+@dataclass(slots=True)
+class Brackets:
     """A custom op's `%m[...]`, whose type comes later."""
 
     use: Use
@@ -56,7 +58,8 @@ def generic_subscript(generic: Generic, position: int, map_name: str | None) -> 
     return Subscript(buffer, mapping, [use for use, _ in operands], map_name, position=position)
 
 
-class Indexed(NamedTuple):
+@dataclass(slots=True)
+class Indexed:
     """`[%value,] %m[...] [, operands and hints] : types`."""
 
     subscript: Subscript
@@ -98,11 +101,11 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
     if cursor.op.regions:
         cursor.skip_rest()
     cursor.finish()
-    memref = next((ref for ref in refs if isinstance(ref.type, Memref)), refs[0] if refs else None)
-    if memref is None:
-        raise Unreadable("expected a memref type")
-    others = tuple(ref for ref in refs if ref is not memref)
-    return Indexed(found.typed(memref, map_name), None, stored, trailing, trailing_end, others)
+    for position, ref in enumerate(refs):
+        if isinstance(ref.type, Memref):
+            others = (*refs[:position], *refs[position + 1 :])
+            return Indexed(found.typed(ref, map_name), None, stored, trailing, trailing_end, others)
+    raise Unreadable("expected a memref type")
 
 
 def access(is_affine: bool, stores: bool, plain_name: str | None = None) -> Reader:

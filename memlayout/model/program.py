@@ -39,7 +39,7 @@ class Program(Outline):
         return role
 
     def spells_layout(self, op: Op) -> bool:
-        return any(self.types.ref_at(start).type.has_layout for start in op.mentions)
+        return any(map(self.types.has_layout_at, op.mentions))
 
     def mentions(self, op: Op) -> list[TypeRef]:
         """The types with layouts that the op spells."""

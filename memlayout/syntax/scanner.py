@@ -203,8 +203,9 @@ class _Scanner:
     def _on_indices(self, found: re.Match[str]) -> int:
         start, end = found.span("indices")
         op = self._current(start)
+        uses = op.uses = op.uses if isinstance(op.uses, list) else []
         for value in _VALUE.finditer(self.text, start, end):
-            op.uses = _appended(op.uses, Use(op, intern(value[0]), 0, value.start(), len(value[0])))
+            uses.append(Use(op, name := intern(value[0]), 0, value.start(), len(name)))
         return end
 
     def _begin_result_list(self, start: int) -> Op:

@@ -67,6 +67,9 @@ class TypeReader:
         assert end
         return TypeRef(self.at(start, end), start, end)
 
+    def has_layout_at(self, start: int) -> bool:
+        return self.at(start, self.end_of_type(start) or start).has_layout
+
     def at(self, start: int, end: int, depth: int = 0) -> Type:
         spelling = self.text[start:end]
         if (known := self._known.get(spelling)) is None:
