@@ -15,7 +15,7 @@ _BINDING = re.compile(rf"{SPACE}(?:=|loc\b)|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}
 
 def resolve(module: Module, region: Region, scope: Scope, function: Op | None) -> None:
     """Resolve all uses inside `region`. `scope` comes back as it was given."""
-    definitions = [definition for block in region.blocks for definition in _definitions(block)]
+    definitions = _definitions(region)
     hidden = {name: scope.get(name) for name, _ in definitions}
     repeats_a_name = len(hidden) < len(definitions)
     scope.update(reversed(definitions))  # a use may come before its definition
@@ -48,9 +48,15 @@ def bound_by(op: Op) -> Scope:
     return {use.name: [use.value] for use in op.uses if use.binds and use.value}
 
 
-def _definitions(block: Block) -> list[tuple[str, Sequence[Value]]]:
-    arguments = [(use.name, [_bind(use)]) for use in block.label.uses] if block.label else []
-    return [*arguments, *[group for op in block.ops if op.results for group in op.result_groups]]
+def _definitions(region: Region) -> list[tuple[str, Sequence[Value]]]:
+    found: list[tuple[str, Sequence[Value]]] = []
+    for block in region.blocks:
+        if block.label:
+            found += [(use.name, [_bind(use)]) for use in block.label.uses]
+        for op in block.ops:
+            if op.results:
+                found += op.result_groups
+    return found
 
 
 def _restore(module: Module, left: Region, scope: Scope, hidden: dict[str, Sequence[Value] | None]) -> None:

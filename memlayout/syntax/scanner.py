@@ -162,6 +162,10 @@ class _Scanner:
             return False
         return self.text.endswith(OPEN_ENDS, 0, self._code_end(position))
 
+    def _is_in_brackets(self) -> bool:
+        """Whether anything but `<`, which may be a comparison, is open."""
+        return any(self.text[at] != "<" for at in reversed(self.opened))
+
     def _finish_op(self, position: int) -> None:
         if op := self.op:
             if op.name == _NAMELESS and not op.generic:
@@ -224,7 +228,7 @@ class _Scanner:
 
     def _on_assigned(self, found: re.Match[str]) -> int:
         if self.opened:
-            if found["assigned"].isidentifier() or any(self.text[at] != "<" for at in self.opened):
+            if found["assigned"].isidentifier() or self._is_in_brackets():
                 return self._on_value(found)
             self.opened.clear()  # those were comparisons
         if found["assigned"] in _LOOP_BOUNDS:
@@ -416,17 +420,21 @@ class _Scanner:
         return _REGION_START.match(self.text, start) is not None
 
     def _skim(self, op: Op, region: Region) -> bool:
+        if self._may_hold_layout(op.start, region.start):  # then the body's extent need not be found first
+            return False
         end = lexical.skip_group(self.text, region.start)
-        patterns = (_MAY_HOLD_LAYOUT, _TYPE_ALIAS)
-        if any(pattern.search(self.text, op.start, end) for pattern in patterns):
+        if self._may_hold_layout(region.start, end):
             self.scanned_until = end
             return False
         region.end, region.skimmed = end, True
         return True
 
+    def _may_hold_layout(self, start: int, end: int) -> bool:
+        return any(pattern.search(self.text, start, end) for pattern in (_MAY_HOLD_LAYOUT, _TYPE_ALIAS))
+
     def _on_close(self, found: re.Match[str]) -> int:
         position = found.end() - 1
-        ends_region = self.text[position] == "}" and all(self.text[at] == "<" for at in reversed(self.opened))
+        ends_region = self.text[position] == "}" and not (self.opened and self._is_in_brackets())
         if not (ends_region and self.outer):
             lexical.close_bracket(self.text, self.opened, position)
             return position + 1
