@@ -13,7 +13,7 @@ from .extract import Group
 from .facts import Calls
 from .findings import Finding, Narrator
 from .model.cells import Cell
-from .model.retyping import Retyping
+from .model.new_types import NewTypes
 from .results import Buffer, Function, Reason, Site, Status
 from .roles import flow
 from .syntax.ir import Op
@@ -39,7 +39,7 @@ class Explanation:
         self.program = verdicts.program
         self.numbers = {op: first_function + n for n, op in enumerate(self.program.functions)}
         self.groups_in: dict[Op | None, dict[Group, Cell]] = defaultdict(dict)
-        self._retyping = Retyping(verdicts.extraction.seen, verdicts.normalizable)
+        self._new_types = NewTypes(verdicts.extraction.seen, verdicts.normalizable)
         self._told: dict[Group, list[_Told]] = {}
         for group in verdicts.extraction.groups:
             for cell in group.cells:
@@ -107,7 +107,7 @@ class Explanation:
         codes = {group: self._codes(group) for group in numbers}
         for (cell, name), group in self._named:
             form, memref, goes = None if cell.foreign else cell.form, cell.memref, self.verdicts.goes(group)
-            new_type = self._retyping.type_of(cell) if goes else memref.identity_spelling
+            new_type = self._new_types.type_of(cell) if goes else memref.identity_spelling
             buffer = Buffer(
                 name=name,
                 function=self.narrator.function_name(cell.op),
@@ -253,7 +253,7 @@ class Explanation:
 
     def _remark_on_sizes(self) -> None:
         for op, buffers in self.verdicts.extraction.seen.symbols.items():
-            if gains := sum(len(self._retyping.carried(buffer)) for buffer in buffers):
+            if gains := sum(len(self._new_types.carried(buffer)) for buffer in buffers):
                 what = "1 index for a logical size" if gains == 1 else f"{gains} indices for logical sizes"
                 self.narrator.remark(Remark("ML304", op, f"@{self.program.name_of(op)} gains {what}"))
 

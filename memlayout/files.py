@@ -11,11 +11,8 @@ from pathlib import Path
 from .errors import InputError
 
 STDIO = "-"  # standard input or output
-_STREAMS = {
-    STDIO: 1,
-    "/dev/stdout": 1,
-    "/dev/stderr": 2,
-}  # a file that one is appended to must not be replaced
+# A file that one of these is appended to must not be replaced.
+_STREAMS = {STDIO: 1, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
 def display_name(path: str) -> str:

@@ -19,7 +19,7 @@ from .config import Config
 from .errors import InputError
 from .places import Lines
 from .report import printable, wording
-from .results import Analysis, Buffer, Edit, Function, Range
+from .results import Analysis, Buffer, Edit, Function, Range, qualified
 from .version import VERSION
 
 _SEVERITIES = {"warning": lsp.DiagnosticSeverity.Warning, "note": lsp.DiagnosticSeverity.Information}
@@ -118,7 +118,7 @@ def _about_function(function: Function) -> list[str]:
         f"- {r.code}, line {r.cause.range.start.line}: {_prose(r.message)}" for r in function.reasons[:5]
     ]
     return [
-        f"{_code(wording.qualified(function))} is **{function.status}**",
+        f"{_code(qualified(function))} is **{function.status}**",
         *(["\n".join(reasons)] if reasons else []),
     ]
 
@@ -198,7 +198,7 @@ def _code_actions(server: Server, params: lsp.CodeActionParams) -> list[lsp.Code
     actions = [document.action("Normalize this file", edits)]
     function = analysis.function_at(*document.place(params.range.start))
     if function and (own := analysis.edits(function)):
-        name = printable(wording.qualified(function))
+        name = printable(qualified(function))
         actions.append(document.action(f"Normalize {name} and the functions connected to it", own))
     return actions
 

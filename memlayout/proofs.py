@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from . import facts
 from .analysis import Explanation
 from .extract import Group
-from .results import Function, Proof
+from .results import Function, Proof, qualified
 from .solver import Atom, Derivation, atom_of
 from .syntax.ir import Op
 
@@ -21,7 +21,7 @@ def prove(explanation: Explanation, op: Op, function: Function) -> Proof:
         goes = explanation.verdicts.goes(group)
         statement = f"{subject} of type {cell.type.text}: the layout {'goes' if goes else 'stays'}"
         steps.append(Proof(statement, steps=tuple(prover.about(group))))
-    name = "::".join(f"@{part}" for part in (*function.modules, function.name))
+    name = qualified(function)
     site = explanation.narrator.site(op, name, explanation.program.symbols[op][1:])
     return Proof(
         f"{name} is {function.status}", None, "" if steps else "it has no layout", site, tuple(steps)

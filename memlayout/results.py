@@ -82,6 +82,10 @@ class Function:
     call: Site | None  # the call that joins it to that function
 
 
+def qualified(function: Function) -> str:
+    return "::".join(f"@{name}" for name in (*function.modules, function.name))
+
+
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
     """One root cause (a warning), or one assumption or remark (a note), with every place that it has."""

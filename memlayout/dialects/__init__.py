@@ -39,8 +39,7 @@ def shipped_traits() -> Config:
 def read_program(text: str, config: Config, skim: bool = True) -> Program:
     reader_for = _reader_finder(config)
     program = Program(text, reader_for, skim)
-    last = ending.last_op(program)
-    ending.check(program, reader_for(last) if last else None, DESCRIPTIONS)
+    ending.check(program, reader_for, DESCRIPTIONS)
     return program
 
 

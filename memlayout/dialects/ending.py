@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from ..model.program import Program, Reader
 from ..syntax.attributes import CutShort, Unreadable
@@ -18,13 +18,15 @@ _WHOLE_WORD = re.compile(r"[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none|true|false|un
 _TAIL = 200  # characters, in which the last two tokens are looked for
 
 
-def check(program: Program, reader: Reader | None, op_names: Iterable[str]) -> None:
-    """`reader` is that of the last op, if it has one. `op_names` are those that could start another."""
-    module, op = program.module, last_op(program)
+def check(program: Program, reader_for: Callable[[Op], Reader | None], op_names: Iterable[str]) -> None:
+    """`op_names` are those that a cut word could be the start of."""
+    module = program.module
+    op = next(reversed(module.body.blocks[-1].ops), None)
     alias = next(reversed(module.aliases.values()), None)
     start, end = max([(item.start, item.end) for item in (op, alias) if item], default=(0, 0))
     op = op if op and op.start == start else None
     tail = program.text[max(start, end - _TAIL) : end]
+    reader = reader_for(op) if op else None
     is_known = op is None or reader is not None
     if (
         (op and _lacks_its_end(program, op, reader))
@@ -32,10 +34,6 @@ def check(program: Program, reader: Reader | None, op_names: Iterable[str]) -> N
         or _begins_something(tail, module.aliases, op_names)
     ):
         raise truncation(end)
-
-
-def last_op(program: Program) -> Op | None:
-    return next(reversed(program.module.body.blocks[-1].ops), None)
 
 
 def _begins_something(tail: str, aliases: Container[str], op_names: Iterable[str]) -> bool:

@@ -13,8 +13,8 @@ from ..syntax.lists import Slot, Typed
 from ..syntax.types import Memref
 from .cells import Cell, Mixed
 from .editor import Editor
+from .new_types import NewTypes
 from .observer import Observer
-from .retyping import Retyping
 from .sizes import carrier
 from .widening import Widened, Widener
 from .writer import Operand, Size, Terms, Writer
@@ -25,10 +25,10 @@ class Located(NamedTuple):
     indices: tuple[Expr, ...]
 
 
-class Rewriter(Editor, Retyping):
+class Rewriter(Editor, NewTypes):
     def __init__(self, seen: Observer, going: set[Cell]) -> None:
         Editor.__init__(self, seen.program)
-        Retyping.__init__(self, seen, going)
+        NewTypes.__init__(self, seen, going)
         self._size_names: dict[Value, list[str]] = {}
         slots = {slot: cell for slot, cell in seen.slots.items() if cell and self.carried(cell)}
         self.widener = Widener(self, {slot: self._widened(cell) for slot, cell in slots.items()})

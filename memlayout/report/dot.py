@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..errors import InputError
+from ..results import qualified
 from . import FileReport, printable, wording
 
 _FILLS = {"normalizable": "#d3f2dc", "partial": "#fdf0c2", "blocked": "#fbd9d7", "plain": "#eeeeee"}
@@ -31,7 +32,7 @@ def _statements(report: FileReport, prefix: str) -> Iterator[str]:
     functions = report.analysis.functions
     for number, function in enumerate(functions):
         codes = wording.own_codes(function)
-        label = _label(wording.qualified(function), " ".join([function.status, *codes]))
+        label = _label(qualified(function), " ".join([function.status, *codes]))
         outline = f", color={_RED}, penwidth=2.5" if codes else ""
         yield f'{prefix}{number} [label={label}, fillcolor="{_FILLS[function.status]}"{outline}]'
     for number, function in enumerate(functions):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
-from ..results import Function
+from ..results import Function, qualified
 from . import printable, wording
 
 _WIDTH, _HEIGHT, _STEP_X, _STEP_Y = 132, 40, 168, 52
@@ -24,7 +24,7 @@ class _Node(NamedTuple):
 def _nodes(functions: Sequence[Function]) -> dict[int, _Node]:
     nodes = {
         number: _Node(
-            wording.qualified(function),
+            qualified(function),
             function.status,
             wording.own_codes(function),
             [(c, wording.carries_block(functions, number, c)) for c in function.callees if c != number],

@@ -10,7 +10,7 @@ from textwrap import dedent
 
 from ..errors import InputError
 from ..layout.shape import Form, identity_form
-from ..results import Buffer, Diagnostic, Function, Site
+from ..results import Buffer, Diagnostic, Function, Site, qualified
 from ..syntax.grammar import read_map
 from . import FileReport, diff, excerpt, graph, printable, wording
 from .picture import Grid, Picture
@@ -132,7 +132,7 @@ def _function(function: Function) -> str:
             fate = f"<span class=quiet>stays ({', '.join(buffer.codes)})</span>"
         lines.append(f"{_code(f'{names}: {buffer.type}')} {fate}")
     badge = f'<span class="badge {function.status}">{function.status}</span>'
-    return f"<tr><td>{_code(wording.qualified(function))}<td>{badge}<td>{'<br>'.join(lines)}"
+    return f"<tr><td>{_code(qualified(function))}<td>{badge}<td>{'<br>'.join(lines)}"
 
 
 def _pictures(buffers: Sequence[Buffer]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..results import Buffer, Diagnostic, Function, Site
+from ..results import Buffer, Diagnostic, Function, Site, qualified
 from . import FileReport, wording
 from .canvas import STATUS_MARKS, STATUS_STYLES, Canvas, Piece, fitted_excerpt, width_of, wrappable_at_commas
 
@@ -124,7 +124,7 @@ def _functions(page: Canvas, report: FileReport) -> None:
 
 def _entry(page: Canvas, functions: Sequence[Function]) -> None:
     status = functions[0].status
-    names = wording.some([wording.qualified(function) for function in functions], _SHOWN_NAMES)
+    names = wording.some([qualified(function) for function in functions], _SHOWN_NAMES)
     causes = dict.fromkeys(
         f"{reason.code} at line {reason.cause.range.start.line}" for reason in functions[0].reasons
     )

@@ -16,10 +16,6 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def qualified(function: Function) -> str:
-    return "::".join(f"@{name}" for name in (*function.modules, function.name))
-
-
 def status_counts(analysis: Analysis) -> dict[str, int]:
     counts = Counter[str](function.status for function in analysis.functions)
     return {status: counts[status] for status in STATUSES if counts[status]}

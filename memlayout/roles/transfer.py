@@ -55,17 +55,16 @@ class Transfer(VectorAccess):
             targets = dict(zip(order, choice, strict=True))
             if len(set(choice)) == len(choice) and (not inner or rank - 1 in (targets[at] for at in inner)):
                 self.targets = targets
-                return self._plan_mask(seen, reach, moving)
+                return self._plan_mask(seen, reach, moving, rank)
         wanted = [(at, rank - 1 - back) for back, at in enumerate(sorted(moving, reverse=True))]
         partings = (self.parts(reach, at, target) for at, target in wanted)
         return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
 
-    def _plan_mask(self, seen: Observer, reach: Reach, moving: dict[int, int]) -> Placement:
+    def _plan_mask(self, seen: Observer, reach: Reach, moving: dict[int, int], rank: int) -> Placement:
         if self.is_masked:
             by_target = sorted(moving, key=self.targets.__getitem__)
             if by_target != sorted(moving, key=moving.__getitem__):
                 return Placement("unproven", "its mask would have to be transposed")
-        rank = len(reach.physical(reach.start))
         if self._is_masked_by_parent and self._skipped(rank):
             return Placement("unproven", "it would skip an axis, so run --lower-vector-mask first")
         self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, at, axis)]

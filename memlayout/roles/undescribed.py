@@ -70,11 +70,11 @@ def learn_types(seen: Observer, op: Op) -> None:
             seen.note_all(seen.values.get(use.value) if use.value else None, facts.GivenIndices(op.name), op)
 
 
-def indexed_operands(generic: Generic | None) -> Iterator[Use]:
+def indexed_operands(generic: Generic) -> Iterator[Use]:
     """The buffers among a generic op's operands that an index for each of their axes follows."""
-    types = generic.inputs.types if generic else []
+    types = generic.inputs.types
     for position, type_ in enumerate(types):
-        if generic and isinstance(type_, Memref) and type_.is_laid_out and (rank := len(type_.shape)):
+        if isinstance(type_, Memref) and type_.is_laid_out and (rank := len(type_.shape)):
             following = [other.spelling for other in types[position + 1 : position + 1 + rank]]
             if following == ["index"] * rank:
                 yield generic.typed(position).use

@@ -78,10 +78,10 @@ class TypeReader:
             if self.end_of_type(start) != end:
                 raise SourceError(start, "expected a type")
             known = self._read(self._spelled(start, end), start, end, depth + 1)
-            if known.size <= limits.TYPE_SIZE and _depth(known) > limits.TYPE_DEPTH:
-                raise _too_deep(start)
             if known.size > limits.TYPE_SIZE:
                 raise SourceError(start, "the type is too large once its aliases are expanded")
+            if _depth(known) > limits.TYPE_DEPTH:
+                raise _too_deep(start)
             self._known[spelling] = known
         return known
 

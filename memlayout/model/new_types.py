@@ -8,7 +8,7 @@ from .cells import Cell
 from .observer import Observer
 
 
-class Retyping:
+class NewTypes:
     def __init__(self, seen: Observer, going: set[Cell]) -> None:
         self.seen = seen
         self._going = going
