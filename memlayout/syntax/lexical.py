@@ -14,7 +14,7 @@ Span = tuple[int, int]
 # The first alternative is several times faster, which matters for megabytes of hex.
 STRING = r'(?:"[^"]*+(?<!\\)"|"(?:[^"\\]++|\\.)*")'
 COMMENT = r"//[^\n\r]*+"
-SPACE = rf"\s*+(?:{COMMENT}\s*+)*"
+SPACE = rf"\s*+(?:{COMMENT}\s*+(?:{COMMENT}\s*+)*|)"  # the engine enters no loop unless a comment is there
 SUFFIX = r"(?:[0-9]++|[A-Za-z$._-][\w$.-]*+)"
 WORD = r"[A-Za-z_][\w$.]*+"
 SYMBOL = rf"@(?:{WORD}|{STRING})"

@@ -17,27 +17,8 @@ from ..errors import SourceError
 from . import lexical
 from .ir import FUNCTION_OPS, LABEL, MODULE_OPS, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
+from .tokens import TOKEN
 
-_TOKEN = re.compile(
-    rf"""(?:[^%"{{}}()\[\]<>^@!\#/A-Za-z_0-9-]++ | [0-9][\w.]*+ | ->? | <= | /(?!/)
-        | (?:to|index|[if][0-9]++)(?![\w$.])){{0,2048}}
-    (?: (?P<value>%{SUFFIX})
-          (?: {SPACE}\#(?P<number>[0-9]{{1,9}})
-            | (?:{SPACE}:{SPACE}[0-9]++)?{SPACE}={SPACE}(?P<assigned>{WORD}|{STRING}(?={SPACE}\()) )?
-      | (?P<indices>\[[^()\[\]{{}}<>"/@^!\#=]*+\])
-      | (?P<resources>\{{-\#)
-      | (?P<brace>\{{) | (?P<open>[(\[<]) | (?P<close>[)\]}}>])
-      | (?P<memref>memref(?:<[^<>()\[\]{{}}"/-]*+>|(?={SPACE}<)))
-      | (?P<blob>dense|affine_map|affine_set|vector|array|sparse|dense_resource)(?={SPACE}<)
-      | (?P<word>{WORD})
-      | (?P<string>{STRING}|")
-      | (?P<comment>{COMMENT})
-      | (?P<alias>[!\#]{SUFFIX})
-      | (?P<symbol>{SYMBOL_PATH})
-      | (?P<caret>\^{SUFFIX})
-      | (?P<end>\Z) | (?P<stray>[%^@!\#]) | )""",
-    re.VERBOSE,
-)
 _VALUE = re.compile(rf"%{SUFFIX}")
 _RESULT = re.compile(rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]++))?")
 _BETWEEN_RESULTS = re.compile(rf"(?:{SPACE}:{SPACE}[0-9]++)?{SPACE},{SPACE}")
@@ -115,16 +96,18 @@ class _Scanner:
         self.scanned_until = 0 if skim else len(self.text)  # nothing before this is skimmed
         self.block = self._new_block(region)
         self.op: Op | None = None
+        self.uses: list[Use] = []  # of the current op, which gets them as a tuple, at half the size
+        self.mentions: list[int] = []
         self.opened: list[int] = []  # brackets of the current op
-        self.outer: list[tuple[Op, list[int]]] = []  # ops whose regions we are in
+        self.outer: list[tuple[Op, list[Use], list[int], list[int]]] = []  # those four, for each op around it
         self.asides: dict[int, int] = {}  # comments and resources, end -> start
         self.spare = len(self.text) + limits.UNSPELLED
 
     def run(self, position: int, end: int) -> None:
-        text, match = self.text, _TOKEN.match
-        handlers = {name: getattr(self, f"_on_{name}") for name in _TOKEN.groupindex if name != "end"}
-        while (found := match(text, position, end)) and (kind := found.lastgroup) != "end":
-            position = handlers[kind](found) if kind else found.end()
+        text, match = self.text, TOKEN.match
+        handlers = {kind: getattr(self, f"_on_{kind}", None) for kind in TOKEN.groupindex}
+        while (found := match(text, position, end)) and (handler := handlers[found.lastgroup or "end"]):
+            position = handler(found)
         if self.opened and (brackets := [at for at in self.opened if text[at] != "<"]):
             raise lexical.never_closed(text, brackets[-1])
         if self.outer:
@@ -134,7 +117,7 @@ class _Scanner:
             raise truncation(last)
         if not self.op and not self.block.ops and not self.module.aliases and self._is_garbage(last):
             raise SourceError(lexical.skip_space(text, 0), "expected an operation")
-        self._finish_op(end)
+        self._finish_op(last)
 
     def _is_garbage(self, last: int) -> bool:
         return self.block.region.op is None and bool(self.text[:last].lstrip("\ufeff").strip())
@@ -166,22 +149,26 @@ class _Scanner:
         """Whether anything but `<`, which may be a comparison, is open."""
         return any(self.text[at] != "<" for at in reversed(self.opened))
 
-    def _finish_op(self, position: int) -> None:
+    def _finish_op(self, end: int) -> None:
         if op := self.op:
-            if op.name == _NAMELESS and not op.generic:
-                raise SourceError(op.start, "expected an operation")
-            op.end = self._code_end(position)
-            op.uses, op.mentions = tuple(op.uses), tuple(op.mentions)  # half the size of lists
+            op.end, self.op = end, None
+            if self.uses:
+                op.uses, self.uses = tuple(self.uses), []
+            if self.mentions:
+                op.mentions, self.mentions = tuple(self.mentions), []
             if op.name[0] in "!#":
-                paths = tuple(dict.fromkeys(symbol.path for symbol in op.symbols))
-                self.module.aliases[op.name] = Alias(op.start, op.name_end, op.end, paths)
-                if paths:
-                    self.scanned_until = len(self.text)  # skimming would see no `@` where it is used
-            self.op = None
+                self._define_alias(op)
+            elif not op.name_width:
+                raise SourceError(op.start, "expected an operation")
+
+    def _define_alias(self, op: Op) -> None:
+        paths = tuple(dict.fromkeys(symbol.path for symbol in op.symbols))
+        self.module.aliases[op.name] = Alias(op.start, op.name_end, op.end, paths)
+        if paths:
+            self.scanned_until = len(self.text)  # skimming would see no `@` where it is used
 
     def _begin_op(self, start: int, name_start: int, name_end: int) -> Op:
-        if self.op:
-            self._finish_op(start)
+        """The op before must be finished."""
         name = self.text[name_start:name_end]
         if generic := name[0] == '"':
             lexical.check_string(self.text, name_start, name_end)
@@ -189,7 +176,8 @@ class _Scanner:
             if not name or name[0] in "!#^":
                 raise SourceError(name_start, "expected an operation name")
         op = self.op = Op(intern(name), generic, self.block, start, name_start, name_end - name_start)
-        op.is_function = name.endswith(".func") or name == "func"
+        if "func" in name:
+            op.is_function = name.endswith(".func") or name == "func"
         self.block.ops.append(op)
         return op
 
@@ -198,18 +186,28 @@ class _Scanner:
             raise SourceError(position, "expected an operation")
         return self.op
 
+    def _on_filler(self, found: re.Match[str]) -> int:
+        return found.end()
+
     def _on_value(self, found: re.Match[str]) -> int:
-        start, end = found.span("value")
+        start, end = found.end(1), found.end("name_end")
         op = self.op or self._begin_result_list(start)
-        op.uses = _appended(op.uses, Use(op, intern(found["value"]), 0, start, end - start))
+        self.uses.append(Use(op, intern(self.text[start:end]), 0, start, end - start))
         return end
 
     def _on_indices(self, found: re.Match[str]) -> int:
-        start, end = found.span("indices")
-        op = self._current(start)
-        uses = op.uses = op.uses if isinstance(op.uses, list) else []
-        for value in _VALUE.finditer(self.text, start, end):
-            uses.append(Use(op, name := intern(value[0]), 0, value.start(), len(name)))
+        start = found.end(1)
+        return self._take_operands(self._current(start), start, found.end(), -1)
+
+    def _take_operands(self, op: Op, start: int, end: int, memref: int) -> int:
+        """Take the values between `start` and `end`, and the type at `memref`, unless that is negative."""
+        if memref >= 0:
+            self.mentions.append(memref)
+        uses, text = self.uses, self.text
+        for name in _VALUE.findall(text, start, end if memref < 0 else memref):
+            start = text.find(name, start)
+            uses.append(Use(op, intern(name), 0, start, len(name)))
+            start += 1
         return end
 
     def _begin_result_list(self, start: int) -> Op:
@@ -219,36 +217,39 @@ class _Scanner:
         return self.op
 
     def _on_number(self, found: re.Match[str]) -> int:
-        start = found.start("value")
-        op = self._current(start)
-        op.uses = _appended(
-            op.uses, Use(op, found["value"], int(found["number"]), start, found.end() - start)
-        )
-        return found.end()
+        start, end = found.end(1), found.end()
+        name = self.text[start : found.end("name_end")]
+        self.uses.append(Use(self._current(start), name, int(found["number"]), start, end - start))
+        return end
 
     def _on_assigned(self, found: re.Match[str]) -> int:
         if self.opened:
-            if found["assigned"].isidentifier() or self._is_in_brackets():
+            if found["op"].isidentifier() or self._is_in_brackets():
                 return self._on_value(found)
             self.opened.clear()  # those were comparisons
-        if found["assigned"] in _LOOP_BOUNDS:
+        if found["op"] in _LOOP_BOUNDS:
             return self._on_value(found)
-        start, end = found.span("value")
-        earlier = self._take_back_results(start) if self.op and self.op.uses else ()
-        op = self._begin_op(earlier[0] if earlier else start, *found.span("assigned"))
-        if earlier or not self.text.startswith(" =", end):
+        text, start, end = self.text, found.end(1), found.end("name_end")
+        earlier: Sequence[int] = ()
+        if self.op:
+            last = self._code_end(start)
+            if text[last - 1] == "," and (earlier := self._take_back_results(start)):
+                last = self._code_end(earlier[0])
+            self._finish_op(last)
+        name_start, name_end = found.span("op")
+        op = self._begin_op(earlier[0] if earlier else start, name_start, name_end)
+        if earlier or text[end : end + 2] != " =":
             op.results = tuple(value for at in (*earlier, start) for value in self._result_group(op, at))
         else:
-            op.results = (Value(intern(found["value"]), op, start, end - start),)
-        return found.end()
+            op.results = (Value(intern(text[start:end]), op, start, end - start, []),)
+        return self._take_operands(op, name_end, found.end(), found.start("assigned_type"))
 
     def _take_back_results(self, last: int) -> list[int]:
         """In `%a, %b = ...`, `%a` was taken for an operand of the op before. Gives where each starts."""
-        previous, starts = self.op, [last]
-        assert previous and isinstance(previous.uses, list)
-        while previous.uses and _BETWEEN_RESULTS.fullmatch(self.text, previous.uses[-1].end, starts[-1]):
-            starts.append(previous.uses.pop().start)
-        if previous.start == starts[-1]:
+        uses, starts = self.uses, [last]
+        while uses and _BETWEEN_RESULTS.fullmatch(self.text, uses[-1].end, starts[-1]):
+            starts.append(uses.pop().start)
+        if self.op and self.op.start == starts[-1]:
             self.block.ops.pop()
             self.op = None
         return starts[:0:-1]
@@ -266,10 +267,12 @@ class _Scanner:
         return [Value(f"{name}#{n}", op, start, width) for n in range(count)]
 
     def _on_word(self, found: re.Match[str]) -> int:
-        start, end = found.span("word")
-        if not self.opened and self._starts_op(found["word"], start, found.start()):
+        start, end = found.end(1), found.end("word_end")
+        if not self.opened and self._starts_op(self.text[start:end], start, found.start()):
+            if self.op:
+                self._finish_op(self._code_end(start))
             self._begin_op(start, start, end)
-        return end
+        return self._take_operands(self._current(start), end, found.end(), found.start("word_type"))
 
     def _starts_op(self, word: str, start: int, after: int) -> bool:
         op = self.op
@@ -291,10 +294,11 @@ class _Scanner:
         return start - line_start == column and (follows == " %" or follows[:1] in "\r\n")
 
     def _on_string(self, found: re.Match[str]) -> int:
-        start, end = found.span("string")
+        start, end = found.end(1), found.end()
         lexical.check_string(self.text, start, end)
         called = self.text.startswith("(", lexical.skip_space(self.text, end))
         if not self.opened and called and end - start > 2 and not self._continues(start):
+            self._finish_op(self._code_end(start))
             self._begin_op(start, start, end)
         self._current(start)
         return end
@@ -302,11 +306,11 @@ class _Scanner:
     # Types, attributes and symbols
 
     def _on_memref(self, found: re.Match[str]) -> int:
-        start, end = found.span("memref")
+        start, end = found.end(1), found.end()
         if self.text[end - 1] != ">":
             end = self._on_blob(found)
-        op = self._current(start)
-        op.mentions = _appended(op.mentions, start)
+        self._current(start)
+        self.mentions.append(start)
         return end
 
     def _on_blob(self, found: re.Match[str]) -> int:
@@ -314,11 +318,12 @@ class _Scanner:
         return lexical.skip_group(self.text, lexical.skip_space(self.text, found.end()))
 
     def _on_alias(self, found: re.Match[str]) -> int:
-        (start, end), name = found.span("alias"), found["alias"]
+        start, end = found.end(1), found.end()
+        name = self.text[start:end]
         at_top = not self.opened and self.block.region.op is None
         definition = at_top and _ALIAS_DEFINITION.match(self.text, end)
         if definition and not self._continues(start):
-            self._finish_op(start)
+            self._finish_op(self._code_end(start))
             if name in self.module.aliases:
                 raise redefinition(self.text, start, f"the alias {name}")
             self.op = Op(name, False, self.block, start, start, definition.end() - start)
@@ -331,25 +336,25 @@ class _Scanner:
             op.symbols = _appended(op.symbols, SymbolRef(path, start, end))
         if name[0] == "!" and "." not in name and not self.text.startswith("<", end):
             if name in self.module.aliases:
-                op.mentions = _appended(op.mentions, start)
+                self.mentions.append(start)
             elif not any(self.text[at] == "<" for at in self.opened[-8:]):
                 raise SourceError(start, f"undefined type alias {name}")
         return end
 
     def _on_symbol(self, found: re.Match[str]) -> int:
-        start, end = found.span("symbol")
+        start, end = found.end(1), found.end()
         lexical.check_string(self.text, start, end)
         op = self._current(start)
-        op.symbols = _appended(op.symbols, SymbolRef(lexical.symbol_path(found["symbol"]), start, end))
+        op.symbols = _appended(op.symbols, SymbolRef(lexical.symbol_path(self.text[start:end]), start, end))
         return end
 
     def _on_comment(self, found: re.Match[str]) -> int:
-        start = found.start("comment")
-        self.asides[start + len(found["comment"].rstrip())] = start
+        start = found.end(1)
+        self.asides[start + len(self.text[start : found.end()].rstrip())] = start
         return found.end()
 
     def _on_resources(self, found: re.Match[str]) -> int:
-        start = found.start("resources")
+        start = found.end(1)
         end = self.text.find("#-}", start)
         if end < 0:
             raise SourceError(start, "'{-#' is never closed")
@@ -358,13 +363,14 @@ class _Scanner:
 
     def _on_stray(self, found: re.Match[str]) -> int:
         if not self.opened:
-            raise SourceError(found.start("stray"), f"expected a name after '{found['stray']}'")
+            raise SourceError(found.end(1), f"expected a name after '{found[0][-1]}'")
         return found.end()
 
     # Blocks and regions
 
     def _on_caret(self, found: re.Match[str]) -> int:
-        (start, end), name = found.span("caret"), found["caret"]
+        start, end = found.end(1), found.end()
+        name = self.text[start:end]
         after = lexical.skip_space(self.text, end)
         if not self.opened and self.text.startswith("(", after):
             after = lexical.skip_group(self.text, after)
@@ -373,21 +379,22 @@ class _Scanner:
             op = self._current(start)
             op.successors = _appended(op.successors, name)
             return end
-        self._finish_op(start)
+        self._finish_op(self._code_end(start))
         if self.block.ops or self.block.label:
             self.block = self._new_block(self.block.region)
         region = self.block.region
         region.labels = region.labels or {}
         region.labels[name] = self.block
-        self.op = self.block.label = Op(LABEL, False, self.block, start, start, end - start, colon.end())
+        self.op = self.block.label = Op(LABEL, False, self.block, start, start, end - start)
         self.opened.append(start)  # nothing among the arguments starts an op
         position = lexical.skip_space(self.text, end) + 1
-        while position < after - 1 and (token := _TOKEN.match(self.text, position, after - 1)):
+        while position < after - 1 and (token := TOKEN.match(self.text, position, after - 1)):
             if token.lastgroup == "end":
                 break
-            ignored = token.lastgroup in (None, "brace", "open", "close", "caret")
+            ignored = token.lastgroup in ("brace", "open", "close", "caret")
             position = token.end() if ignored else getattr(self, f"_on_{token.lastgroup}")(token)
-        self.op, self.opened = None, []
+        self._finish_op(colon.end())
+        self.opened.clear()
         return colon.end()
 
     def _on_open(self, found: re.Match[str]) -> int:
@@ -396,7 +403,7 @@ class _Scanner:
         return found.end()
 
     def _on_brace(self, found: re.Match[str]) -> int:
-        start = found.start("brace")
+        start = found.end(1)
         op = self._current(start)
         if not self._opens_region(op, start):
             return self._on_open(found)
@@ -406,8 +413,9 @@ class _Scanner:
             return region.end
         if len(self.outer) >= limits.REGION_DEPTH:
             raise SourceError(start, f"regions nest more than {limits.REGION_DEPTH} deep")
-        self.outer.append((op, self.opened))
-        self.op, self.opened, self.block = None, [], self._new_block(region)
+        self.outer.append((op, self.uses, self.mentions, self.opened))
+        self.op, self.uses, self.mentions, self.opened = None, [], [], []
+        self.block = self._new_block(region)
         return start + 1
 
     def _opens_region(self, op: Op, start: int) -> bool:
@@ -438,8 +446,8 @@ class _Scanner:
         if not (ends_region and self.outer):
             lexical.close_bracket(self.text, self.opened, position)
             return position + 1
-        self._finish_op(position)
+        self._finish_op(self._code_end(position))
         self.block.region.end = position + 1
-        self.op, self.opened = self.outer.pop()
+        self.op, self.uses, self.mentions, self.opened = self.outer.pop()
         self.block = self.op.block
         return position + 1

@@ -1,0 +1,47 @@
+"""The scanner's tokens. One match passes over whatever means nothing to it, and takes the next token.
+
+An alternative that starts with a character, and not with a group, costs the engine nothing when it does not
+apply. So a token's kind is an empty group at its end, and it starts at group 1.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
+
+_PUNCTUATION = r"""[^%"{}()\[\]<>^@!\#/A-Za-z_0-9-]*+"""
+_IGNORED = r"(?:[0-9][\w.]*+ | ->? | <= | /(?!/) | to(?![\w$.]) | index(?![\w$.]) | [if][0-9]++(?![\w$.]))"
+_FLAT = r"""[^()\[\]{}<>"/@^!\#=]*+"""  # between brackets, where only values mean anything
+_FLAT_MEMREF = r"""memref<[^<>()\[\]{}"/-]*+>"""
+_EQUALS = rf"(?::{SPACE}[0-9]++{SPACE}|)={SPACE}"
+_OPERAND = rf"""%{SUFFIX}(?!{SPACE}(?:\#|{_EQUALS}["A-Za-z_]))"""
+
+
+def _with_operands(kind: str) -> str:
+    """Most ops are a name, plain operands and a memref type, which make one token."""
+    return rf"""(?:[ ,]*+(?:{_OPERAND} | \[{_FLAT}\] | \({_FLAT}\))){{0,64}}
+        (?:[ :]*+(?P<{kind}_type>{_FLAT_MEMREF})|) (?P<{kind}>)"""
+
+
+TOKEN = re.compile(
+    rf"""{_PUNCTUATION}(?:{_IGNORED}{_PUNCTUATION}(?:{_IGNORED}{_PUNCTUATION}){{0,2048}}|) ()
+    (?: %{SUFFIX}(?P<name_end>)
+          (?: {SPACE}(?: \#(?P<number>[0-9]{{1,9}})
+                       | {_EQUALS}(?P<op>{WORD}|{STRING}(?={SPACE}\()) {_with_operands("assigned")} )
+            | (?P<value>) )
+      | \[{_FLAT}\](?P<indices>)
+      | \{{(?: -\#(?P<resources>) | (?P<brace>) )
+      | [(\[<](?P<open>)
+      | [)\]}}>](?P<close>)
+      | (?:{_FLAT_MEMREF}|memref(?={SPACE}<))(?P<memref>)
+      | (?:dense|affine_map|affine_set|vector|array|sparse|dense_resource)(?={SPACE}<)(?P<blob>)
+      | {WORD}(?P<word_end>) {_with_operands("word")}
+      | (?:{STRING}|")(?P<string>)
+      | {COMMENT}(?P<comment>)
+      | [!\#]{SUFFIX}(?P<alias>)
+      | {SYMBOL_PATH}(?P<symbol>)
+      | \^{SUFFIX}(?P<caret>)
+      | \Z(?P<end>) | [%^@!\#](?P<stray>) | (?P<filler>) )""",
+    re.VERBOSE,
+)
