@@ -27,8 +27,8 @@ class Lines:
         return starts
 
     def position(self, offset: int) -> Position:
-        line = bisect_right(self.starts, offset)
-        return Position(line, offset - self.starts[line - 1] + 1, offset) if line else Position(1, 1, offset)
+        line = bisect_right(starts := self.starts, offset)
+        return Position(line, offset - starts[line - 1] + 1, offset) if line else Position(1, 1, offset)
 
     def range(self, start: int, end: int) -> Range:
         return Range(self.position(start), self.position(end))

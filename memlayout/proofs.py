@@ -80,9 +80,11 @@ class _Prover:
             assert function
             return self.carried_to(function, str(atom))
         first = min(sightings, key=lambda one: (one.op.function is not self.op, one.op.start), default=None)
-        site = first and self.explanation.narrator.site(first.op, first.detail, first.span)
+        if first is None:
+            return Proof(str(atom))
+        site = self.explanation.narrator.site(first.op, first.detail, first.span)
         more = f"and in {len(sightings) - 1} more places" if len(sightings) > 1 else ""
-        return Proof(str(atom), None, ", ".join(filter(None, (first and first.detail, more))), site)
+        return Proof(str(atom), None, ", ".join(filter(None, (first.detail, more))), site)
 
     def carried_to(self, function: Op, statement: str) -> Proof:
         """The calls from a function to its root, side by side so that a long chain stays flat."""

@@ -29,7 +29,7 @@ def _bound(cursor: Cursor, keyword: str) -> Bound:
     cursor.take(keyword)
     return (
         Bound(*cursor.applied_map())
-        if cursor.peek(("#", "affine_map"))
+        if cursor.starts_with("#", "affine_map")
         else forms.value_bound(cursor.mixed())
     )
 

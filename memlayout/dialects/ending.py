@@ -55,7 +55,7 @@ def _lacks_its_end(program: Program, op: Op, reader: Reader | None) -> bool:
         if op.name in MODULE_OPS or program.text.find("(", op.start, op.end) < 0:
             return True
     cursor = Cursor(program.types, op)
-    if op.name == "func.func" and not op.generic and cursor.peek(("@", "public")):
+    if op.name == "func.func" and not op.generic and cursor.starts_with("@", "public"):
         return True  # only a function with a body can be public
     try:
         if op.generic:

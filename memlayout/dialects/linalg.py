@@ -173,7 +173,7 @@ def _read_custom(form: _Form) -> None:
             Typed(v.use, t.ref) for v, t in zip(values.entries, types.entries, strict=True) if v.use and t.ref
         ]
 
-    while cursor.position < cursor.op.end and not cursor.at_region() and not cursor.peek("loc"):
+    while cursor.position < cursor.op.end and not cursor.at_region() and not cursor.starts_with("loc"):
         is_first = cursor.last == cursor.op.name_end
         if cursor.take("ins"):
             form.inputs = operands()
@@ -184,7 +184,7 @@ def _read_custom(form: _Form) -> None:
         elif is_first and cursor.op.name in ("linalg.map", "linalg.reduce") and cursor.peek("{"):
             found = _PAYLOAD.fullmatch(cursor.text, *cursor.atom())
             form.payload = found[1] if found else None
-        elif cursor.peek(("{", "#")):
+        elif cursor.peek("{#"):
             cursor.attributes.add(cursor.atom())
         elif cursor.peek("("):
             start, end = cursor.atom()

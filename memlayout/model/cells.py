@@ -48,6 +48,7 @@ class Cell:
         "_group",
         "_junction",
         "foreign",
+        "is_buffer",
         "op",
         "parts",
         "same_as",
@@ -66,12 +67,10 @@ class Cell:
         self.span = span
         self.value = value
         self.foreign = foreign  # inside a type that is not understood
-        hidden = foreign or type(type_) is Type
+        self.is_buffer = type_.is_laid_out  # it belongs to a group itself, and not only its parts
         self.parts: Sequence[Cell | None] = _NO_LAYOUT_INSIDE
         if type_.has_layout and (len(type_.parts) != 1 or type_.parts[0].has_layout):
-            self.parts = [
-                Cell(part, op, span, value, hidden) if part.has_layout else None for part in type_.parts
-            ]
+            self.parts = _parts(self)
         self.view: View | None = None
         self.sizes: Sequence[Mixed] | None = None  # logical sizes, where the defining op has them
         self.same_as: Cell | None = None  # a buffer with the same logical sizes
@@ -83,10 +82,8 @@ class Cell:
         assert isinstance(self.type, Memref)
         return self.type
 
-    @property
-    def is_buffer(self) -> bool:
-        """Whether this cell itself belongs to a group, and not only its parts."""
-        return self.type.is_laid_out or self.view is not None
+    def look_through(self, view: View) -> None:
+        self.view, self.is_buffer = view, True
 
     @property
     def form(self) -> Form | None:
@@ -116,8 +113,9 @@ class Cell:
 
     def positions(self) -> list[Cell]:
         """This cell and, inside function types, each input and result: all that a size can travel beside."""
-        parts = self.parts if isinstance(self.type, FunctionType) else ()
-        return [self, *(position for part in parts if part for position in part.positions())]
+        if not isinstance(self.type, FunctionType):
+            return [self]
+        return [self, *(position for part in self.parts if part for position in part.positions())]
 
     @property
     def group(self) -> Cell:
@@ -152,6 +150,15 @@ class Cell:
         self.tie(other)
 
     def unify_parts(self, other: Cell) -> None:
-        for mine, theirs in zip(self.parts, other.parts, strict=False):
-            if mine and theirs:
-                mine.unify(theirs)
+        if self.parts is not _NO_LAYOUT_INSIDE:
+            for mine, theirs in zip(self.parts, other.parts, strict=False):
+                if mine and theirs:
+                    mine.unify(theirs)
+
+
+def _parts(whole: Cell) -> list[Cell | None]:
+    hidden = whole.foreign or type(whole.type) is Type
+    return [
+        Cell(part, whole.op, whole.span, whole.value, hidden) if part.has_layout else None
+        for part in whole.type.parts
+    ]

@@ -6,8 +6,8 @@ Roles claim the uses and definitions that they understand. Whatever is left uncl
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from .. import facts
 from ..config import Config
@@ -25,7 +25,8 @@ _used_by = lru_cache(maxsize=1024)(facts.UsedBy)
 _made_by = lru_cache(maxsize=1024)(facts.MadeBy)
 
 
-class Sighting(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Sighting:
     """A fact about a cell's group, and where it was seen."""
 
     cell: Cell
@@ -62,8 +63,9 @@ class Observer:
             self.sightings.append(Sighting(buffer, fact, op, detail))
 
     def new_cell(self, type_: Type, op: Op, span: Span, value: Value | None = None) -> Cell:
-        self.cells.append(Cell(type_, op, span, value))
-        return self.cells[-1]
+        cell = Cell(type_, op, span, value)
+        self.cells.append(cell)
+        return cell
 
     def spelled(self, ref: TypeRef | None, cell: Cell | None) -> None:
         """The type at `ref` is the cell's, and changes with it."""
@@ -77,7 +79,8 @@ class Observer:
         cell = self.values.get(value)
         if cell is None:
             if type_.has_layout or force:
-                cell = self.values[value] = self.new_cell(type_, value.op, (value.start, value.end), value)
+                span = value.start, value.start + value.width
+                cell = self.values[value] = self.new_cell(type_, value.op, span, value)
                 self.new_values.append(value)
         elif cell.type is not type_ and cell.type.key != type_.key:
             return self._mismatch(cell, value, type_, at)
@@ -127,22 +130,21 @@ class Observer:
     def slot(self, slot: Slot) -> Cell | None:
         if slot in self.slots:
             return self.slots[slot]
-        refs = [entry.ref for entry in slot.entries if entry.ref]
-        span = refs[0][1:] if refs else slot.op.head
-        cell = self.slots[slot] = self.new_cell(slot.type, slot.op, span) if slot.type.has_layout else None
-        for ref in refs:
-            if ref.type.key != slot.type.key:
-                raise SourceError(ref.start, f"expected {slot.type.text}, found {ref.type.text}")
-            self.spelled(ref, cell)
-        sources = [self.use(entry.use, slot.type) for entry in slot.entries if entry.use]
-        targets = [self.define(value, slot.type) for value in slot.values]
-        if cell:
-            for position in cell.positions():
-                self.sizes.feed(position)
-            for source in filter(None, sources):
+        type_ = slot.type
+        cell = self.slots[slot] = self.new_cell(type_, slot.op, slot.span) if type_.has_layout else None
+        for position in cell.positions() if cell else ():
+            self.sizes.feed(position)
+        for entry in slot.entries:
+            if ref := entry.ref:
+                if ref.type is not type_ and ref.type.key != type_.key:
+                    raise SourceError(ref.start, f"expected {type_.text}, found {ref.type.text}")
+                self.spelled(ref, cell)
+        for entry in slot.entries:
+            if entry.use and (source := self.use(entry.use, type_)) and cell:
                 cell.tie(source)
                 self.sizes.feed(cell, source)
-            for target in filter(None, targets):
+        for value in slot.values:
+            if (target := self.define(value, type_)) and cell:
                 cell.unify(target)
         return cell
 

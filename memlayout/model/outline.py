@@ -23,9 +23,9 @@ class Outline:
         self.symbols: dict[Op, SymbolRef] = {}  # the name that each op defines
         self._tables: dict[Op | None, dict[str, Op]] = {}
         names.resolve(self.module, self.module.body, {}, None)
-        self.ops = list(self.module.body.walk())
+        self.ops = self.module.ops
         for op in self.ops:
-            if op.regions or op.is_function or op.name == GLOBAL_OP:
+            if op.is_function or op.name == GLOBAL_OP or (op.regions and (not op.function or _is_module(op))):
                 self._declare(op)
 
     def release(self) -> None:
@@ -39,7 +39,7 @@ class Outline:
             for region in op.regions:
                 del region.op, region.blocks, region.labels
             del op.block, op.function, op.uses, op.results
-        del self.ops, self.module.body.blocks, self.module.body.labels
+        del self.ops, self.module.ops, self.module.body.blocks, self.module.body.labels
 
     @cached_property
     def functions(self) -> list[Op]:
@@ -59,8 +59,6 @@ class Outline:
             raise scanner.redefinition(self.text, symbol.start, f"@{symbol.path[0]}")
 
     def _defined_symbol(self, op: Op) -> SymbolRef | None:
-        if not (op.is_function or op.name == GLOBAL_OP or _is_module(op) or op.function is None):
-            return None
         if not op.generic:
             return op.symbols[0] if op.symbols and op.symbols[0].start < op.head[1] else None
         tail = op.regions[-1].end if op.regions else op.end
@@ -80,9 +78,8 @@ class Outline:
     @cached_property
     def references(self) -> list[tuple[Op, SymbolRef, Op]]:
         """Each op that names a symbol, with the name and its definition. A skimmed body is one op."""
-        return [
-            reference for op in self.ops if op.symbols or op.regions for reference in self._references(op)
-        ]
+        users = [op for op in self.ops if op.symbols or op.is_function]
+        return [reference for op in users for reference in self._references(op)]
 
     def _references(self, op: Op) -> Iterator[tuple[Op, SymbolRef, Op]]:
         inside = [s for region in op.regions if region.skimmed for s in scanner.symbols_in(self.text, region)]
@@ -92,15 +89,11 @@ class Outline:
 
     def open(self, function: Op) -> None:
         """Scan a skimmed body after all."""
-        added: list[Op] = []
         for region in function.regions:
             if region.skimmed:
                 scanner.scan_skimmed(self.module, region)
                 names.resolve(self.module, region, names.bound_by(function), function)
-                added += region.walk()
-        if added:
-            self.ops += added
-            self.__dict__.pop("references", None)
+                self.__dict__.pop("references", None)
 
     @cached_property
     def calls(self) -> list[Calls]:

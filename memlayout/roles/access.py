@@ -95,11 +95,12 @@ class Access(Role):
         return type(self) is Access
 
     def observe(self, seen: Observer) -> None:
-        cells = [seen.operand(subscript.buffer) for subscript in self.subscripts]
-        if cells[0] and (element := cells[0].parts[0]):
+        first = seen.operand(self.subscripts[0].buffer)
+        for subscript in self.subscripts[1:]:
+            if (other := seen.operand(subscript.buffer)) and first:
+                first.unify_parts(other)
+        if first and (element := first.parts[0]):
             self._observe_element(seen, element)
-            for other in filter(None, cells[1:]):
-                cells[0].unify_parts(other)
 
     def _observe_element(self, seen: Observer, element: Cell) -> None:
         """The buffer's elements are buffers with layouts."""

@@ -89,7 +89,9 @@ class Subview(Slice):
         assert result
         if source.base is result:
             raise SourceError(self.op.start, "the subview is a view of itself")
-        result.view = View(source, self.source, self.offsets, self.strides, self.kept, depth, is_affine)
+        result.look_through(
+            View(source, self.source, self.offsets, self.strides, self.kept, depth, is_affine)
+        )
         result.sizes = [self.sizes[axis] for axis in self.kept]
         source.tie(result)
         seen.note(source, facts.Viewed(self.op.name, "accessed"), self.op)

@@ -19,7 +19,7 @@ from .types import FunctionType, Type
 
 _T = TypeVar("_T")
 _SPACE = re.compile(SPACE)
-_NO_SPACE = "%,:()[]"  # the commonest characters right after a token
+_NO_SPACE = frozenset(map(chr, range(33, 127))) - {"/"}  # what starts neither a space nor a comment
 _WORD = re.compile(WORD)
 _INTEGER = re.compile(rf"(?:-{SPACE})?(?:0x[0-9a-fA-F]++|[0-9]++)")
 _ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
@@ -65,34 +65,42 @@ class Generic:
 class Cursor:
     """`position` is always at the next token, and `last` at the end of the one before."""
 
+    __slots__ = ("_next_use", "attributes", "last", "op", "position", "text", "types")
+
     def __init__(self, types: TypeReader, op: Op) -> None:
         self.types = types
         self.text = types.text
         self.op = op
-        self.position = self.last = 0
-        self.attributes = Attributes(types, op.name_end)
+        self.position = self.last = op.name_start + op.name_width
+        self.attributes = Attributes(types, self.last)
         self._next_use = 0
-        self.advance(op.name_end)
+        self.advance(self.last)
 
     def advance(self, end: int) -> None:
         self.last = self.position = end
-        if (
-            end < self.op.end
-            and self.text[end] not in _NO_SPACE
-            and (space := _SPACE.match(self.text, end, self.op.end))
-        ):
-            self.position = space.end()
+        if end < self.op.end and (blank := self.text[end]) not in _NO_SPACE:
+            if blank == " " and self.text[end + 1] in _NO_SPACE:
+                self.position = end + 1
+            elif space := _SPACE.match(self.text, end, self.op.end):
+                self.position = space.end()
 
-    def peek(self, token: str | tuple[str, ...]) -> bool:
-        return self.text.startswith(token, self.position, self.op.end)
+    def peek(self, characters: str) -> bool:
+        """Whether one of `characters` is next."""
+        return self.position < self.op.end and self.text[self.position] in characters
+
+    def starts_with(self, *prefixes: str) -> bool:
+        return self.text.startswith(prefixes, self.position, self.op.end)
 
     def take(self, token: str) -> bool:
         """Consume punctuation or a whole keyword, if it is next."""
-        if not self.text.startswith(token, self.position, self.op.end):
+        start = self.position
+        if start >= self.op.end or self.text[start] != token[0]:
             return False
-        if token[0].isalpha() and (word := _WORD.match(self.text, self.position)) and word[0] != token:
+        if len(token) > 1 and not self.starts_with(token):
             return False
-        self.advance(self.position + len(token))
+        if token[0].isalpha() and (word := _WORD.match(self.text, start)) and word[0] != token:
+            return False
+        self.advance(start + len(token))
         return True
 
     def _lacks(self, what: str) -> Unreadable:
@@ -115,19 +123,19 @@ class Cursor:
         found = _ATOM.match(self.text, start, self.op.end)
         if found:
             self.advance(found.end())
-        if self.peek("<" if found else ("(", "[", "{", "<")):
+        if self.peek("<" if found else "([{<"):
             self.advance(skip_group(self.text, self.position))
         elif not found:
             raise self._lacks("a keyword or an attribute")
         return start, self.last
 
-    def skip_to(self, token: str) -> None:
+    def skip_to(self, character: str) -> None:
         """Pass over keywords, operands and hints that no rewrite touches, keeping attributes."""
-        while not self.peek(token):
+        while not self.peek(character):
             if self.peek("%"):
                 self.use()
             elif self.at_region():
-                raise Unreadable(f"expected '{token}' before its region")
+                raise Unreadable(f"expected '{character}' before its region")
             elif self.peek("{"):
                 self.dictionary()
             elif not (self.take(",") or self.take("->")):
@@ -140,8 +148,8 @@ class Cursor:
         items = [item()]
         while self.take(","):
             items.append(item())
-        if closer:
-            self.expect(closer)
+        if closer and not self.take(closer):
+            raise self._lacks(f"'{closer}'")
         return items
 
     def enclosed(self, brackets: str, item: Callable[[], _T]) -> list[_T]:
@@ -167,15 +175,19 @@ class Cursor:
     # Values
 
     def _first_use_ahead(self) -> int:
-        uses = self.op.uses
-        while self._next_use < len(uses) and uses[self._next_use].start < self.position:
-            self._next_use += 1
-        return self._next_use
+        uses, index = self.op.uses, self._next_use
+        while index < len(uses) and uses[index].start < self.position:
+            index += 1
+        self._next_use = index
+        return index
 
     def _name(self) -> Use:
-        uses, index = self.op.uses, self._first_use_ahead()
+        uses, index = self.op.uses, self._next_use
+        if index == len(uses) or uses[index].start != self.position:
+            index = self._first_use_ahead()
         if index == len(uses) or (use := uses[index]).start != self.position:
             raise self._lacks("a value")
+        self._next_use = index + 1
         self.advance(use.start + use.width)
         return use
 
@@ -208,7 +220,7 @@ class Cursor:
 
     def affine_list(self) -> tuple[AffineMap, Sequence[Use]]:
         """`[%i + 1, symbol(%n)]` or `(%i, 4)`, as a map and its operands."""
-        if not self.peek(("[", "(")):
+        if not self.peek("[("):
             raise self._lacks("subscripts")
         end = skip_group(self.text, self.position)
         try:
@@ -251,7 +263,7 @@ class Cursor:
         return self.type()
 
     def at_region(self) -> bool:
-        return any(region.start == self.position for region in self.op.regions)
+        return self.position in [region.start for region in self.op.regions]
 
     def skip_rest(self) -> None:
         """Pass over regions, the keywords between them, and trailing attributes."""
@@ -355,6 +367,6 @@ class Cursor:
 
 
 def defined(use: Use) -> Use:
-    if use.value is None or use.binds:
+    if use.value is None or use.value.start == use.start:
         raise SourceError(use.start, f"undefined value {use.spelling}")
     return use

@@ -23,7 +23,7 @@ class Value:
     op: Op  # the op, label or function that defines it
     start: int
     width: int
-    uses: list[Use] = field(default_factory=list)
+    uses: list[Use]
 
     @property
     def end(self) -> int:
@@ -117,8 +117,8 @@ class Op:
 @dataclass(eq=False, slots=True)
 class Block:
     region: Region
-    label: Op | None = None
-    ops: list[Op] = field(default_factory=list)
+    label: Op | None
+    ops: list[Op]
 
 
 @dataclass(eq=False, slots=True)
@@ -135,21 +135,11 @@ class Region:
 
     def walk(self) -> Iterator[Op]:
         """Every label and op inside, in the order of the text."""
-        pending = [self._children()]
-        while pending:
-            for op in pending[-1]:
-                yield op
-                if op.regions:
-                    pending += [region._children() for region in reversed(op.regions)]
-                    break
-            else:
-                pending.pop()
-
-    def _children(self) -> Iterator[Op]:
         for block in self.blocks:
-            if block.label:
-                yield block.label
-            yield from block.ops
+            for op in (block.label, *block.ops) if block.label else block.ops:
+                yield op
+                for region in op.regions:
+                    yield from region.walk()
 
 
 class Alias(NamedTuple):
@@ -164,5 +154,6 @@ class Module:
     text: str
     body: Region
     aliases: dict[str, Alias] = field(default_factory=dict)  # keyed with the `#` or `!`
+    ops: list[Op] = field(default_factory=list)  # with the labels, at any depth, as they were scanned
     # Values whose names an earlier region defines too, though it may use them. Such a name must not move.
     shadowed: set[Value] = field(default_factory=set)

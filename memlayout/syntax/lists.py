@@ -64,6 +64,14 @@ class Slot:
     entries: tuple[Entry, ...] = ()
     values: tuple[Value, ...] = ()  # arguments and results that it defines
 
+    @property
+    def span(self) -> Span:
+        """Where its type is first spelled, or else its op."""
+        for entry in self.entries:
+            if entry.ref:
+                return entry.ref[1:]
+        return self.op.head
+
 
 class Count(NamedTuple):
     """An integer in an attribute. Where it sizes a segment of operands, `slots` are those."""

@@ -9,16 +9,20 @@ from .ir import FUNCTION_OPS, Block, Module, Op, Region, Use, Value
 from .lexical import SPACE, SUFFIX
 
 Scope = dict[str, Sequence[Value]]
+Hidden = dict[str, Sequence[Value] | None]  # what names meant outside a region
 
 _BINDING = re.compile(rf"{SPACE}(?:=|loc\b)|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}{SPACE}\){SPACE}(?:=|in\b)")
 
 
 def resolve(module: Module, region: Region, scope: Scope, function: Op | None) -> None:
     """Resolve all uses inside `region`. `scope` comes back as it was given."""
-    definitions = _definitions(region)
-    hidden = {name: scope.get(name) for name, _ in definitions}
-    repeats_a_name = len(hidden) < len(definitions)
-    scope.update(reversed(definitions))  # a use may come before its definition
+    hidden: Hidden = {}
+    repeats_a_name = False
+    for name, values in _definitions(region):  # a use may come before its definition
+        if name in hidden:
+            repeats_a_name = True
+        else:
+            hidden[name], scope[name] = scope.get(name), values
     for block in region.blocks:
         if block.label:
             block.label.function = function
@@ -31,9 +35,9 @@ def resolve(module: Module, region: Region, scope: Scope, function: Op | None) -
                 for body in op.regions:
                     resolve(module, body, bound_by(op), op)
             elif op.regions:
-                arguments = _resolve_header(module.text, op, scope)
-                shadowed = {name: scope.get(name) for name in arguments}
-                scope.update(arguments)
+                shadowed: Hidden = {}
+                for name, values in _resolve_header(module.text, op, scope).items():
+                    shadowed[name], scope[name] = scope.get(name), values
                 for body in op.regions:
                     resolve(module, body, scope, op.function)
                 _restore(module, op.regions[0], scope, shadowed)
@@ -59,7 +63,7 @@ def _definitions(region: Region) -> list[tuple[str, Sequence[Value]]]:
     return found
 
 
-def _restore(module: Module, left: Region, scope: Scope, hidden: dict[str, Sequence[Value] | None]) -> None:
+def _restore(module: Module, left: Region, scope: Scope, hidden: Hidden) -> None:
     for name, values in hidden.items():
         if values is None:
             del scope[name]
@@ -77,7 +81,7 @@ def _may_come_first(later: Op, region: Region) -> bool:
 
 
 def _bind(use: Use) -> Value:
-    use.value = Value(use.name, use.op, use.start, use.width)
+    use.value = Value(use.name, use.op, use.start, use.width, [])
     return use.value
 
 

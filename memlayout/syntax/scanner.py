@@ -17,9 +17,8 @@ from ..errors import SourceError
 from . import lexical
 from .ir import FUNCTION_OPS, LABEL, MODULE_OPS, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
-from .tokens import TOKEN
+from .tokens import TOKEN, values_in
 
-_VALUE = re.compile(rf"%{SUFFIX}")
 _RESULT = re.compile(rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]++))?")
 _BETWEEN_RESULTS = re.compile(rf"(?:{SPACE}:{SPACE}[0-9]++)?{SPACE},{SPACE}")
 _REGION_START = re.compile(
@@ -125,8 +124,9 @@ class _Scanner:
     # Ops
 
     def _new_block(self, region: Region) -> Block:
-        region.blocks.append(Block(region))
-        return region.blocks[-1]
+        block = Block(region, None, [])
+        region.blocks.append(block)
+        return block
 
     def _code_end(self, position: int) -> int:
         """Where the last token before `position` ends."""
@@ -141,9 +141,7 @@ class _Scanner:
 
     def _continues(self, position: int) -> bool:
         """Whether the punctuation before `position` still waits for an operand or a type."""
-        if self.op is None:
-            return False
-        return self.text.endswith(OPEN_ENDS, 0, self._code_end(position))
+        return self.op is not None and self.text.endswith(OPEN_ENDS, 0, self._code_end(position))
 
     def _is_in_brackets(self) -> bool:
         """Whether anything but `<`, which may be a comparison, is open."""
@@ -179,6 +177,7 @@ class _Scanner:
         if "func" in name:
             op.is_function = name.endswith(".func") or name == "func"
         self.block.ops.append(op)
+        self.module.ops.append(op)
         return op
 
     def _current(self, position: int) -> Op:
@@ -203,17 +202,15 @@ class _Scanner:
         """Take the values between `start` and `end`, and the type at `memref`, unless that is negative."""
         if memref >= 0:
             self.mentions.append(memref)
-        uses, text = self.uses, self.text
-        for name in _VALUE.findall(text, start, end if memref < 0 else memref):
-            start = text.find(name, start)
-            uses.append(Use(op, intern(name), 0, start, len(name)))
-            start += 1
+        for name, offset, width in values_in(self.text[start : end if memref < 0 else memref]):
+            self.uses.append(Use(op, name, 0, start + offset, width))
         return end
 
     def _begin_result_list(self, start: int) -> Op:
         """Hold the names of `%a, %b = ...` at the top of a block until the op's name arrives."""
         self.op = Op(_NAMELESS, False, self.block, start, start, 0)
         self.block.ops.append(self.op)
+        self.module.ops.append(self.op)
         return self.op
 
     def _on_number(self, found: re.Match[str]) -> int:
@@ -251,6 +248,7 @@ class _Scanner:
             starts.append(uses.pop().start)
         if self.op and self.op.start == starts[-1]:
             self.block.ops.pop()
+            self.module.ops.pop()
             self.op = None
         return starts[:0:-1]
 
@@ -259,12 +257,12 @@ class _Scanner:
         assert found
         name, width = intern(found[1]), len(found[0])
         if found[2] is None:
-            return [Value(name, op, start, width)]
+            return [Value(name, op, start, width, [])]
         count = int(found[2][:18])
         self.spare -= count
         if count == 0 or self.spare < 0:
             raise SourceError(start, f"an op cannot have {count} results")
-        return [Value(f"{name}#{n}", op, start, width) for n in range(count)]
+        return [Value(f"{name}#{n}", op, start, width, []) for n in range(count)]
 
     def _on_word(self, found: re.Match[str]) -> int:
         start, end = found.end(1), found.end("word_end")
@@ -386,6 +384,7 @@ class _Scanner:
         region.labels = region.labels or {}
         region.labels[name] = self.block
         self.op = self.block.label = Op(LABEL, False, self.block, start, start, end - start)
+        self.module.ops.append(self.op)
         self.opened.append(start)  # nothing among the arguments starts an op
         position = lexical.skip_space(self.text, end) + 1
         while position < after - 1 and (token := TOKEN.match(self.text, position, after - 1)):

@@ -7,12 +7,14 @@ apply. So a token's kind is an empty group at its end, and it starts at group 1.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
+from sys import intern
 
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
 
 _PUNCTUATION = r"""[^%"{}()\[\]<>^@!\#/A-Za-z_0-9-]*+"""
 _IGNORED = r"(?:[0-9][\w.]*+ | ->? | <= | /(?!/) | to(?![\w$.]) | index(?![\w$.]) | [if][0-9]++(?![\w$.]))"
-_FLAT = r"""[^()\[\]{}<>"/@^!\#=]*+"""  # between brackets, where only values mean anything
+_FLAT = r"""[^()\[\]{}<>"/@^!\#=]{0,120}+"""  # between brackets, where only values mean anything
 _FLAT_MEMREF = r"""memref<[^<>()\[\]{}"/-]*+>"""
 _EQUALS = rf"(?::{SPACE}[0-9]++{SPACE}|)={SPACE}"
 _OPERAND = rf"""%{SUFFIX}(?!{SPACE}(?:\#|{_EQUALS}["A-Za-z_]))"""
@@ -45,3 +47,10 @@ TOKEN = re.compile(
       | \Z(?P<end>) | [%^@!\#](?P<stray>) | (?P<filler>) )""",
     re.VERBOSE,
 )
+_VALUE = re.compile(rf"%{SUFFIX}")
+
+
+@lru_cache(maxsize=4096)
+def values_in(operands: str) -> tuple[tuple[str, int, int], ...]:
+    """The name, offset and width of each value among a token's operands."""
+    return tuple([(intern(found[0]), found.start(), len(found[0])) for found in _VALUE.finditer(operands)])

@@ -30,7 +30,7 @@ from .lists import TypeRef
 from .types import FunctionType, Memref, TupleType, Type, Vector
 
 _NAMED = re.compile(rf"(?:!{SUFFIX}|{WORD})({SPACE}<)?")
-_FLAT = re.compile(r'\w++<[^<>()\[\]{}"/]*+>')
+_SHORT = 120  # characters, within which a type that was seen before is recognized
 _ALIAS = re.compile(rf"[!#]{SUFFIX}")
 _SIZE = re.compile(rf"{SPACE}(\?|\*|[0-9]++|\[\s*+[0-9]++\s*+\]){SPACE}x")
 _INNER_TYPE = re.compile(rf"\bmemref\s*+<|!{SUFFIX}|{STRING}")
@@ -47,8 +47,8 @@ class TypeReader:
     def end_of_type(self, start: int) -> int | None:
         """Where the type that starts at `start` ends, if one does."""
         text = self.text
-        if flat := _FLAT.match(text, start):
-            return flat.end()
+        if text[start : (end := text.find(">", start, start + _SHORT) + 1)] in self._known:
+            return end
         if text.startswith("(", start):
             arrow = skip_space(text, skip_group(text, start))
             if not text.startswith("->", arrow):
