@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import facts
 from .facts import Fact, GroupFact
@@ -21,6 +21,7 @@ from .facts import Fact, GroupFact
 Situation = frozenset[GroupFact]
 RULES = Path(__file__).with_name("rules.dl.py")
 _GROUP = "G"
+_KEPT_SITUATIONS = 1024  # for each context
 _ENGINE = threading.Lock()  # pyDatalog keeps some state per thread, but not all
 
 
@@ -130,52 +131,77 @@ def _literals(node: ast.expr) -> Iterator[_Literal]:
 
 
 def solve(situations: frozenset[Situation], context: frozenset[Fact]) -> Mapping[Situation, Conclusions]:
-    return _solve(rules_text(), situations, context) if situations else {}
+    """No clause joins two groups, so the engine sees only the situations that are new in this context."""
+    program = rules_text()
+    with _ENGINE:
+        known = _answers(program, context)
+        if len(known) > _KEPT_SITUATIONS:
+            known.clear()
+        if rows := [situation for situation in situations if situation not in known]:
+            known.update(zip(rows, _conclude(program, rows, context), strict=True))
+        return {situation: known[situation] for situation in situations}
 
 
-@lru_cache(maxsize=64)  # an editor asks about the same situations on every keystroke
-def _solve(
-    program: str, situations: frozenset[Situation], context: frozenset[Fact]
-) -> Mapping[Situation, Conclusions]:
-    rows = list(situations)
+@lru_cache(maxsize=512)  # an editor asks about the same situations on every keystroke
+def _answers(program: str, context: frozenset[Fact]) -> dict[Situation, Conclusions]:
+    return {}
+
+
+def _conclude(program: str, rows: Sequence[Situation], context: frozenset[Fact]) -> list[Conclusions]:
+    given: list[tuple[object, ...]] = [(atom.relation, *atom.arguments) for atom in map(atom_of, context)]
+    for row, situation in enumerate(rows):
+        given += [(atom.relation, row, *atom.arguments) for atom in map(atom_of, situation)]
+    clauses = read_clauses(program)
     derived: dict[object, list[Derivation]] = {row: [] for row in (*range(len(rows)), None)}
-    for clause, values in _firings(program, rows, context):
+    for number, *found in _firings(program, given):
+        clause = clauses[number]
+        values = dict(zip(clause.variables, found, strict=False))
         premises = tuple(literal.bind(values) for literal in clause.body if not literal.negated)
         absent = tuple(literal.bind(values) for literal in clause.body if literal.negated)
-        if (row := values.get(_GROUP)) in derived:
-            derived[row].append(Derivation(clause, clause.head.bind(values), premises, absent))
-    return {situation: Conclusions(derived[row] + derived[None]) for row, situation in enumerate(rows)}
+        if (group := values.get(_GROUP)) in derived:
+            derived[group].append(Derivation(clause, clause.head.bind(values), premises, absent))
+    return [Conclusions(derived[row] + derived[None]) for row in range(len(rows))]
 
 
-def _firings(
-    program: str, rows: Sequence[Situation], context: frozenset[Fact]
-) -> list[tuple[Clause, dict[str, object]]]:
+def _firings(program: str, given: Sequence[tuple[object, ...]]) -> list[tuple[Any, ...]]:
+    """For each way in which a clause fires: its number, then the values of its variables."""
+    from pyDatalog import Logic, pyDatalog, pyParser
+
+    callers_logic = Logic(True)
+    try:
+        logic, query = _loaded(program)
+        Logic(logic)
+        for fact in given:
+            pyDatalog.assert_fact(*fact)
+        answer = pyParser.ask(query)
+        for fact in given:
+            pyDatalog.retract_fact(*fact)
+        return list(answer.answers) if answer else []
+    except BaseException:
+        _loaded.cache_clear()  # facts left by an interrupted question must not answer the next one
+        raise
+    finally:
+        Logic(callers_logic)
+
+
+@lru_cache(maxsize=1)
+def _loaded(program: str) -> tuple[object, str]:
+    """The engine with the clauses and no facts, and the question that finds all firings."""
     from pyDatalog import Logic, pyDatalog, pyParser
 
     clauses = read_clauses(program)
+    width = max(len(clause.variables) for clause in clauses)
+    logic = Logic()
+    pyParser.load(program)
+    pyParser.load(
+        [
+            f"fired({number}, {', '.join((*clause.variables, *'0' * width)[:width])}) <= {clause.body_text}"
+            for number, clause in enumerate(clauses)
+        ]
+    )
     # A relation without rows is an error to pyDatalog, so each gets one that no rule can reach.
     arities = {relation_name(k): len(fields(k)) + issubclass(k, GroupFact) for k in relations()}
     arities |= {literal.relation: len(literal.terms) for clause in clauses for literal in clause.body}
-    with _ENGINE:
-        callers_logic = Logic(True)
-        try:
-            Logic()
-            pyParser.load(program)
-            for relation, arity in arities.items():
-                pyDatalog.assert_fact(relation, *[-1] * arity)
-            for fact in context:
-                pyDatalog.assert_fact(atom_of(fact).relation, *atom_of(fact).arguments)
-            for row, situation in enumerate(rows):
-                for atom in map(atom_of, situation):
-                    pyDatalog.assert_fact(atom.relation, row, *atom.arguments)
-            firings = []
-            for clause in clauses:
-                head = f"fired_{clause.line}({', '.join(clause.variables)})"
-                pyParser.load(f"{head} <= {clause.body_text}")
-                if answer := pyParser.ask(head):
-                    firings += [
-                        (clause, dict(zip(clause.variables, found, strict=True))) for found in answer.answers
-                    ]
-            return firings
-        finally:
-            Logic(callers_logic)
+    for relation, arity in arities.items():
+        pyDatalog.assert_fact(relation, *[-1] * arity)
+    return logic, f"fired({', '.join(f'V{n}' for n in range(width + 1))})"
