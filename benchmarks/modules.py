@@ -5,6 +5,7 @@ usage: python benchmarks/modules.py SHAPE N
   calls    N tiled kernels, in call chains of ten
   chain    N tiled kernels in one call chain, blocked at its far end
   sparse   like `calls`, but only one chain in twenty has layouts
+  vectors  like `calls`, but the kernels move vectors, whose lanes must be proved adjacent
   wide     one function with N tiled loop nests
   weights  ten tiled kernels beside a plain constant of N megabytes of text
 """
@@ -23,11 +24,29 @@ _LOOP_NEST = """\
     }
   }
 """
+_VECTOR_NEST = """\
+  scf.for %i = %c0 to %c32 step %c8 {
+    scf.for %j = %c0 to %c32 step %c8 {
+      %u = vector.transfer_read %a[%i, %j], %zero {in_bounds = [true, true]} : TYPE, vector<8x8xf32>
+      %v = vector.load %b[%i, %j] : TYPE, vector<8xf32>
+      %w = vector.broadcast %v : vector<8xf32> to vector<8x8xf32>
+      %z = arith.mulf %u, %w : vector<8x8xf32>
+      vector.transfer_write %z, %c[%i, %j] {in_bounds = [true, true]} : vector<8x8xf32>, TYPE
+    }
+  }
+"""
+_VECTOR_START = """\
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %c32 = arith.constant 32 : index
+  %zero = arith.constant 0.0 : f32
+  linalg.fill ins(%zero : f32) outs(%c : TYPE)
+"""
 
 
-def _function(number: int, type_: str, nests: int, tail: str) -> str:
+def _function(number: int, type_: str, body: str) -> str:
     head = f"func.func @k{number}(%a: TYPE, %b: TYPE) -> TYPE {{\n  %c = memref.alloc() : TYPE\n"
-    return f"{head}{_LOOP_NEST * nests}{tail}}}\n".replace("TYPE", type_)
+    return f"{head}{body}}}\n".replace("TYPE", type_)
 
 
 def _pieces(shape: str, size: int) -> Iterator[str]:
@@ -45,10 +64,12 @@ def _pieces(shape: str, size: int) -> Iterator[str]:
         else:
             blocker = '  "acme.scan"(%a) : (TYPE) -> ()\n' if shape == "chain" else ""
             tail = f"{blocker}  return %c : TYPE\n"
-        yield _function(number, type_, size if shape == "wide" else 4, tail)
+        nests = size if shape == "wide" else 4
+        loops = _VECTOR_START + _VECTOR_NEST * nests if shape == "vectors" else _LOOP_NEST * nests
+        yield _function(number, type_, loops + tail)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in ("calls", "chain", "sparse", "wide", "weights"):
+    if len(sys.argv) != 3 or sys.argv[1] not in ("calls", "chain", "sparse", "vectors", "wide", "weights"):
         sys.exit(__doc__)
     sys.stdout.writelines(_pieces(sys.argv[1], int(sys.argv[2])))

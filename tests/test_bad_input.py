@@ -80,6 +80,14 @@ MALFORMED = [
     (f"func.func @f(%m: {T}) -> {T} {{\n  return\n}}", "2:3", "the results of @f"),
     (body("%v = memref.load %m[%i] : memref<8xf32>"), "4:18", "%m has type memref<8xf32> here"),
     (body("%v = memref.load %m[%i, %i] : !t"), "4:18", "rank 1, but 2 subscripts"),
+    (
+        body(
+            "%v = memref.subview %m[0] [4] [1] : !t to memref<4xf32>",
+            "%x = memref.load %v[%i, %i] : memref<4xf32>",
+        ),
+        "5:18",
+        "%v has rank 1, but 2 subscripts",
+    ),
     (body("%a = memref.alloc(%i) : !t"), "4:1", "1 sizes for 0"),
     (
         declaration("memref<4x4xf32, affine_map<(i) -> (i)>>"),

@@ -155,6 +155,7 @@ def _spell_application(atom: Apply, name: Callable[[Var], str]) -> str:
     return f"{operand(atom.left)} {atom.operator} {operand(atom.right)}"
 
 
+@lru_cache(maxsize=1024)
 def number(value: int) -> Expr:
     return Expr((), value)
 
@@ -164,6 +165,7 @@ def of(atom: Atom) -> Expr:
     return Expr(((atom, 1),))
 
 
+@lru_cache(maxsize=256)
 def dimension(position: int) -> Expr:
     return of(Var("d", position))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import Literal
 
 from .. import limits
 from .affine import Apply, Atom, Expr, Var, number
@@ -25,14 +26,20 @@ def find_point(nonnegative: tuple[Expr, ...], any_nonzero: tuple[Expr, ...] = ()
     return next((point for point in points if point is not None), None)
 
 
-@lru_cache(maxsize=4096)
 def _sample(nonnegative: tuple[Expr, ...]) -> dict[Var, int] | None:
+    if (answer := _ask_isl(nonnegative)) == "undecided":
+        raise Undecided
+    return answer
+
+
+@lru_cache(maxsize=4096)  # the questions that it cannot settle are the slowest, so they are remembered too
+def _ask_isl(nonnegative: tuple[Expr, ...]) -> dict[Var, int] | Literal["undecided"] | None:
     divisions = {atom for expr in nonnegative for atom in expr.applications()}
     # isl's step limit does not count the work of reading a set, which grows steeply with these.
     if len(divisions) > limits.PROOF_DIVISIONS or any(
         len(a.left.applications()) > limits.PROOF_NESTED for a in divisions
     ):
-        raise Undecided
+        return "undecided"
     import islpy
 
     names: dict[Atom, str] = {}
@@ -49,8 +56,8 @@ def _sample(nonnegative: tuple[Expr, ...]) -> dict[Var, int] | None:
             for position, atom in enumerate(names)
             if isinstance(atom, Var)
         }
-    except islpy.Error as error:
-        raise Undecided from error
+    except islpy.Error:
+        return "undecided"
 
 
 _ISL_FORMS = {"floordiv": "floor(({}) / {})", "ceildiv": "ceil(({}) / {})", "mod": "(({}) mod {})"}

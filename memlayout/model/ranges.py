@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 from .. import limits
-from ..layout.affine import Expr, dimension, number
+from ..layout.affine import AffineMap, Expr, dimension, number
 from ..syntax.ir import Use, Value
 from .program import Program
+
+Exprs = tuple[Expr, ...]
 
 
 class Ranges:
@@ -16,25 +21,30 @@ class Ranges:
         self.known: list[Expr] = []  # each is non-negative
         self.gave_up = False  # then a counterexample may be one that cannot happen
         self._values: dict[Value | None, Expr] = {}
-        self._variables = 0
+        self.variables = 0
         self._depth = 0
 
     def fresh(self) -> Expr:
-        self._variables += 1
-        return dimension(self._variables - 1)
+        self.variables += 1
+        return dimension(self.variables - 1)
 
     def of(self, operand: int | Use) -> Expr:
         if isinstance(operand, int):
             return number(operand)
         value = operand.value
         if value not in self._values:
-            constant = self.program.constant(operand)
-            self._values[value] = self._describe(value) if constant is None else number(constant)
+            self._values[value] = self._describe(value)
         return self._values[value]
+
+    def results(self, mapping: AffineMap, operands: Sequence[int | Use]) -> Exprs:
+        inputs = tuple(map(self.of, operands))
+        return inputs if mapping is AffineMap.identity(len(inputs)) else mapping(inputs)
 
     def _describe(self, value: Value | None) -> Expr:
         if not (value and (role := self.program.definer(value))):
             return self.fresh()
+        if (constant := role.constant(self.program, 1)) is not None:
+            return number(constant)
         if self._depth < limits.PROOF_DEPTH:
             self._depth += 1
             expr = role.index_value(value, self)
@@ -44,10 +54,15 @@ class Ranges:
         self.gave_up = True
         return self.fresh()
 
-    def induction(self, lowers: list[Expr], uppers: list[Expr], step: Expr) -> Expr:
+    def induction(self, lowers: Exprs, uppers: Exprs, step: Expr) -> Expr:
         """A variable that starts at the largest of `lowers` and stays below all of `uppers`."""
-        index = self.fresh()
-        if len(lowers) == 1 and step.is_constant and step.constant > 0:
-            index = lowers[0] + index * step.constant
-        self.known += [index - lower for lower in lowers] + [upper - index - 1 for upper in uppers]
+        index, known = _induction(self.fresh(), lowers, uppers, step)
+        self.known += known
         return index
+
+
+@lru_cache(maxsize=1024)
+def _induction(index: Expr, lowers: Exprs, uppers: Exprs, step: Expr) -> tuple[Expr, Exprs]:
+    if len(lowers) == 1 and step.is_constant and step.constant > 0:
+        index = lowers[0] + index * step.constant
+    return index, (*(index - lower for lower in lowers), *(upper - index - 1 for upper in uppers))

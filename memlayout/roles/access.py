@@ -13,7 +13,6 @@ from ..layout import affine
 from ..layout.affine import AffineMap, Expr
 from ..model.cells import Cell
 from ..model.observer import Observer
-from ..model.ranges import Ranges
 from ..model.rewriter import Rewriter
 from ..model.role import Role
 from ..model.writer import Operand, Terms, indices
@@ -37,10 +36,15 @@ class Subscript:
     position: int = 0
 
     def __post_init__(self) -> None:
-        use, memref = self.buffer.use, self.buffer.ref.type
+        memref = self.buffer.ref.type
         if not isinstance(memref, Memref) or not memref.ranked:
             raise Unreadable("its subscripts are not on a ranked memref")
-        if len(self.map.results) != len(memref.shape) and memref.has_layout:
+        if memref.has_layout:
+            self.check_rank()
+
+    def check_rank(self) -> None:
+        use, memref = self.buffer.use, self.buffer.ref.type
+        if isinstance(memref, Memref) and len(self.map.results) != len(memref.shape):
             counts = f"rank {len(memref.shape)}, but {len(self.map.results)} subscripts"
             raise SourceError(use.start, f"{use.name} has {counts}")
 
@@ -48,30 +52,6 @@ class Subscript:
         """The buffer's cell, if it has a layout or is a view into one."""
         cell = seen.values.get(self.buffer.use.value) if self.buffer.use.value else None
         return cell if cell and cell.is_buffer else None
-
-
-class Reach:
-    """For proofs: where a subscript may point, and where that lies in the new shape."""
-
-    def __init__(self, seen: Observer, subscript: Subscript, cell: Cell) -> None:
-        self.cell = cell
-        self.ranges = ranges = Ranges(seen.program)
-        self.start = subscript.map([ranges.of(operand) for operand in subscript.operands])
-        self.sizes = []
-        for axis in range(len(cell.memref.shape)):
-            size = seen.program.size(subscript.buffer, axis)
-            self.sizes.append(ranges.fresh() if size is None else ranges.of(size))
-
-    def physical(self, logical: Sequence[Expr]) -> tuple[Expr, ...]:
-        cell = self.cell
-        while cell.view:
-            logical, cell = cell.view.to_source(logical, self.ranges.of, Expr.__mul__), cell.view.source
-        assert cell.form
-        return cell.form.map(logical)
-
-    def in_bounds(self, logical: Sequence[Expr]) -> list[Expr]:
-        below = [size - index - 1 for index, size in zip(logical, self.sizes, strict=True)]
-        return [*logical, *below]
 
 
 @dataclass(eq=False, slots=True)
@@ -114,11 +94,11 @@ class Access(Role):
                 seen.spelled(ref, element)
 
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
-        return any(
-            subscript.buffer.use is use
-            and (affine_offsets or not subscript.map_name or bool(self.plain_name))
-            for subscript in self.subscripts
-        )
+        for subscript in self.subscripts:
+            if subscript.buffer.use is use:
+                subscript.check_rank()  # a view's type may have no layout, and then this is not yet done
+                return affine_offsets or not subscript.map_name or bool(self.plain_name)
+        return False
 
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return [subscript.buffer for subscript in self.subscripts]

@@ -30,7 +30,7 @@ class IndexFormula(Role):
 
     def index_value(self, value: Value, ranges: Ranges) -> Expr | None:
         try:
-            return self.map([ranges.of(operand) for operand in self.operands])[0]
+            return ranges.results(self.map, self.operands)[0]
         except ZeroDivisionError:
             return None
 

@@ -195,14 +195,13 @@ class Loop(Flow):
     inductions: Sequence[Induction] = ()
 
     def index_value(self, value: Value, ranges: Ranges) -> Expr | None:
-        def results(bound: Bound | None) -> list[Expr]:
-            return list(bound.map([ranges.of(operand) for operand in bound.operands])) if bound else []
-
-        for induction in self.inductions:
-            if induction.value is value:
-                return ranges.induction(
-                    results(induction.lower), results(induction.upper), ranges.of(induction.step)
+        for variable, lower, upper, step in self.inductions:
+            if variable is value:
+                lowers, uppers = (
+                    ranges.results(*lower) if lower else (),
+                    ranges.results(*upper) if upper else (),
                 )
+                return ranges.induction(lowers, uppers, ranges.of(step))
         return None
 
     def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:

@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from ..layout import affine
 from ..layout.affine import AffineMap, number
-from ..layout.exact import find_point
+from ..layout.reach import ADJACENT, Placement, Reach, lanes_part, may_overhang
 from ..model.cells import Cell
 from ..model.observer import Observer
+from ..model.ranges import Ranges
 from ..model.rewriter import Rewriter
 from ..model.writer import Operand, Terms, Writer
 from ..syntax.ir import Use
 from ..syntax.lexical import Span
-from .access import Reach
-from .spanning import ADJACENT, Placement, VectorAccess
+from .access import Subscript
+from .spanning import VectorAccess, reach_of
 
 _CHOICES = 4096
 _ALL_LANES = (1 << 31) - 1  # `vector.create_mask` clamps it to any vector's length
@@ -41,37 +42,38 @@ class Transfer(VectorAccess):
     targets: dict[int, int] = field(default_factory=dict, init=False)  # vector axis -> physical axis
     overhanging: list[int] = field(default_factory=list, init=False)
 
-    def place(self, seen: Observer, reach: Reach) -> Placement:
+    def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
+        reach, lanes = reach_of(Ranges(seen.program), subscript, cell), self.lanes
         moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
-        rank = len(reach.physical(reach.start))
+        rank = reach.rank
         if len(moving) > rank:
             return Placement("apart", f"its {len(moving)} axes of lanes do not fit the new rank of {rank}")
         order = sorted(moving, key=moving.__getitem__, reverse=True)
         # An axis with only one lane in bounds fits anywhere, so there may be a choice.
-        fits = [[to for to in reversed(range(rank)) if not self.parts(reach, at, to)] for at in order]
+        fits = [[to for to in reversed(range(rank)) if not lanes_part(reach, lanes, at, to)] for at in order]
         # Some lanes must run along the last physical axis: the innermost, or those that did so before.
         inner = [max(moving), order[0]] if moving else []
         for choice in islice(product(*fits), _CHOICES):
             targets = dict(zip(order, choice, strict=True))
             if len(set(choice)) == len(choice) and (not inner or rank - 1 in (targets[at] for at in inner)):
                 self.targets = targets
-                return self._plan_mask(seen, reach, moving, rank)
+                return self._plan_mask(seen, reach, cell, moving)
         wanted = [(at, rank - 1 - back) for back, at in enumerate(sorted(moving, reverse=True))]
-        partings = (self.parts(reach, at, target) for at, target in wanted)
+        partings = (lanes_part(reach, lanes, at, target) for at, target in wanted)
         return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
 
-    def _plan_mask(self, seen: Observer, reach: Reach, moving: dict[int, int], rank: int) -> Placement:
+    def _plan_mask(self, seen: Observer, reach: Reach, cell: Cell, moving: dict[int, int]) -> Placement:
         if self.is_masked:
             by_target = sorted(moving, key=self.targets.__getitem__)
             if by_target != sorted(moving, key=moving.__getitem__):
                 return Placement("unproven", "its mask would have to be transposed")
-        if self._is_masked_by_parent and self._skipped(rank):
+        if self._is_masked_by_parent and self._skipped(reach.rank):
             return Placement("unproven", "it would skip an axis, so run --lower-vector-mask first")
-        self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, at, axis)]
+        self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, cell, at, axis)]
         if self.overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
             return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
         for position in self.overhanging:
-            seen.sizes.need(self.op, [reach.cell], moving[position])
+            seen.sizes.need(self.op, [cell], moving[position])
         return ADJACENT
 
     @property
@@ -82,13 +84,11 @@ class Transfer(VectorAccess):
     def _is_masked_by_parent(self) -> bool:
         return self.op.parent is not None and self.op.parent.name == "vector.mask"
 
-    def _may_overhang(self, reach: Reach, position: int, axis: int) -> bool:
-        form, count = reach.cell.form, self.vector.shape[position]
-        keeps_edge = form and form.map.results[self.targets[position]] == affine.dimension(axis)
-        if self.in_bounds[position] or keeps_edge:
+    def _may_overhang(self, reach: Reach, cell: Cell, position: int, axis: int) -> bool:
+        if self.in_bounds[position]:
             return False
-        past_edge = reach.start[axis] + (count or 0) - 1 - reach.sizes[axis]
-        return count is None or find_point((*reach.ranges.known, past_edge)) is not None
+        keeps_edge = cell.form and cell.form.map.results[self.targets[position]] == affine.dimension(axis)
+        return not keeps_edge and may_overhang(reach, axis, self.vector.shape[position])
 
     def rewrite(self, out: Rewriter) -> None:
         cell = self.subscripts[0].cell(out.seen)

@@ -29,10 +29,9 @@ _ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
 _INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
-_FLAT_GROUP = re.compile(rf"\({_FLAT}\)|\[{_FLAT}\]")
+_FLAT_GROUP = re.compile(rf"""\({_FLAT}\)|\[{_FLAT}\]|<[^()\[\]{{}}<>"/-]*+>""")
 _NEXT_BRACKET = re.compile(
-    rf"""(?:[^()\[\]{{}}<>"/-]++ | \({_FLAT}\) | \[{_FLAT}\] | <= | <[^()\[\]{{}}<>"/-]*+>
-        | ->? | {COMMENT} | /){{0,2048}}
+    rf"""(?:[^()\[\]{{}}<>"/-]++ | <= | {_FLAT_GROUP.pattern} | ->? | {COMMENT} | /){{0,2048}}
     (?:(?P<open>[(\[{{<]) | (?P<close>[)\]}}>]) | (?P<string>{STRING}|") | (?P<end>\Z) | )""",
     re.VERBOSE,
 )
