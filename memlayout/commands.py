@@ -36,7 +36,12 @@ def run(options: Namespace) -> int:
 
 def _tell(message: str) -> None:
     if sys.stderr:  # if it is closed, `print` would write into the module on standard output
-        print(printable(message), file=sys.stderr)
+        try:
+            print(printable(message), file=sys.stderr)
+        except BrokenPipeError:
+            raise
+        except OSError:
+            sys.stderr = None  # a full device must not change the exit status
 
 
 def _paths(options: Namespace) -> list[str]:
@@ -72,7 +77,7 @@ def _analyze(options: Namespace) -> int:
     if options.why and options.format not in ("text", "json"):
         raise _UsageError("--why goes with --format text or json")
     paths, reports, errors = _paths(options), [], []
-    if options.output != files.STDIO and os.path.realpath(options.output) in map(os.path.realpath, paths):
+    if files.is_among(options.output, paths):
         raise _UsageError(f"the report would replace its own input, {options.output}")
     for result in batch.each_file(_analyze_file, paths, options):
         if isinstance(result, InputError):
@@ -99,7 +104,8 @@ def _analyze(options: Namespace) -> int:
 
 
 class _Rewritten(NamedTuple):
-    output: str  # for standard output or `-o`
+    target: str | None  # None if there is nothing to write
+    output: str
     summary: str
 
 
@@ -110,11 +116,10 @@ def _rewrite_file(path: str, text: str, config: Config, options: Namespace) -> _
         from .report import diff
 
         output = diff.render(name, text, run.splices)
-    elif options.in_place:
-        if output != text:
-            files.write(path, output)
-        output = ""
-    return _Rewritten(output, f"{name}: {wording.outcome(run.analysis(), changed=bool(run.splices))}")
+    summary = f"{name}: {wording.outcome(run.analysis(), changed=bool(run.splices))}"
+    if options.in_place:
+        return _Rewritten(None, "", summary) if output == text else _Rewritten(path, output, summary)
+    return _Rewritten(options.output, output, summary)
 
 
 def _rewrite(options: Namespace) -> int:
@@ -125,14 +130,22 @@ def _rewrite(options: Namespace) -> int:
         raise _UsageError("--in-place needs a file, not standard input")
     status = 0
     for result in batch.each_file(_rewrite_file, paths, options):
-        if isinstance(result, InputError):
-            _tell(str(result))
+        if error := result if isinstance(result, InputError) else _deliver(result, options):
+            _tell(str(error))
             status = BAD_INPUT
-            continue
-        files.write(options.output, result.output)
-        if not options.quiet:
-            _tell(result.summary)
     return status
+
+
+def _deliver(result: _Rewritten, options: Namespace) -> InputError | None:
+    """Only this process writes, since a worker may be killed at any moment."""
+    try:
+        if result.target is not None:
+            files.write(result.target, result.output)
+    except InputError as error:
+        return error
+    if not options.quiet:
+        _tell(result.summary)
+    return None
 
 
 def _show(options: Namespace) -> int:

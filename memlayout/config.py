@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal
@@ -84,10 +86,11 @@ class Config:
     @staticmethod
     def nearest(folder: str | Path) -> Config:
         """The `memlayout.toml` in `folder` or the closest one above it; the defaults if there is none."""
-        start = Path(folder).resolve()
-        for parent in (start, *start.parents):
-            if (parent / FILE_NAME).is_file():
-                return Config.load(parent / FILE_NAME)
+        with suppress(FileNotFoundError):  # the current folder may have been deleted
+            start = Path(folder).resolve()
+            for parent in (start, *start.parents):
+                if os.path.isfile(parent / FILE_NAME):  # noqa: PTH113 (a folder may not be searchable)
+                    return Config.load(parent / FILE_NAME)
         return Config()
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import errno
 import os
+import re
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +15,17 @@ from .errors import InputError
 STDIO = "-"  # standard input or output
 # A file that one of these is appended to must not be replaced.
 _STREAMS = {STDIO: 1, "/dev/stdout": 1, "/dev/stderr": 2}
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/([0-9]{1,9})")
 
 
 def display_name(path: str) -> str:
     return "<stdin>" if path == STDIO else path
+
+
+def is_among(path: str, paths: Sequence[str]) -> bool:
+    """Whether writing `path` would replace one of the files that are read."""
+    read = (os.path.realpath("/dev/stdin" if one == STDIO else one) for one in paths)
+    return os.path.isfile(path) and path != STDIO and os.path.realpath(path) in read  # noqa: PTH113
 
 
 def expand(paths: Sequence[str]) -> Iterator[str]:
@@ -54,8 +63,8 @@ def read(path: str) -> str:
 def write(path: str, text: str) -> None:
     data = text.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
     try:
-        if path in _STREAMS:
-            with open(_STREAMS[path], "wb", closefd=False) as file:
+        if (found := _DESCRIPTOR.fullmatch(path)) or path in _STREAMS:
+            with open(int(found[1]) if found else _STREAMS[path], "wb", closefd=False) as file:
                 file.write(data)
         elif path.endswith(os.sep):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
@@ -83,10 +92,12 @@ def _replace(path: Path, data: bytes) -> None:
         with draft.open("xb") as file:
             if old:
                 with suppress(PermissionError, AttributeError):
-                    os.chown(draft, old.st_uid, old.st_gid)
-                draft.chmod(old.st_mode)
+                    os.chown(draft, -1, old.st_gid)  # a member may give the group, but only root the owner
+                    os.chown(draft, old.st_uid, -1)
+                shutil.copystat(target, draft)  # the mode and the access list
             file.write(data)
             file.flush()
+            os.utime(draft)
             os.fsync(file.fileno())
         draft.replace(target)
     finally:

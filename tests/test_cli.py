@@ -268,3 +268,44 @@ def test_the_server_says_what_to_install():
     done = subprocess.run([sys.executable, "-c", without_pygls], capture_output=True, text=True)
     assert done.returncode == 2
     assert "pip install '.[lsp]'" in done.stderr
+
+
+def test_a_descriptor_is_appended_to_and_not_replaced(folder):
+    (folder / "log").write_text("earlier\n")
+    with (folder / "log").open("a") as log:
+        command(
+            "rewrite", "kernel.mlir", "-o", f"/dev/fd/{log.fileno()}", cwd=folder, pass_fds=[log.fileno()]
+        )
+    assert (folder / "log").read_text() == "earlier\n" + NORMALIZED
+
+
+def test_a_report_does_not_replace_its_standard_input(folder):
+    def read_the_kernel():
+        os.dup2(os.open(folder / "kernel.mlir", os.O_RDONLY), 0)
+
+    done = command("analyze", "-o", "kernel.mlir", cwd=folder, preexec_fn=read_the_kernel)
+    assert (done.returncode, (folder / "kernel.mlir").read_text()) == (2, KERNEL)
+
+
+def test_writing_keeps_extended_attributes_and_moves_the_time(folder):
+    path = folder / "kernel.mlir"
+    try:
+        os.setxattr(path, "user.origin", b"kept")  # an access list is such an attribute too
+    except (OSError, AttributeError):
+        pytest.skip("this file system has no extended attributes")
+    os.utime(path, (1, 1))
+    command("rewrite", "--in-place", path)
+    assert (path.read_text(), os.getxattr(path, "user.origin")) == (NORMALIZED, b"kept")
+    assert path.stat().st_mtime > 1
+
+
+@pytest.mark.parametrize(("text", "status"), [(KERNEL, 0), ("}", 2)])
+def test_a_full_standard_error_does_not_change_the_status(text, status):
+    done = command("rewrite", stdin=text, preexec_fn=lambda: os.dup2(os.open("/dev/full", os.O_WRONLY), 2))
+    assert done.returncode == status
+
+
+def test_a_deleted_current_folder_has_no_configuration(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    assert memlayout.Config.nearest(".") == memlayout.Config()
