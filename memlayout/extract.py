@@ -11,6 +11,7 @@ from . import facts
 from .config import Config
 from .facts import Fact, GroupFact, TraitName
 from .layout.shape import Form, NoForm
+from .model import expansion
 from .model.cells import Cell
 from .model.observer import Observer, Sighting
 from .model.program import Program
@@ -42,8 +43,14 @@ class Extraction:
     described: list[Op]  # the ops that touch a layout and have a role
     roles: list[Role]  # theirs, except the disposable ones
     groups: list[Group]
-    context: frozenset[Fact]
+    options: frozenset[Fact]
+    traits: dict[str, facts.Trait]  # by the op's name
     in_attributes: list[tuple[Op, TypeRef]]  # types that are only data, and so survive
+
+    def situation(self, group: Group) -> frozenset[Fact]:
+        """All the facts that concern the group."""
+        traits = [self.traits.get(getattr(fact, "op", "")) for fact in group.sightings]
+        return self.options.union(group.sightings, filter(None, traits))
 
 
 def extract(program: Program, config: Config) -> Extraction:
@@ -62,15 +69,19 @@ def extract(program: Program, config: Config) -> Extraction:
     _note_shadowed(seen)
     seen.claimed.clear()
     in_attributes = list(_note_unspelled(seen, described))
+    declared = {op.name: trait for op, trait in visited.items() if trait}
+    traits = {name: facts.Trait(name, trait) for name, trait in declared.items()}
     return Extraction(
-        seen, described, roles, _groups(seen), frozenset(_context(seen, visited)), in_attributes
+        seen, described, roles, _groups(seen), frozenset(_options(config)), traits, in_attributes
     )
 
 
 def _visit(seen: Observer) -> tuple[dict[Op, TraitName | None], list[Role]]:
     """Observe each op that spells a layout, or that touches a value or symbol that has one."""
     program = seen.program
-    pending = [op for op in program.ops if op.mentions and program.spells_layout(op)]
+    expansion.check(program, lambda type_: type_.has_layout)
+    type_at = program.types.type_at
+    pending = [op for op in program.ops for start in op.mentions if type_at(start).has_layout]
     laid_out = {op for op in pending if op in program.symbols}
     for user in [user for user, _, target in program.references if target in laid_out]:
         program.open(user)
@@ -230,12 +241,10 @@ def _layout_facts(buffer: Cell) -> Iterator[Sighting]:
         yield Sighting(buffer, facts.LayoutHas("shared elements"), buffer.op, detail, buffer.span)
 
 
-def _context(seen: Observer, visited: dict[Op, TraitName | None]) -> Iterator[Fact]:
-    traits = {(op.name, trait) for op, trait in visited.items()}
-    yield from (facts.Trait(name, trait) for name, trait in traits if trait)
-    if seen.config.selective:
+def _options(config: Config) -> Iterator[Fact]:
+    if config.selective:
         yield facts.Option("selective")
-    if seen.config.pass_sizes:
+    if config.pass_sizes:
         yield facts.Option("pass-sizes")
-    if seen.config.externals == "keep":
+    if config.externals == "keep":
         yield facts.Option("keep-externals")

@@ -2,14 +2,17 @@
 
 REGION_DEPTH = 256
 TYPE_DEPTH = 64  # also bounds a chain of aliases
-TYPE_SIZE = 20_000  # types inside one type, once aliases are expanded
-UNSPELLED = 65_536  # results of `%r:N` and symbols behind aliases, beyond one for each character
+TYPE_SIZE = 20_000  # types inside one type, once aliases are expanded, beyond one for each character
+UNSPELLED = 65_536  # results of `%r:N`, or symbols or types behind aliases, beyond one for each character
+ALIAS_FACTOR, ALIAS_GROWTH = 16, 1 << 26  # spelled-out types may be this many times the module, plus this
 EXPRESSION_DEPTH = 48
 EXPRESSION_LENGTH = 20_000  # characters of one map or subscript
+EXPRESSION_DIVISIONS = 256  # in one map or subscript
 RANK = 64
 VIEW_DEPTH = 64  # subviews of subviews that are folded
 INITIALIZER_ELEMENTS = 1 << 24
 INITIALIZER_GROWTH = 1 << 26  # characters that padding and expanded splats add to one module
+INITIALIZER_STEPS = 1 << 25  # elements times terms of the map, beyond 8 for each character of the module
 LOOKUP_DEPTH = 32  # ops between a constant or a size and its use
 PROOF_DEPTH = 24  # ops between a subscript and the values that it is computed from
 PROOF_TERMS = 24  # divisions in one such value

@@ -1,15 +1,17 @@
 """Run `rules.dl.py` on facts. The one module that knows pyDatalog.
 
-Groups in the same situation share one row, so the engine's work does not grow with the module.
+Groups in the same situation share one row, so the engine's work grows with a module's variety, not its size.
 The engine is asked for every way in which each clause fires, which gives verdicts and proofs at once.
 """
 
 from __future__ import annotations
 
 import ast
+import gc
 import re
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from functools import cache, lru_cache
 from pathlib import Path
@@ -18,10 +20,11 @@ from typing import Any, NamedTuple
 from . import facts
 from .facts import Fact, GroupFact
 
-Situation = frozenset[GroupFact]
+Situation = frozenset[Fact]  # a group's facts, the traits of its ops, and the options, which all share
 RULES = Path(__file__).with_name("rules.dl.py")
 _GROUP = "G"
-_KEPT_SITUATIONS = 1024  # for each context
+_KEPT_SITUATIONS = 4096
+_BATCH = 64  # situations in one question; the engine's tables are large
 _ENGINE = threading.Lock()  # pyDatalog keeps some state per thread, but not all
 
 
@@ -130,37 +133,47 @@ def _literals(node: ast.expr) -> Iterator[_Literal]:
         yield _Literal(node.func.id, tuple(node.args))
 
 
-def solve(situations: frozenset[Situation], context: frozenset[Fact]) -> Mapping[Situation, Conclusions]:
-    """No clause joins two groups, so the engine sees only the situations that are new in this context."""
+def solve(situations: Collection[Situation]) -> Mapping[Situation, Conclusions]:
+    """No clause joins two groups, so the engine sees only new situations, and a few at a time."""
     program = rules_text()
     with _ENGINE:
-        known = _answers(program, context)
+        known = _answers(program)
         if len(known) > _KEPT_SITUATIONS:
             known.clear()
-        if rows := [situation for situation in situations if situation not in known]:
-            known.update(zip(rows, _conclude(program, rows, context), strict=True))
+        new = [situation for situation in situations if situation not in known]
+        for first in range(0, len(new), _BATCH):
+            if first:
+                gc.collect(0)  # the last question's tables, which are cycles
+            rows = new[first : first + _BATCH]
+            known.update(zip(rows, _conclude(program, rows), strict=True))
         return {situation: known[situation] for situation in situations}
 
 
-@lru_cache(maxsize=512)  # an editor asks about the same situations on every keystroke
-def _answers(program: str, context: frozenset[Fact]) -> dict[Situation, Conclusions]:
+@lru_cache(maxsize=1)  # an editor asks about the same situations on every keystroke
+def _answers(program: str) -> dict[Situation, Conclusions]:
     return {}
 
 
-def _conclude(program: str, rows: Sequence[Situation], context: frozenset[Fact]) -> list[Conclusions]:
-    given: list[tuple[object, ...]] = [(atom.relation, *atom.arguments) for atom in map(atom_of, context)]
+def _conclude(program: str, rows: Sequence[Situation]) -> list[Conclusions]:
+    given: list[tuple[object, ...]] = []
+    holds_in: dict[Atom, list[int]] = {}  # the rows that have each fact that is not about a group
     for row, situation in enumerate(rows):
-        given += [(atom.relation, row, *atom.arguments) for atom in map(atom_of, situation)]
+        for fact, atom in ((fact, atom_of(fact)) for fact in situation):
+            if isinstance(fact, GroupFact):
+                given.append((atom.relation, row, *atom.arguments))
+            else:
+                holds_in.setdefault(atom, []).append(row)
+    given += ((atom.relation, *atom.arguments) for atom in holds_in)
     clauses = read_clauses(program)
-    derived: dict[object, list[Derivation]] = {row: [] for row in (*range(len(rows)), None)}
+    derived: dict[object, list[Derivation]] = defaultdict(list)
     for number, *found in _firings(program, given):
         clause = clauses[number]
         values = dict(zip(clause.variables, found, strict=False))
         premises = tuple(literal.bind(values) for literal in clause.body if not literal.negated)
         absent = tuple(literal.bind(values) for literal in clause.body if literal.negated)
-        if (group := values.get(_GROUP)) in derived:
+        for group in [values[_GROUP]] if _GROUP in values else holds_in.get(premises[0], ()):
             derived[group].append(Derivation(clause, clause.head.bind(values), premises, absent))
-    return [Conclusions(derived[row] + derived[None]) for row in range(len(rows))]
+    return [Conclusions(derived[row]) for row in range(len(rows))]
 
 
 def _firings(program: str, given: Sequence[tuple[object, ...]]) -> list[tuple[Any, ...]]:

@@ -45,23 +45,20 @@ class Verdicts:
         return {cell for group in self.conclusions if self.goes(group) for cell in group.cells}
 
     def causes(self, group: Group, *relations: str) -> Iterator[Cause]:
-        for derivation in self.conclusions[group].of(*relations):
-            for sighting in sightings_behind(group, derivation):
+        if not (derivations := self.conclusions[group].of(*relations)):
+            return
+        observed = {solver.atom_of(fact): found for fact, found in group.sightings.items()}
+        for derivation in derivations:
+            for sighting in (one for premise in derivation.premises for one in observed.get(premise, ())):
                 yield Cause(derivation.head.arguments[0], group, derivation, sighting)
-
-
-def sightings_behind(group: Group, derivation: Derivation) -> list[Sighting]:
-    """Where the derivation's facts about the group were seen."""
-    observed = {solver.atom_of(fact): found for fact, found in group.sightings.items()}
-    return [sighting for premise in derivation.premises for sighting in observed.get(premise, ())]
 
 
 def decide(program: Program, config: Config) -> Verdicts:
     extraction = extract(program, config)
 
     def ask(groups: Iterable[Group]) -> dict[Group, Conclusions]:
-        situations = {group: frozenset(group.sightings) for group in groups}
-        answers = solver.solve(frozenset(situations.values()), extraction.context)
+        situations = {group: extraction.situation(group) for group in groups}
+        answers = solver.solve(set(situations.values()))
         return {group: answers[situation] for group, situation in situations.items()}
 
     verdicts = Verdicts(extraction, ask(extraction.groups), {}, {})

@@ -296,3 +296,10 @@ def test_a_million_elements_move():
     output = memlayout.normalize(text).text
     assert output.startswith("memref.global @w : memref<1000x1000xi32> = dense<[[0, 1000, 2000, ")
     assert output.endswith(", 998999, 999999]]>")
+
+
+def test_indices_grow_their_own_segment_and_not_an_empty_one():
+    type_ = "memref<16xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>"
+    load = f'"acme.ld"(%m, %i) <{{operandSegmentSizes = array<i32: 1, 0, 1>}}> : ({type_}, index) -> ()'
+    text = f"func.func @f(%m: {type_}, %i: index) {{\n  {load}\n  return\n}}"
+    assert "array<i32: 1, 0, 2>" in memlayout.normalize(text, Config(indexed_ops={"acme.ld": "plain"})).text

@@ -51,6 +51,9 @@ MALFORMED = [
     ('"builtin.module"() ({\n})', "2:3", "ends in the middle"),
     (body("%v = affine.load %m[0] : !t>"), "4:28", "'>' closes nothing"),
     (f"func.func @f(%m: {T}>) {{\n  return\n}}", "1:75", "'>' closes nothing"),
+    ("func.func private @f() attributes", "1:34", "ends in the middle"),
+    ('"builtin.module"() ({\n}) : ()', "2:8", "ends in the middle"),
+    ("module {\n} loc(#loc)\n", "2:7", "undefined alias #loc"),
     ("hello, world", "1:1", "expected an operation"),
     ("1 + 2", "1:1", "expected an operation"),
     ("{-# dialect_resources: {", "1:1", "'{-#' is never closed"),
@@ -63,6 +66,8 @@ MALFORMED = [
     (body("call @nothing(%m) : (!t) -> ()"), "4:6", "undefined function @nothing"),
     (body("%w = memref.get_global @nothing : !t"), "4:24", "undefined global @nothing"),
     (body("cf.br ^nothing(%m : !t)"), "4:1", "undefined block ^nothing"),
+    (body("%r = call @g(%i) : (!t) -> !t"), "4:14", "but index elsewhere"),
+    (body("call @v(%m) : (!t) -> ()") + "memref.global @v : !t", "4:6", "undefined function @v"),
     (body("call @g(%m) : (!t) -> ()"), "4:1", "the results of @g"),
     (body("%r = call @g(%m, %i) : (!t, index) -> !t"), "4:1", "the arguments of @g"),
     (
@@ -88,7 +93,7 @@ MALFORMED = [
         "5:18",
         "%v has rank 1, but 2 subscripts",
     ),
-    (body("%a = memref.alloc(%i) : !t"), "4:1", "1 sizes for 0"),
+    (body("%a = memref.alloc(%i) : !t"), "4:1", "it has 1, not 0"),
     (
         declaration("memref<4x4xf32, affine_map<(i) -> (i)>>"),
         "1:38",
@@ -102,6 +107,7 @@ MALFORMED = [
     (declaration("memref<4xf32, affine_map<(i) -> (j)>>"), "1:55", "'j' is not a dimension"),
     (declaration("memref<4xf32, affine_map<(i) -> (i +)>>"), "1:58", "malformed affine map"),
     (f"{declaration(T)}\n// -----\n{declaration(T)}", "3:19", "pass --split-input-file"),
+    ("%a = foo.op\n// -----\n%a = foo.op", "3:1", "pass --split-input-file"),
     ("#m = 1\n  // -----\n#m = 2", "3:1", "pass --split-input-file"),
     ("module @m {}\n// -----\nmodule @m {}", "3:8", "pass --split-input-file"),
 ]
@@ -127,6 +133,8 @@ def test_error_names_the_place_and_the_cause(text, place, cause):
         "%i = arith.constant 0 : i8\n%c = arith.index_cast %i : i8 to\n  index",
         f'#a = loc("{"x" * 300}/day=mon//f.py":1:1)',
         "module {} loc(unknown)",
+        'module {} loc(#later)\n#later = loc("a":1:1)',
+        '{-# external_resources: {a: {b: "#-}"}} #-}',
         "memref.global @g : memref<2xi8> = uninitialized",
     ],
 )
@@ -151,6 +159,7 @@ def in_map(expression):
 
 
 VIEW = "memref<8xf32, strided<[2]>>"
+DOUBLED = f"!t0 = {T}\n" + numbered("!tNEXT = tuple<!tTHIS, !tTHIS>\n", 12)
 RUNAWAY = {
     "regions": (lambda: "foo.op {" * 5000 + "}" * 5000, "regions nest"),
     "brackets": (lambda: "foo.op " + "([" * 500_000, "never closed"),
@@ -164,12 +173,50 @@ RUNAWAY = {
         lambda: f"!t0 = {T}\n" + numbered("!tNEXT = tuple<!tTHIS, !tTHIS>\n", 60) + declaration("!t20"),
         "too large",
     ),
+    "many uses of a large alias": (
+        lambda: DOUBLED + numbered("func.func private @fTHIS(!t12)\n", 500),
+        "too large",
+    ),
+    "many uses of a large value": (
+        lambda: DOUBLED + "func.func @f(%a: !t12) {\n" + "foo.op %a\n" * 2000 + "return\n}",
+        "too large",
+    ),
+    "many uses of a long alias": (
+        lambda: (
+            f'!t = memref<8x!foo.t<"{"a" * 500_000}">, strided<[2]>>\n'
+            + numbered("func.func private @fTHIS(!t)\n", 5000)
+        ),
+        "too large",
+    ),
+    "long flat call": (
+        lambda: (
+            body(f"call @h({'%m, ' * 11_000}%m) : ({'!t, ' * 11_000}!t) -> ()")
+            + f"func.func private @h({'!t, ' * 11_000}!t)"
+        ),
+        "no layout stays",
+    ),
+    "padding with unit axes": (
+        lambda: "memref.global @g : memref<2xi8, affine_map<(i) -> (i * 9000000, 0, 0, 0)>> = dense<[1, 2]>",
+        "ML110",
+    ),
+    "splat under a long map": (
+        lambda: (
+            f"memref.global @g : memref<1000000xi8, affine_map<(i) -> ({numbered('i mod NEXT + ', 200)}0)>>"
+            + " = dense<1>"
+        ),
+        "ML110",
+    ),
+    "assignments after comparisons": (
+        lambda: body("foo.op (" + "%i < " * 30_000 + numbered(" %kTHIS = a.b ", 30_000) + ")"),
+        "no layout stays",
+    ),
     "symbol chain": (
         lambda: "#a0 = @s\n" + numbered("#aNEXT = [#aTHIS, @sTHIS]\n", 50_000),
         "too many symbols",
     ),
     "parentheses": (lambda: in_map("(" * 5000 + "i" + ")" * 5000), "nests more than"),
-    "divisions": (lambda: in_map("i" + " floordiv 2" * 1000), "nests more than"),
+    "divisions": (lambda: in_map("i" + " floordiv 2" * 100), "nests more than"),
+    "sum of divisions": (lambda: in_map(numbered("i mod NEXT + ", 1400) + "i"), "more than 256 divisions"),
     "long sum": (lambda: in_map("i + " * 100_000 + "i"), "longer than"),
     "huge constant": (lambda: in_map("i * " + "9" * 5000), "64 bits"),
     "huge size": (lambda: declaration(f"memref<{'9' * 5000}xf32, strided<[2]>>"), "63 bits"),

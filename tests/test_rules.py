@@ -7,7 +7,7 @@ import fixtures
 import pytest
 
 import memlayout
-from memlayout import solver
+from memlayout import facts, solver
 from memlayout.codes import catalogue
 from memlayout.dialects import read_program
 from memlayout.verdicts import decide
@@ -70,9 +70,9 @@ def test_deleting_a_clause_changes_a_verdict(clause, monkeypatch):
     assert any(summary(*given) != expected for given, expected in zip(inputs, before, strict=True))
 
 
-def naive_fixpoint(facts):
+def naive_fixpoint(given):
     """The clauses are written so that a relation is complete before a later clause negates it."""
-    known = set(facts)
+    known = set(given)
     for clause in CLAUSES:
         bindings = [{}]
         for literal in (literal for literal in clause.body if not literal.negated):
@@ -90,14 +90,14 @@ def naive_fixpoint(facts):
             ]
         negated = [literal for literal in clause.body if literal.negated]
         known |= {clause.head.bind(b) for b in bindings if all(n.bind(b) not in known for n in negated)}
-    return known - set(facts)
+    return known - set(given)
 
 
 def test_engine_agrees_with_a_naive_fixpoint():
     for _, _, found in verdicts():
         for group, conclusions in found.conclusions.items():
-            facts = [solver.atom_of(fact) for fact in (*group.sightings, *found.extraction.context)]
-            assert {derivation.head for derivation in conclusions.derivations} == naive_fixpoint(facts)
+            given = [solver.atom_of(fact) for fact in found.extraction.situation(group)]
+            assert {derivation.head for derivation in conclusions.derivations} == naive_fixpoint(given)
 
 
 def test_clauses_are_named_and_use_declared_relations_and_codes():
@@ -116,3 +116,28 @@ def test_a_callers_own_datalog_program_survives():
     pyDatalog.assert_fact("mine", 1)
     memlayout.analyze(catalogue()["ML101"].example.replace("acme.scan", "never.seen"))
     assert pyDatalog.ask("mine(X)").answers == [(1,)]
+
+
+def test_an_interrupted_question_leaves_no_facts_behind(monkeypatch):
+    from pyDatalog import pyParser
+
+    def interrupt(query):
+        raise KeyboardInterrupt
+
+    blocked = frozenset({facts.Group(), facts.UsedBy("only.here")})
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(pyParser, "ask", interrupt)
+        solver.solve([blocked])
+    free = frozenset({facts.Group(), facts.Viewed("only.here", "accessed")})
+    assert solver.solve([free])[free].holds("normalizable")
+
+
+def test_more_situations_than_one_question_takes():
+    def situation(number):
+        trait = [facts.Trait(f"batch.op{number}", "normalizable")] * (number % 2)
+        return frozenset({facts.Group(), facts.UsedBy(f"batch.op{number}"), *trait})
+
+    answers = solver.solve([situation(number) for number in range(150)])
+    assert [number for number in range(150) if answers[situation(number)].holds("normalizable")] == [
+        *range(1, 150, 2)
+    ]

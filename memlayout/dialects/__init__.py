@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from ..config import Config
+from ..model import ending
 from ..model.program import Program, Reader
 from ..syntax.ir import FUNCTION_OPS, Op
-from . import affine, arith, builtin, cf, declared, ending, func, index, linalg, memref, scf, vector
+from . import affine, arith, builtin, cf, declared, func, index, linalg, memref, scf, vector
 
 DESCRIPTIONS: dict[str, Reader] = {
     name: reader

@@ -21,6 +21,7 @@ def _constant(cursor: Cursor) -> Role:
         cursor.generic()
         return Constant(cursor.op, cursor.attributes.integer("value"))
     cursor.dictionary()
+    cursor.refuse_overrides("value")
     value = cursor.integer()
     return Constant(cursor.op, value if cursor.peek(":") or cursor.position == cursor.op.end else None)
 

@@ -93,6 +93,7 @@ def _call(cursor: Cursor) -> Role:
         callee, holder = (cursor.symbol(), None) if is_direct else (None, cursor.use())
         operands = cursor.listing(cursor.use_entry)
         cursor.dictionary()
+        cursor.refuse_overrides("callee")
         cursor.expect(":")
         signature = cursor.signature()
         cursor.finish()
@@ -128,6 +129,7 @@ def function_value(cursor: Cursor) -> Role:
         cursor.dictionary()
         callee, ref = cursor.symbol(), cursor.colon_type()
         cursor.finish()
+        cursor.refuse_overrides("value")
     return _address_of(op, callee, ref)
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from ..layout.affine import AffineMap, Expr, dimension, dimensions
 from ..model.program import Reader
 from ..model.role import Role
+from ..model.writer import movable
 from ..roles.bulk import Bulk
 from ..roles.structured import Body, Structured
 from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elements
@@ -263,8 +264,8 @@ def _fill_or_copy(form: _Form) -> Role:
     role, op = _any_rank(form, bodies.moved(form.is_unsigned)), form.cursor.op
     if len(form.inputs) == len(form.outputs) == 1:
         filler = form.inputs[0] if op.name == "linalg.fill" else None
-        attributes = form.attributes.spell(leave_out=frozenset({"cast", "operandSegmentSizes"}))
         with suppress(Unreadable):  # one that converts its elements can only be composed
+            attributes = movable(form.attributes, leave_out=frozenset({"cast", "operandSegmentSizes"}))
             role.fallback = Bulk(op, role.operands[bool(filler) :], filler, attributes, role.end)
     return role
 

@@ -9,7 +9,7 @@ from ..layout.shape import Form
 from ..model.cells import Mixed
 from ..model.program import Reader
 from ..model.role import Role
-from ..model.writer import DYNAMIC
+from ..model.writer import DYNAMIC, movable
 from ..roles.bulk import Bulk
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation, ByteView, WholeUse
@@ -39,6 +39,7 @@ def _allocation(cursor: Cursor) -> Role:
     symbols = cursor.enclosed("[]", cursor.use) if cursor.peek("[") else []
     symbols_span, ref = (span[1] + 1, cursor.last), cursor.colon_type()
     cursor.finish()
+    cursor.refuse_overrides("operandSegmentSizes")
     return Allocation(cursor.op, ref, sizes, span, None, symbols, symbols_span)
 
 
@@ -75,7 +76,9 @@ def _shape_query(cursor: Cursor) -> Role:
     buffer, others = _buffer_and_operands(cursor)
     if len(others) != cursor.op.name.endswith("dim"):
         raise Unreadable("it has the wrong number of operands")
-    return ShapeQuery(cursor.op, buffer, others[0] if others else None, cursor.attributes, cursor.last)
+    return ShapeQuery(
+        cursor.op, buffer, others[0] if others else None, movable(cursor.attributes), cursor.last
+    )
 
 
 def _copy(cursor: Cursor) -> Role:
@@ -86,7 +89,7 @@ def _copy(cursor: Cursor) -> Role:
         source, target = cursor.use(), cursor.after(",", cursor.use)
         buffers = [Typed(source, cursor.colon_type()), Typed(target, cursor.after("to", cursor.type))]
         cursor.finish()
-    return Bulk(cursor.op, buffers, None, cursor.attributes.spell(), cursor.last)
+    return Bulk(cursor.op, buffers, None, movable(cursor.attributes), cursor.last)
 
 
 def _source_and_result(cursor: Cursor, source: Use) -> tuple[Typed, TypeRef]:
@@ -141,7 +144,9 @@ def _slice(
         start = cursor.position
         lists.append(cursor.enclosed("[]", cursor.mixed))
         spans.append((start, cursor.last))
-    return *_source_and_result(cursor, source), lists, None, spans
+    typed, result = _source_and_result(cursor, source)
+    cursor.refuse_overrides(*SLICE_ATTRIBUTES, "operandSegmentSizes")
+    return typed, result, lists, None, spans
 
 
 def _subview(cursor: Cursor) -> Role:
@@ -168,6 +173,7 @@ def _global(cursor: Cursor) -> Role:
         is_defined = cursor.take("=")
         initializer = cursor.atom() if is_defined and not cursor.take("uninitialized") else None
         cursor.skip_rest()
+        cursor.refuse_overrides("initial_value", "type", "sym_name")
         return Global(op, ref, is_defined, initializer)
     cursor.generic()
     if "type" not in attributes:
@@ -190,6 +196,7 @@ def _get_global(cursor: Cursor) -> Role:
         return GlobalUse(cursor.op, cursor.symbol(), ref)
     symbol, ref = cursor.symbol(), cursor.colon_type()
     cursor.skip_rest()
+    cursor.refuse_overrides("name")
     return GlobalUse(cursor.op, symbol, ref)
 
 

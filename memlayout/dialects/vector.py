@@ -30,6 +30,8 @@ def _transfer(writes: bool) -> Reader:
             axis is not None and not 0 <= axis < rank for axis in axes
         ):
             raise Unreadable("its attributes do not fit its vector")
+        spellings = [ref[1:] for ref in found.other_types if ref.type is vector]  # a mask may have its type
+        cursor.refuse_overrides("operandSegmentSizes")
         return Transfer(
             cursor.op,
             [found.subscript],
@@ -37,7 +39,7 @@ def _transfer(writes: bool) -> Reader:
             found.generic,
             stored=found.stored,
             vector=vector,
-            vector_span=next(ref[1:] for ref in found.other_types if ref.type is vector),
+            vector_span=spellings[0 if writes else -1],
             axes=axes,
             stops_at_edge=True,
             in_bounds=in_bounds,

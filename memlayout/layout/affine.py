@@ -126,19 +126,21 @@ class Expr:
         """MLIR's syntax for the expression, with `name` spelling each variable."""
         text = ""
         for atom, exact in self.terms:
-            factor = (exact + _HALF) % (2 * _HALF) - _HALF  # composing may overflow, and indices wrap
+            factor = _wrapped(exact)
             term = name(atom) if isinstance(atom, Var) else _spell_application(atom, name)
             if isinstance(atom, Apply) and (abs(factor) != 1 or (factor < 0 and not text)):
                 term = f"({term})"
             if abs(factor) != 1:
-                term += f" * {abs(factor)}"
+                term += f" * {_HALF // 2} * 2" if factor == -_HALF else f" * {abs(factor)}"
             text += (" - " if text else "-") + term if factor < 0 else (" + " if text else "") + term
+        constant = _wrapped(self.constant)
+        magnitude = f"{_HALF - 1} - 1" if constant == -_HALF else abs(constant)
         if not text:
-            return str(self.constant)
-        return f"{text} {'-' if self.constant < 0 else '+'} {abs(self.constant)}" if self.constant else text
+            return f"{'-' if constant < 0 else ''}{magnitude}"
+        return f"{text} {'-' if constant < 0 else '+'} {magnitude}" if constant else text
 
 
-_HALF = 1 << 63
+_HALF = 1 << 63  # MLIR reads no literal as large as this, even after a minus
 _ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
     "floordiv": floordiv,
     "ceildiv": lambda a, b: -(-a // b),
@@ -147,9 +149,14 @@ _ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
 }
 
 
+def _wrapped(value: int) -> int:
+    """Composing may overflow, and indices wrap."""
+    return (value + _HALF) % (2 * _HALF) - _HALF
+
+
 def _spell_application(atom: Apply, name: Callable[[Var], str]) -> str:
     def operand(side: Expr) -> str:
-        simple = isinstance(side.atom, Var) or (side.is_constant and side.constant >= 0)
+        simple = isinstance(side.atom, Var) or (side.is_constant and _wrapped(side.constant) >= 0)
         return side.spell(name) if simple else f"({side.spell(name)})"
 
     return f"{operand(atom.left)} {atom.operator} {operand(atom.right)}"

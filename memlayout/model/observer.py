@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from .. import facts
+from .. import facts, limits
 from ..config import Config
 from ..errors import SourceError
 from ..facts import GroupFact
@@ -17,6 +17,7 @@ from ..syntax.ir import FUNCTION_OPS, LABEL, Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Slot, Typed, TypeRef
 from ..syntax.types import Type
+from . import expansion
 from .cells import Cell
 from .program import Program
 from .sizes import SizeFlow
@@ -50,6 +51,8 @@ class Observer:
         self.claimed: set[Use | Value] = set()
         self.new_values: list[Value] = []
         self.initializer_growth = 0  # in characters, if all that can move do
+        self.initializer_steps = 0
+        self._plain: dict[Value, Type] = {}  # arguments and results that are declared without a layout
         self._exposed: list[Cell] = []
 
     def note(self, cell: Cell | None, fact: GroupFact, op: Op, detail: str = "") -> None:
@@ -61,6 +64,8 @@ class Observer:
         """Note a fact about every layout in the cell."""
         for buffer in cell.buffers() if cell else ():
             self.sightings.append(Sighting(buffer, fact, op, detail))
+            if buffer is not cell and len(self.sightings) > 4 * (len(self.program.text) + limits.UNSPELLED):
+                raise expansion.too_large(op.start)  # an op need not spell the types of what it takes
 
     def new_cell(self, type_: Type, op: Op, span: Span, value: Value | None = None) -> Cell:
         cell = Cell(type_, op, span, value)
@@ -78,15 +83,17 @@ class Observer:
     def cell_of(self, value: Value, type_: Type, at: Use | None = None, force: bool = False) -> Cell | None:
         cell = self.values.get(value)
         if cell is None:
+            if type_.has_layout and (plain := self._plain.get(value)) and plain.key != type_.key:
+                return self._mismatch(plain, value, type_, at)
             if type_.has_layout or force:
                 span = value.start, value.start + value.width
                 cell = self.values[value] = self.new_cell(type_, value.op, span, value)
                 self.new_values.append(value)
         elif cell.type is not type_ and cell.type.key != type_.key:
-            return self._mismatch(cell, value, type_, at)
+            return self._mismatch(cell.type, value, type_, at)
         return cell
 
-    def _mismatch(self, cell: Cell, value: Value, type_: Type, at: Use | None) -> Cell | None:
+    def _mismatch(self, known: Type, value: Value, type_: Type, at: Use | None) -> Cell | None:
         op = at.op if at else value.op
         for use in value.uses:
             # An unknown op with regions may have bound this name again.
@@ -94,7 +101,7 @@ class Observer:
                 other = self.new_cell(type_, op, op.head, value) if type_.has_layout else None
                 self.note_all(other, facts.EntersFrom(use.op.name), use.op)
                 return other
-        message = f"{value.name} has type {type_.text} here, but {cell.type.text} elsewhere"
+        message = f"{value.name} has type {type_.text} here, but {known.text} elsewhere"
         raise SourceError(at.start if at else value.start, message)
 
     def operand(self, typed: Typed) -> Cell | None:
@@ -146,6 +153,8 @@ class Observer:
         for value in slot.values:
             if (target := self.define(value, type_)) and cell:
                 cell.unify(target)
+            elif not target:
+                self._plain[value] = type_
         return cell
 
     def link(self, op: Op, mine: Sequence[Slot], theirs: Sequence[Slot | None], what: str) -> None:
@@ -177,7 +186,9 @@ class Observer:
 
 def check_agreement(op: Op, mine: Sequence[Slot], theirs: Sequence[Slot | None], what: str) -> None:
     if len(mine) != len(theirs):
-        raise SourceError(op.start, f"{_called(op)} has {len(mine)} values, but {what} number {len(theirs)}")
+        raise SourceError(
+            op.start, f"{_called(op)} disagrees with {what}: it has {len(mine)}, not {len(theirs)}"
+        )
     for position, (first, second) in enumerate(zip(mine, theirs, strict=True)):
         if second and first.type.key != second.type.key:
             found = f"{first.type.text} at position {position}, not {second.type.text}"

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from ..facts import Calls
 from ..syntax import names, scanner
+from ..syntax.attributes import Unreadable
+from ..syntax.cursor import Cursor
 from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, SymbolRef
-from ..syntax.lexical import SPACE, STRING, unquote
+from ..syntax.lexical import SECTION_BREAK, SPACE, unquote
+from ..syntax.type_reader import TypeReader
 
 GLOBAL_OP = "memref.global"
-_SYM_NAME = re.compile(rf"\bsym_name{SPACE}={SPACE}({STRING})")
 _CALL_SITE = re.compile(rf"(?:call|constant|(?:callee|value){SPACE}=){SPACE}\Z")
 
 
@@ -20,6 +23,7 @@ class Outline:
     def __init__(self, text: str, skim: bool) -> None:
         self.text = text
         self.module = scanner.scan(text, skim)
+        self.types = TypeReader(self.module)
         self.symbols: dict[Op, SymbolRef] = {}  # the name that each op defines
         self._tables: dict[Op | None, dict[str, Op]] = {}
         names.resolve(self.module, self.module.body, {}, None)
@@ -27,6 +31,7 @@ class Outline:
         for op in self.ops:
             if op.is_function or op.name == GLOBAL_OP or (op.regions and (not op.function or _is_module(op))):
                 self._declare(op)
+        self._refuse_clashing_values()
 
     def release(self) -> None:
         """Cut the cycles among the ops, so that they are freed at once and not in a collector's pause.
@@ -61,9 +66,22 @@ class Outline:
     def _defined_symbol(self, op: Op) -> SymbolRef | None:
         if not op.generic:
             return op.symbols[0] if op.symbols and op.symbols[0].start < op.head[1] else None
-        tail = op.regions[-1].end if op.regions else op.end
-        found = _SYM_NAME.search(self.text, *op.head) or _SYM_NAME.search(self.text, tail, op.end)
-        return SymbolRef((unquote(found[1]),), *found.span(1)) if found else None
+        cursor = Cursor(self.types, op)
+        with suppress(Unreadable):  # the name may come before what cannot be read
+            cursor.atom()
+            cursor.generic_attributes()
+        name = cursor.attributes.value("sym_name")
+        if not name.startswith('"'):
+            return None
+        return SymbolRef((unquote(name),), *cursor.attributes.entries["sym_name"][2:])
+
+    def _refuse_clashing_values(self) -> None:
+        """Elsewhere a repeated name may be our misreading, but across `// -----` it is two modules."""
+        ends: dict[str, int] = {}
+        for value in (value for op in self.module.body.blocks[0].ops for value in op.results):
+            if value.name in ends and SECTION_BREAK.search(self.text, ends[value.name], value.start):
+                raise scanner.redefinition(self.text, value.start, value.name)
+            ends[value.name] = value.end
 
     def lookup(self, user: Op, symbol: SymbolRef) -> Op | None:
         """Symbols resolve in their own module."""

@@ -9,7 +9,6 @@ from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import LABEL, Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
-from ..syntax.type_reader import TypeReader
 from ..syntax.types import Memref
 from .outline import Outline
 from .role import Role
@@ -21,7 +20,6 @@ _KEPT_ROLES = 20_000  # past this, memory matters more than reading an op twice
 class Program(Outline):
     def __init__(self, text: str, reader_for: Callable[[Op], Reader | None], skim: bool) -> None:
         super().__init__(text, skim)
-        self.types = TypeReader(self.module)
         self.misread: dict[Op, str] = {}  # described ops that are in another form, and how
         self._reader_for = reader_for
         self._roles: dict[Op, Role | None] = {}
@@ -39,7 +37,7 @@ class Program(Outline):
         return role
 
     def spells_layout(self, op: Op) -> bool:
-        return any(map(self.types.has_layout_at, op.mentions))
+        return any(self.types.type_at(start).has_layout for start in op.mentions)
 
     def mentions(self, op: Op) -> list[TypeRef]:
         """The types with layouts that the op spells."""

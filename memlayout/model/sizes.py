@@ -40,11 +40,13 @@ def lost_axes(cell: Cell) -> list[int]:
 
 def carrier(cell: Cell, axis: int) -> Cell:
     """The cell from which the size of `axis` is read, behind any casts."""
-    passed = {cell}
-    while cell.same_as and cell.same_as not in passed and axis in lost_axes(cell):
+    casts = {cell: None}
+    while cell.same_as and cell.same_as not in casts and cell.memref.shape[axis] is None:
         cell = cell.same_as
-        passed.add(cell)
-    return cell
+        casts[cell] = None
+    if cell.sizes is not None or cell.memref.shape[axis] is not None:
+        return cell  # MLIR may take these as symbols where it takes no extent of the new shape
+    return next((cast for cast in casts if axis not in lost_axes(cast)), cell)
 
 
 def node_for(cell: Cell, axis: int) -> Node | None:

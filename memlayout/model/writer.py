@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr, Var
+from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.lexical import repeats_a_group
 
 Size = int | str  # a number, or the name of an index value
@@ -19,6 +20,18 @@ _NAMES_OF_2020 = {
     "memref.reinterpret_cast": "memref_reinterpret_cast",
     "arith.andi": "and",
 }
+# The attributes that mean something to the ops which are written here.
+_OWN_ATTRIBUTES = frozenset(
+    {"value", "map", "step", "lowerBoundMap", "upperBoundMap", "unsignedCmp", "overflowFlags"}
+    | {"alignment", "nontemporal", "operandSegmentSizes", "static_offsets", "static_sizes", "static_strides"}
+)
+
+
+def movable(attributes: Attributes, leave_out: frozenset[str] = frozenset()) -> str:
+    """The dictionary for a new op that takes another's place."""
+    if taken := sorted(attributes.entries.keys() & _OWN_ATTRIBUTES - leave_out):
+        raise Unreadable(f"its '{taken[0]}' attribute would mean something else to the op that replaces it")
+    return attributes.spell(leave_out)
 
 
 class Operand(NamedTuple):

@@ -97,8 +97,14 @@ class Access(Role):
         for subscript in self.subscripts:
             if subscript.buffer.use is use:
                 subscript.check_rank()  # a view's type may have no layout, and then this is not yet done
-                return affine_offsets or not subscript.map_name or bool(self.plain_name)
+                return affine_offsets or not subscript.map_name or self._may_become_plain
         return False
+
+    @property
+    def _may_become_plain(self) -> bool:
+        if self.plain_name == "memref.prefetch" and self.attributes.dictionaries and not self.generic:
+            return False  # its custom syntax has no place for attributes
+        return bool(self.plain_name) and not {"alignment", "nontemporal"} & self.attributes.entries.keys()
 
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return [subscript.buffer for subscript in self.subscripts]
@@ -133,8 +139,10 @@ class Access(Role):
                     out.operand(subscript.buffer),
                     *indices(names),
                 ]
-                if first in starts[:-1]:
-                    segments[starts.index(first)] += len(names) - len(subscript.operands)
+                for at, size in enumerate(self.segments):  # empty segments may start there too
+                    if starts[at] == first and (size or not subscript.operands):
+                        segments[at] += len(names) - len(subscript.operands)
+                        break
         if generic:
             if mask:
                 operands.append(mask)

@@ -11,6 +11,7 @@ from ..errors import SourceError
 from ..layout.affine import AffineMap, Expr
 from ..model.cells import Cell
 from ..model.observer import Observer
+from ..model.outline import GLOBAL_OP
 from ..model.program import Program
 from ..model.ranges import Ranges
 from ..model.rewriter import Rewriter
@@ -258,7 +259,8 @@ class Call(Flow):
             return
         name = "@" + "::@".join(self.callee.path)
         target = program.lookup(self.op, self.callee)
-        if target is None and any(slot.type.has_layout for slot in self.slots):
+        is_missing = target is None or target.name == GLOBAL_OP
+        if is_missing and any(slot.type.has_layout for slot in self.slots):
             raise SourceError(self.callee.start, f"undefined function {name}")
         if target and isinstance(function := program.role(target), Function):
             yield Link(self.op, self.arguments, function.parameters, f"the arguments of {name}")

@@ -66,9 +66,8 @@ class Global(Role):
         )
         if too_many and end - start > 1000:
             return "oversized", oversized
-        literal = dense.read_literal(
-            text[start:end], cell.memref.element, [size or 0 for size in form.logical]
-        )
+        old, new = ([size or 0 for size in shape] for shape in (form.logical, form.physical))
+        literal = dense.read_literal(text[start:end], cell.memref.element, old)
         if literal is None:
             return (
                 "opaque",
@@ -78,12 +77,15 @@ class Global(Role):
             return "elements", ""
         if too_many:
             return "oversized", oversized
-        if (growth := seen.initializer_growth + literal.growth(count, size)) > limits.INITIALIZER_GROWTH:
+        if (growth := seen.initializer_growth + literal.growth(old, new)) > limits.INITIALIZER_GROWTH:
             return (
                 "oversized",
                 f"initializers would grow by more than {limits.INITIALIZER_GROWTH:,} characters",
             )
-        self.literal, seen.initializer_growth = literal, growth
+        terms = sum(1 + len(result.applications()) for result in form.map.results)
+        if (steps := seen.initializer_steps + count * terms) > limits.INITIALIZER_STEPS + 8 * len(text):
+            return "oversized", "moving the module's initializers would take too many steps"
+        self.literal, seen.initializer_growth, seen.initializer_steps = literal, growth, steps
         if not literal.is_splat and not form.is_one_to_one:
             firsts = array("i", [-1]) * size  # the first logical element at each address
             for position, address in enumerate(_addresses(form)):

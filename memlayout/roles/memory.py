@@ -55,7 +55,8 @@ class Sized(Role):
         if wanted != len(self.dynamic_sizes):
             if self.memref.has_layout:
                 raise SourceError(
-                    self.op.start, f"{self.op.name} gives {len(self.dynamic_sizes)} sizes for {wanted} '?'"
+                    self.op.start,
+                    f"{self.op.name} needs one size per '?': it has {len(self.dynamic_sizes)}, not {wanted}",
                 )
             raise Unreadable("its sizes and its type disagree")
         remaining = iter(self.dynamic_sizes)

@@ -12,7 +12,7 @@ from ..model.observer import Observer
 from ..model.program import Program
 from ..model.rewriter import Rewriter
 from ..model.writer import Operand, Size, Writer
-from ..syntax.attributes import Attributes, Unreadable
+from ..syntax.attributes import Unreadable
 from ..syntax.ir import Use
 from .memory import WholeUse, memref_of
 from .validity import must_not_be_a_dimension, must_stay_a_symbol
@@ -23,7 +23,7 @@ class ShapeQuery(WholeUse):
     """`memref.dim`, or with no `axis` `memref.rank`."""
 
     axis: Mixed | None
-    attributes: Attributes
+    attributes: str
     end: int
 
     def __post_init__(self) -> None:
@@ -74,7 +74,7 @@ class ShapeQuery(WholeUse):
             answer = code.select(is_asked, code.value(sizes[axis]), answer, Operand("size", "index"))
         if not code.lines or code.lines[-1].result != answer:
             self._copy(out.program, code, answer)
-        out.become_last_written(self.op, self.end, self.attributes.spell())
+        out.become_last_written(self.op, self.end, self.attributes)
 
     def _copy(self, program: Program, code: Writer, size: str) -> None:
         if any(must_not_be_a_dimension(program, result) for result in self.op.results):

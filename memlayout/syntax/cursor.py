@@ -257,6 +257,12 @@ class Cursor:
         if self.peek("{") and not self.at_region():
             self.attributes.add(self.atom())
 
+    def refuse_overrides(self, *names: str) -> None:
+        """MLIR lets a custom op's dictionary override what its syntax gives these attributes."""
+        for name in names if self.attributes.dictionaries and not self.op.generic else ():
+            if name in self.attributes:
+                raise Unreadable(f"its '{name}' attribute overrides its own syntax")
+
     def colon_type(self) -> TypeRef:
         self.dictionary()
         self.expect(":")
@@ -346,15 +352,7 @@ class Cursor:
 
     def generic(self) -> Generic:
         operands = self.listing(self.use_entry)
-        if self.peek("["):
-            self.atom()
-        if self.take("<"):
-            self.dictionary()
-            self.expect(">")
-        if self.peek("("):
-            self.advance(self.op.regions[-1].end if self.op.regions else self.position + 1)
-            self.expect(")")
-        self.dictionary()
+        self.generic_attributes()
         self.expect(":")
         signature = self.signature()
         self.finish()
@@ -364,6 +362,18 @@ class Cursor:
             counts = f"{len(operands.entries)} operands for {len(signature.inputs)} types"
             raise SourceError(self.op.start, f"{self.op.name} has {counts}")
         return Generic(operands, signature.input_listing, signature.result_listing, self.attributes)
+
+    def generic_attributes(self) -> None:
+        """Read from the end of a generic op's operands to its type."""
+        if self.peek("["):
+            self.atom()
+        if self.take("<"):
+            self.dictionary()
+            self.expect(">")
+        if self.peek("("):
+            self.advance(self.op.regions[-1].end if self.op.regions else self.position + 1)
+            self.expect(")")
+        self.dictionary()
 
 
 def defined(use: Use) -> Use:

@@ -31,11 +31,12 @@ class Listed:
     def is_zero_splat(self) -> bool:
         return self.is_splat and bool(_ZERO.fullmatch(self[0]))
 
-    def growth(self, count: int, size: int) -> int:
-        """About how many characters it gains, with `count` elements among `size`."""
-        return max(0, size - count) * (len(self.zero) + 2) + self.is_splat * count * (
-            len("".join(self.elements[:1])) + 2
-        )
+    def growth(self, old: Sequence[int], new: Sequence[int]) -> int:
+        """About how many characters it gains from one shape to another."""
+        padding = max(0, prod(new) - prod(old)) * (len(self.zero) + 2)
+        if self.is_splat:
+            return padding + prod(old) * (len(self[0]) + 2) + _brackets(new)
+        return padding + max(0, _brackets(new) - _brackets(old))
 
     def moved(self, addresses: Iterable[int], shape: Sequence[int]) -> str:
         """A literal of `shape` with these elements at `addresses`, and zero elsewhere."""
@@ -66,14 +67,18 @@ class Hex:
     def is_zero_splat(self) -> bool:
         return self.is_splat and not any(self.data)
 
-    def growth(self, count: int, size: int) -> int:
-        return 2 * max(0, size * self.width - len(self.data))
+    def growth(self, old: Sequence[int], new: Sequence[int]) -> int:
+        return 2 * max(0, prod(new) * self.width - len(self.data))
 
     def moved(self, addresses: Iterable[int], shape: Sequence[int]) -> str:
         data, width = bytearray(prod(shape) * self.width), self.width
         for position, address in enumerate(addresses):
             data[address * width : (address + 1) * width] = self[position]
         return f'dense<"0x{data.hex().upper()}">' if data else "dense<>"
+
+
+def _brackets(shape: Sequence[int]) -> int:
+    return 0 if 0 in shape else 2 * sum(prod(shape[:axis]) for axis in range(len(shape)))
 
 
 def read_literal(text: str, element: Type, shape: Sequence[int]) -> Listed | Hex | None:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _OPERAND = re.compile(
     rf"(?P<symbol>symbol\s*+\(\s*+)?(?P<name>%{SUFFIX})(?:\s*+#(?P<number>[0-9]{{1,9}}))?(?(symbol)\s*+\))"
 )
+_DIVISION = re.compile(r"\b(?:floordiv|ceildiv|mod)\b")
 
 
 class Ungrammatical(SourceError):
@@ -44,6 +45,8 @@ def _parse(text: str, start: str) -> Tree[Any]:
     depths = accumulate(1 if bracket == "(" else -1 for bracket in re.findall(r"[()]", text))
     if max(depths, default=0) > limits.EXPRESSION_DEPTH + (start == "map"):  # a map has one pair more
         raise _too_deep(0)
+    if len(_DIVISION.findall(text)) > limits.EXPRESSION_DIVISIONS:
+        raise SourceError(0, f"the affine {start} has more than {limits.EXPRESSION_DIVISIONS} divisions")
     try:
         return _parser().parse(text, start=start)
     except UnexpectedInput as error:
@@ -72,11 +75,14 @@ def read_subscript(text: str) -> tuple[AffineMap, tuple[int, ...]]:
     """Read `%i + 1, symbol(%n)`. Each operand of the map is given by its place among the values named."""
     mentions: dict[str, list[int]] = {"d": [], "s": []}
     variables: dict[tuple[str, int], str] = {}
+    numbers: dict[str, int] = {}
     counter = count()
 
     def rename(found: re.Match[str]) -> str:
         kind, mention = "s" if found["symbol"] else "d", next(counter)
-        if (key := (found["name"], int(found["number"] or 0))) not in variables:
+        first = numbers.setdefault(found["name"], int(found["number"] or 0))
+        key = found["name"], int(found["number"] or first)  # to MLIR, a `%r` after `%r#1` is that value again
+        if key not in variables:
             variables[key] = f" {kind}${len(mentions[kind])} "  # as in MLIR, the first mention decides
             mentions[kind].append(mention)
         return variables[key]

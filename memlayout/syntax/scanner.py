@@ -41,6 +41,7 @@ _ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
 _MAY_HOLD_LAYOUT = re.compile(r"memref(?:\s*+<[^<>,/]*+[,</]|\s*+/)")
 _TYPE_ALIAS = re.compile(r"![\w$-]++(?![.<])")
 _SYMBOL_REFS = re.compile(rf"@(?:{WORD}|{STRING})(?:\s*+::\s*+{SYMBOL_PATH})?|{STRING}|{COMMENT}")
+_RESOURCES_END = re.compile(rf"#(-\}})|{STRING}|{COMMENT}")
 _LOOP_BOUNDS = frozenset({"max", "min", "affine_map", "true", "false"})  # may follow `%i =`
 _CONTINUATIONS = frozenset(
     {"to", "into", "step", "iter_args", "ins", "outs", "else", "do", "case", "default", "attributes"}
@@ -100,6 +101,7 @@ class _Scanner:
         self.opened: list[int] = []  # brackets of the current op
         self.outer: list[tuple[Op, list[Use], list[int], list[int]]] = []  # those four, for each op around it
         self.asides: dict[int, int] = {}  # comments and resources, end -> start
+        self.locations: dict[str, int] = {}  # aliases, which may be defined after their first use
         self.spare = len(self.text) + limits.UNSPELLED
 
     def run(self, position: int, end: int) -> None:
@@ -117,6 +119,9 @@ class _Scanner:
         if not self.op and not self.block.ops and not self.module.aliases and self._is_garbage(last):
             raise SourceError(lexical.skip_space(text, 0), "expected an operation")
         self._finish_op(last)
+        for name, start in self.locations.items():
+            if name not in self.module.aliases and end == len(text):
+                raise SourceError(start, f"undefined alias {name}; the text may be cut short")
 
     def _is_garbage(self, last: int) -> bool:
         return self.block.region.op is None and bool(self.text[:last].lstrip("\ufeff").strip())
@@ -144,8 +149,10 @@ class _Scanner:
         return self.op is not None and self.text.endswith(OPEN_ENDS, 0, self._code_end(position))
 
     def _is_in_brackets(self) -> bool:
-        """Whether anything but `<`, which may be a comparison, is open."""
-        return any(self.text[at] != "<" for at in reversed(self.opened))
+        """Whether anything is open, at a place where the last `<`s can only have been comparisons."""
+        while self.opened and self.text[self.opened[-1]] == "<":
+            self.opened.pop()
+        return bool(self.opened)
 
     def _finish_op(self, end: int) -> None:
         if op := self.op:
@@ -220,11 +227,8 @@ class _Scanner:
         return end
 
     def _on_assigned(self, found: re.Match[str]) -> int:
-        if self.opened:
-            if found["op"].isidentifier() or self._is_in_brackets():
-                return self._on_value(found)
-            self.opened.clear()  # those were comparisons
-        if found["op"] in _LOOP_BOUNDS:
+        name = found["op"]
+        if name in _LOOP_BOUNDS or (self.opened and (name.isidentifier() or self._is_in_brackets())):
             return self._on_value(found)
         text, start, end = self.text, found.end(1), found.end("name_end")
         earlier: Sequence[int] = ()
@@ -282,7 +286,8 @@ class _Scanner:
             return True
         line_start = self.text.rfind("\n", after, start) + 1
         if _BARE_OP.match(self.text, start):
-            keyword_of_op = not line_start and word != "return" and after == op.name_end
+            follows_name = lexical.skip_space(self.text, op.name_end) == start
+            keyword_of_op = follows_name and not line_start and word != "return"
             return not keyword_of_op and not self._continues(start)
         if not line_start or word in _CONTINUATIONS or self._continues(start):
             return False
@@ -327,6 +332,8 @@ class _Scanner:
             self.op = Op(name, False, self.block, start, start, definition.end() - start)
             return definition.end()
         op = self._current(start)
+        if self.text.endswith("loc(", 0, start) and "." not in name:
+            self.locations.setdefault(name, start)
         for path in self.module.aliases[name].symbols if name in self.module.aliases else ():
             self.spare -= 1
             if self.spare < 0:
@@ -353,11 +360,11 @@ class _Scanner:
 
     def _on_resources(self, found: re.Match[str]) -> int:
         start = found.end(1)
-        end = self.text.find("#-}", start)
-        if end < 0:
-            raise SourceError(start, "'{-#' is never closed")
-        self.asides[end + 3] = start
-        return end + 3
+        for token in _RESOURCES_END.finditer(self.text, start):
+            if token[1]:
+                self.asides[token.end()] = start
+                return token.end()
+        raise SourceError(start, "'{-#' is never closed")
 
     def _on_stray(self, found: re.Match[str]) -> int:
         if not self.opened:

@@ -67,8 +67,8 @@ class TypeReader:
         assert end
         return TypeRef(self.at(start, end), start, end)
 
-    def has_layout_at(self, start: int) -> bool:
-        return self.at(start, self.end_of_type(start) or start).has_layout
+    def type_at(self, start: int) -> Type:
+        return self.at(start, self.end_of_type(start) or start)
 
     def at(self, start: int, end: int, depth: int = 0) -> Type:
         spelling = self.text[start:end]
@@ -78,7 +78,7 @@ class TypeReader:
             if self.end_of_type(start) != end:
                 raise SourceError(start, "expected a type")
             known = self._read(self._spelled(start, end), start, end, depth + 1)
-            if known.size > limits.TYPE_SIZE:
+            if known.size > limits.TYPE_SIZE + len(known.spelling):
                 raise SourceError(start, "the type is too large once its aliases are expanded")
             if _depth(known) > limits.TYPE_DEPTH:
                 raise _too_deep(start)
@@ -225,7 +225,7 @@ class TypeReader:
 
 
 def _too_deep(offset: int) -> SourceError:
-    return SourceError(offset, f"types or aliases nest more than {limits.TYPE_DEPTH} deep")
+    return SourceError(offset, f"types or aliases nest more than {limits.TYPE_DEPTH} deep, or in a cycle")
 
 
 def _depth(type_: Type) -> int:

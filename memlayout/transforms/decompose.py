@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ..model import expansion
 from ..model.editor import Editor
 from ..model.program import Program
 from ..model.widening import Widened, Widener
@@ -24,6 +25,7 @@ from .rules import Split, Splitter, TypeRule
 
 
 def decompose(program: Program, rules: Sequence[TypeRule]) -> Outcome:
+    expansion.check(program, lambda type_: bool(type_.parts))
     return _Decomposer(program, Splitter(program.types, rules)).run()
 
 

@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Iterable
 
-from ..model.program import Program, Reader
 from ..syntax.attributes import CutShort, Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import MODULE_OPS, Op
 from ..syntax.lexical import SUFFIX, WORD
 from ..syntax.scanner import OPEN_ENDS, truncation
+from .program import Program, Reader
 
 _NAME = re.compile(rf"{WORD}|[#!]{SUFFIX}")
 _LAST_WORD = re.compile(rf"(?:[:=]|->|\sto\s)\s*+(?P<word>{WORD})\Z")
 _WHOLE_WORD = re.compile(r"[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none|true|false|unit|uninitialized")
+_LACKS_RESULTS = re.compile(r"[)}>]\s*+:\s*+\([^()]*+\)\s*+-?\Z")
+_LACKS_DICTIONARY = re.compile(r"[\s)]attributes\Z")
 _TAIL = 200  # characters, in which the last two tokens are looked for
 
 
@@ -54,6 +56,9 @@ def _lacks_its_end(program: Program, op: Op, reader: Reader | None) -> bool:
             return op.name in ("func.func", *MODULE_OPS) and program.text[op.end - 1] not in "})"
         if op.name in MODULE_OPS or program.text.find("(", op.start, op.end) < 0:
             return True
+    ending = _LACKS_RESULTS if op.generic else _LACKS_DICTIONARY if op.is_function else None
+    if ending and ending.search(program.text, max(op.start, op.end - _TAIL), op.end):
+        return True
     cursor = Cursor(program.types, op)
     if op.name == "func.func" and not op.generic and cursor.starts_with("@", "public"):
         return True  # only a function with a body can be public

@@ -1,0 +1,20 @@
+!t = memref<16xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+func.func @copy(%m: !t, %n: memref<16xf32>) {
+  // EXPECT: ML111
+  memref.copy %m, %n {step = 2} : !t to memref<16xf32>
+  return
+}
+
+func.func @dim(%m: !t) -> index {
+  %c0 = arith.constant 0 : index
+  // EXPECT: ML111
+  %d = memref.dim {value = 1} %m, %c0 : !t
+  return %d : index
+}
+
+func.func @load(%m: memref<8xf32, strided<[2]>>, %n: index) -> f32 {
+  // EXPECT: ML106
+  %s = memref.subview %m[0] [2] [%n] : memref<8xf32, strided<[2]>> to memref<2xf32, strided<[?]>>
+  %x = affine.load %s[1] {alignment = "any"} : memref<2xf32, strided<[?]>>
+  return %x : f32
+}

@@ -1,0 +1,28 @@
+// MLIR takes these attributes instead of what the custom syntax says.
+// BY-NAME
+#swap = affine_map<(i, j) -> (j, i)>
+!t = memref<2x2xi32, #swap>
+// EXPECT: ML111
+memref.global @a : !t {initial_value = dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>}
+func.func @main() -> i32 {
+  // EXPECT: ML102
+  %a = memref.get_global @a : !t
+  %x = affine.load %a[0, 1] : !t
+  return %x : i32
+}
+
+func.func @segments(%n: index) {
+  // EXPECT: ML111
+  %m = memref.alloc(%n) {operandSegmentSizes = array<i32: 1, 0>} : memref<?xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+  return
+}
+
+func.func @constant(%m: memref<3x2xi32>) -> index {
+  %one = arith.constant {value = 1 : index} 0 : index
+  %c3 = arith.constant 3 : index
+  %c0 = arith.constant 0 : index
+  %is_axis0 = arith.cmpi eq, %one, %c0 : index
+  %c2 = arith.constant 2 : index
+  %size = arith.select %is_axis0, %c2, %c3 : index
+  return %size : index
+}
