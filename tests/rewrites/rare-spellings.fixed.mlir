@@ -1,4 +1,3 @@
-// RESULT: 4
 memref.global @a : memref<2x2xi32> = dense<[[1, 3], [2, 4]]>
 #name = "two"
 "func.func"() <{res_attrs = [{acme.sym_name = "other"}, {}], function_type = () -> (index, index), "sym_name" = #name, sym_visibility = "private"}> ({

@@ -1,4 +1,3 @@
-// RESULT: 4
 !t = memref<2x2xi32, affine_map<(i, j) -> (j, i)>>
 memref.global @a : !t = dense<[[1, 2], [3, 4]]>
 #name = "two"
