@@ -5,7 +5,7 @@ Roles claim the uses and definitions that they understand. Whatever is left uncl
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -13,6 +13,7 @@ from .. import facts, limits
 from ..config import Config
 from ..errors import SourceError
 from ..facts import GroupFact
+from ..layout.reach import Reach
 from ..syntax.ir import FUNCTION_OPS, LABEL, Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Slot, Typed, TypeRef
@@ -52,6 +53,7 @@ class Observer:
         self.new_values: list[Value] = []
         self.initializer_growth = 0  # in characters, if all that can move do
         self.initializer_steps = 0
+        self.reaches: dict[Hashable, Reach] = {}
         self._plain: dict[Value, Type] = {}  # arguments and results that are declared without a layout
         self._exposed: list[Cell] = []
 

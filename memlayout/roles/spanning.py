@@ -38,7 +38,16 @@ class Spanning(Access):
             seen.note(cell, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
 
 
-def reach_of(ranges: Ranges, subscript: Subscript, cell: Cell) -> Reach:
+def reach_of(seen: Observer, subscript: Subscript, cell: Cell) -> Reach:
+    """The accesses in one loop body often differ only in their buffers."""
+    buffer = cell if cell.view or None in cell.memref.shape else cell.type
+    key = buffer, subscript.map, *[operand.value for operand in subscript.operands]
+    if (reach := seen.reaches.get(key)) is None:
+        reach = seen.reaches[key] = _reach_within(Ranges(seen.program), subscript, cell)
+    return reach
+
+
+def _reach_within(ranges: Ranges, subscript: Subscript, cell: Cell) -> Reach:
     start = ranges.results(subscript.map, subscript.operands)
     sizes = []
     for axis in range(len(start)):
@@ -66,7 +75,7 @@ class Dma(Spanning):
     def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
         ranges = Ranges(seen.program)
         count = ranges.of(self.count) if self.count else ranges.fresh()
-        return place_run(reach_of(ranges, subscript, cell), cell.memref.shape, count)
+        return place_run(_reach_within(ranges, subscript, cell), cell.memref.shape, count)
 
 
 @dataclass(eq=False)
@@ -86,7 +95,7 @@ class VectorAccess(Spanning):
         return Lanes(tuple(self.axes), self.vector.shape, self.stops_at_edge, self.is_masked)
 
     def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
-        reach, count = reach_of(Ranges(seen.program), subscript, cell), len(self.axes)
+        reach, count = reach_of(seen, subscript, cell), len(self.axes)
         if count > reach.rank:
             return Placement("apart", f"its {count} axes of lanes do not fit the new rank of {reach.rank}")
         for position in reversed(range(count)):

@@ -12,7 +12,6 @@ from ..layout.affine import AffineMap, number
 from ..layout.reach import ADJACENT, Placement, Reach, lanes_part, may_overhang
 from ..model.cells import Cell
 from ..model.observer import Observer
-from ..model.ranges import Ranges
 from ..model.rewriter import Rewriter
 from ..model.writer import Operand, Terms, Writer
 from ..syntax.ir import Use
@@ -43,7 +42,7 @@ class Transfer(VectorAccess):
     overhanging: list[int] = field(default_factory=list, init=False)
 
     def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
-        reach, lanes = reach_of(Ranges(seen.program), subscript, cell), self.lanes
+        reach, lanes = reach_of(seen, subscript, cell), self.lanes
         moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
         rank = reach.rank
         if len(moving) > rank:

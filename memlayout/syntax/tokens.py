@@ -13,17 +13,20 @@ from sys import intern
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
 
 _PUNCTUATION = r"""[^%"{}()\[\]<>^@!\#/A-Za-z_0-9-]*+"""
-_IGNORED = r"(?:[0-9][\w.]*+ | ->? | <= | /(?!/) | to(?![\w$.]) | index(?![\w$.]) | [if][0-9]++(?![\w$.]))"
+_ANGLES = r"""<[^<>()\[\]{}"/-]*+>"""
+_IGNORED = rf"""(?: [0-9][\w.]*+ | ->? | <= | /(?!/) | vector{_ANGLES}
+    | to(?![\w$.]) | index(?![\w$.]) | [if][0-9]++(?![\w$.]) )"""
 _FLAT = r"""[^()\[\]{}<>"/@^!\#=]{0,120}+"""  # between brackets, where only values mean anything
-_FLAT_MEMREF = r"""memref<[^<>()\[\]{}"/-]*+>"""
 _EQUALS = rf"(?::{SPACE}[0-9]++{SPACE}|)={SPACE}"
-_OPERAND = rf"""%{SUFFIX}(?!{SPACE}(?:\#|{_EQUALS}["A-Za-z_]))"""
+_VALUE_ALONE = rf"""%{SUFFIX}(?!{SPACE}(?:\#|{_EQUALS}["A-Za-z_]))"""
+_OPERAND = rf"{_VALUE_ALONE} | \[{_FLAT}\] | \({_FLAT}\) | (?:=|to|step)[ ]{_VALUE_ALONE}"
+_HINTS = r"[ ]\{\w++[ ]=[ ](?:\[[\w ,]*+\]|)[\w ,:=.]*+\}"  # a dictionary with nothing to find in it
 
 
 def _with_operands(kind: str) -> str:
     """Most ops are a name, plain operands and a memref type, which make one token."""
-    return rf"""(?:[ ,]*+(?:{_OPERAND} | \[{_FLAT}\] | \({_FLAT}\))){{0,64}}
-        (?:[ :]*+(?P<{kind}_type>{_FLAT_MEMREF})|) (?P<{kind}>)"""
+    return rf"""(?:[ ,]*+(?:{_OPERAND})){{0,64}} (?:{_HINTS}(?=[ ]:)|)
+        (?:[ :]*+(?P<{kind}_type>memref{_ANGLES})|) (?P<{kind}>)"""
 
 
 TOKEN = re.compile(
@@ -36,7 +39,7 @@ TOKEN = re.compile(
       | \{{(?: -\#(?P<resources>) | (?P<brace>) )
       | [(\[<](?P<open>)
       | [)\]}}>](?P<close>)
-      | (?:{_FLAT_MEMREF}|memref(?={SPACE}<))(?P<memref>)
+      | memref(?:{_ANGLES}|(?={SPACE}<))(?P<memref>)
       | (?:dense|affine_map|affine_set|vector|array|sparse|dense_resource)(?={SPACE}<)(?P<blob>)
       | {WORD}(?P<word_end>) {_with_operands("word")}
       | (?:{STRING}|")(?P<string>)
