@@ -100,11 +100,13 @@ def editor(folder: Path, runs: int) -> None:
     import memlayout
 
     row = table("Module", "Lines", "`analyze` again, after an edit")
-    for shape, size in (("calls", 49), ("chain", 49), ("wide", 222)):
+    for shape, size in (("calls", 49), ("chain", 49), ("wide", 222), ("vectors", 44)):
         text, times = generate(folder, shape, size).read_text(), []
         for edit in range(1 + 5 * runs):
+            # Every offset moves, and where an op blocks, the rules meet a name that they have not seen.
+            edited = f"// {'x' * edit}\n{text}".replace("acme.scan", f"acme.scan{edit}")
             start = time.perf_counter()
-            memlayout.analyze(f"{text}// {edit}")
+            memlayout.analyze(edited)
             times.append(time.perf_counter() - start)
         row(f"`{shape} {size}`", str(len(text.splitlines())), f"{statistics.median(times[1:]) * 1000:.0f} ms")
 

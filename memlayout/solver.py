@@ -142,7 +142,7 @@ def solve(situations: Collection[Situation]) -> Mapping[Situation, Conclusions]:
             known.clear()
         new = [situation for situation in situations if situation not in known]
         for first in range(0, len(new), _BATCH):
-            if first:
+            if first and not gc.isenabled():
                 gc.collect(0)  # the last question's tables, which are cycles
             rows = new[first : first + _BATCH]
             known.update(zip(rows, _conclude(program, rows), strict=True))

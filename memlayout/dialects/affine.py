@@ -12,7 +12,7 @@ from ..roles.flow import Bound
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import Use
-from . import forms
+from . import accesses, control
 
 
 def _apply(cursor: Cursor) -> Role:
@@ -30,7 +30,7 @@ def _bound(cursor: Cursor, keyword: str) -> Bound:
     return (
         Bound(*cursor.applied_map())
         if cursor.starts_with("#", "affine_map")
-        else forms.value_bound(cursor.mixed())
+        else control.value_bound(cursor.mixed())
     )
 
 
@@ -56,15 +56,15 @@ def _for(cursor: Cursor) -> Role:
         names = ("lowerBoundMap", "lower_bound"), ("upperBoundMap", "upper_bound")
         lower, upper = _generic_bounds(cursor, generic.uses, *names)
         counts = attributes.segments(3)[2:] if attributes.segments_name in attributes else []
-        header = forms.Header(lower, upper, attributes.integer("step") or 1)
-        return forms.loop(cursor.op, [header], generic.results, [generic.operands, generic.inputs], counts)
+        header = control.Header(lower, upper, attributes.integer("step") or 1)
+        return control.loop(cursor.op, [header], generic.results, [generic.operands, generic.inputs], counts)
     cursor.binder()
     cursor.expect("=")
     lower = _bound(cursor, "max")
     cursor.expect("to")
-    header = forms.Header(lower, _bound(cursor, "min"), cursor.integer() if cursor.take("step") else 1)
-    assignments, results = forms.iter_args(cursor)
-    return forms.loop(cursor.op, [header], results, [assignments])
+    header = control.Header(lower, _bound(cursor, "min"), cursor.integer() if cursor.take("step") else 1)
+    assignments, results = control.iter_args(cursor)
+    return control.loop(cursor.op, [header], results, [assignments])
 
 
 def _parallel_bounds(cursor: Cursor) -> Bound | None:
@@ -95,9 +95,9 @@ def _parallel(cursor: Cursor) -> Role:
         return Bound(AffineMap(bound.map.dims, bound.map.symbols, (bound.map.results[axis],)), bound.operands)
 
     headers = [
-        forms.Header(one(bounds[0], axis), one(bounds[1], axis), step) for axis, step in enumerate(steps)
+        control.Header(one(bounds[0], axis), one(bounds[1], axis), step) for axis, step in enumerate(steps)
     ]
-    role = forms.loop(cursor.op, headers, results, [])
+    role = control.loop(cursor.op, headers, results, [])
     role.is_fixed = True  # each result has a reduction
     return role
 
@@ -110,16 +110,16 @@ def _condition(cursor: Cursor) -> None:
 
 
 OPS: dict[str, Reader] = {
-    "affine.load": forms.access(True, stores=False, plain_name="memref.load"),
-    "affine.store": forms.access(True, stores=True, plain_name="memref.store"),
-    "affine.prefetch": forms.access(True, stores=False, plain_name="memref.prefetch"),
-    "affine.vector_load": forms.vector_access(True, stores=False, plain_name="vector.load"),
-    "affine.vector_store": forms.vector_access(True, stores=True, plain_name="vector.store"),
-    "affine.dma_start": forms.dma(["src_map", "dst_map", "tag_map"], count_after=2),
-    "affine.dma_wait": forms.dma(["tag_map"], count_after=0),
+    "affine.load": accesses.access(True, stores=False, plain_name="memref.load"),
+    "affine.store": accesses.access(True, stores=True, plain_name="memref.store"),
+    "affine.prefetch": accesses.access(True, stores=False, plain_name="memref.prefetch"),
+    "affine.vector_load": accesses.vector_access(True, stores=False, plain_name="vector.load"),
+    "affine.vector_store": accesses.vector_access(True, stores=True, plain_name="vector.store"),
+    "affine.dma_start": accesses.dma(["src_map", "dst_map", "tag_map"], count_after=2),
+    "affine.dma_wait": accesses.dma(["tag_map"], count_after=0),
     "affine.apply": _apply,
     "affine.for": _for,
     "affine.parallel": _parallel,
-    "affine.if": forms.result_region_op("affine.yield", _condition),
-    "affine.yield": forms.terminator("affine.yield"),
+    "affine.if": control.result_region_op("affine.yield", _condition),
+    "affine.yield": control.terminator("affine.yield"),
 }

@@ -8,7 +8,7 @@ from ..roles.flow import Branch
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.lists import Count, Listing, Slot, make_slots
-from . import forms
+from . import control
 
 
 def _custom(cursor: Cursor) -> Role:
@@ -33,7 +33,7 @@ def _custom(cursor: Cursor) -> Role:
 
 def _generic(cursor: Cursor, conditions: int) -> Role:
     op, generic = cursor.op, cursor.generic()
-    slots = forms.operand_slots(op, generic, conditions)
+    slots = control.operand_slots(op, generic, conditions)
     counts: list[Count] = []
     targets: list[list[Slot]] = [slots]
     if conditions:

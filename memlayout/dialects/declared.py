@@ -12,7 +12,7 @@ from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.edits import line_start
 from ..syntax.types import Memref
-from . import forms
+from . import accesses
 
 
 def _check_start(cursor: Cursor) -> None:
@@ -42,13 +42,13 @@ def indexed(is_affine: bool) -> Reader:
             positions = [at for at, type_ in enumerate(generic.inputs.types) if isinstance(type_, Memref)]
             if is_affine and len(positions) > 1:
                 raise Unreadable("one 'map' attribute cannot serve several buffers")
-            subscripts = [forms.generic_subscript(generic, position, map_name) for position in positions]
+            subscripts = [accesses.generic_subscript(generic, position, map_name) for position in positions]
         else:
             found = []
             for use in op.uses:
                 if use.start >= cursor.position and SUBSCRIPT.match(cursor.text, use.end):
                     cursor.position = use.start
-                    found.append(forms.brackets(cursor, is_affine))
+                    found.append(accesses.brackets(cursor, is_affine))
             refs = [ref for ref in map(cursor.types.ref_at, op.mentions) if isinstance(ref.type, Memref)]
             if len(found) != len(refs):
                 raise Unreadable("it does not spell one memref type for each `%m[...]`")

@@ -12,7 +12,7 @@ from ..syntax.cursor import Cursor, Signature
 from ..syntax.ir import LABEL, Op, SymbolRef
 from ..syntax.lists import Entry, Listing, Slot, TypeRef, make_slots
 from ..syntax.types import FunctionType
-from . import forms
+from . import control
 
 
 def _entries(listing: Listing | None) -> Sequence[Entry] | None:
@@ -80,7 +80,7 @@ def _call(cursor: Cursor) -> Role:
         generic = cursor.generic()
         function = None if is_direct else generic.typed(0)
         callee = _symbol_attribute(cursor, "callee") if is_direct else None
-        arguments = forms.operand_slots(op, generic, int(not is_direct))
+        arguments = control.operand_slots(op, generic, int(not is_direct))
         results = make_slots(op, generic.results.types, generic.results.entries, results=True)
         listings = [generic.operands, generic.inputs, generic.results]
         wholes = [WholeType(function.ref, arguments + results, True, function.use)] if function else []
@@ -144,7 +144,7 @@ def _address_of(op: Op, callee: SymbolRef, ref: TypeRef) -> Call:
 OPS: dict[str, Reader] = {
     LABEL: _label,
     "func.func": _function,
-    "func.return": forms.terminator("func.return"),
+    "func.return": control.terminator("func.return"),
     "func.call": _call,
     "func.call_indirect": _call,
     "func.constant": function_value,

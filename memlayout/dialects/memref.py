@@ -21,7 +21,7 @@ from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import Use
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
-from . import forms
+from . import accesses, control
 
 
 def _bracketed_uses(cursor: Cursor, brackets: str) -> tuple[list[Use], Span]:
@@ -204,13 +204,13 @@ OPS: dict[str, Reader] = {
     "memref.alloc": _allocation,
     "memref.alloca": _allocation,
     "memref.dealloc": _dealloc,
-    "memref.load": forms.access(False, stores=False),
-    "memref.store": forms.access(False, stores=True),
-    "memref.prefetch": forms.access(False, stores=False),
-    "memref.atomic_rmw": forms.access(False, stores=True),
-    "memref.generic_atomic_rmw": forms.access(False, stores=False),
-    "memref.dma_start": forms.dma([None, None, None], count_after=1),
-    "memref.dma_wait": forms.dma([None], count_after=0),
+    "memref.load": accesses.access(False, stores=False),
+    "memref.store": accesses.access(False, stores=True),
+    "memref.prefetch": accesses.access(False, stores=False),
+    "memref.atomic_rmw": accesses.access(False, stores=True),
+    "memref.generic_atomic_rmw": accesses.access(False, stores=False),
+    "memref.dma_start": accesses.dma([None, None, None], count_after=1),
+    "memref.dma_wait": accesses.dma([None], count_after=0),
     "memref.dim": _shape_query,
     "memref.rank": _shape_query,
     "memref.copy": _copy,
@@ -225,6 +225,6 @@ OPS: dict[str, Reader] = {
     "memref.transpose": _retyping(Retyping),
     "memref.global": _global,
     "memref.get_global": _get_global,
-    "memref.alloca_scope": forms.result_region_op("memref.alloca_scope.return", lambda _: None),
-    "memref.alloca_scope.return": forms.terminator("memref.alloca_scope.return"),
+    "memref.alloca_scope": control.result_region_op("memref.alloca_scope.return", lambda _: None),
+    "memref.alloca_scope.return": control.terminator("memref.alloca_scope.return"),
 }

@@ -8,7 +8,7 @@ from ..roles.flow import Exit, Flow, Induction, Loop
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.lists import Listing, make_slots
-from . import forms
+from . import control
 
 
 def _for(cursor: Cursor) -> Role:
@@ -21,10 +21,12 @@ def _for(cursor: Cursor) -> Role:
         is_unsigned = cursor.take("unsigned")
         cursor.binder()
         lower, upper, step = (cursor.after(keyword, cursor.use) for keyword in ("=", "to", "step"))
-        assignments, results = forms.iter_args(cursor)
+        assignments, results = control.iter_args(cursor)
         carried = [assignments]
-    header = forms.Header(forms.value_bound(lower), None if is_unsigned else forms.value_bound(upper), step)
-    return forms.loop(cursor.op, [header], results, carried)
+    header = control.Header(
+        control.value_bound(lower), None if is_unsigned else control.value_bound(upper), step
+    )
+    return control.loop(cursor.op, [header], results, carried)
 
 
 def _parallel(cursor: Cursor) -> Role:
@@ -41,11 +43,12 @@ def _parallel(cursor: Cursor) -> Role:
         ]
     if any(len(column) != count for column in columns):
         raise Unreadable("expected bounds and a step for each induction variable")
-    rows = zip(forms.induction_values(op, count), *columns, strict=True)
+    rows = zip(control.induction_values(op, count), *columns, strict=True)
     return Loop(
         op,
         inductions=[
-            Induction(v, forms.value_bound(low), forms.value_bound(high), step) for v, low, high, step in rows
+            Induction(v, control.value_bound(low), control.value_bound(high), step)
+            for v, low, high, step in rows
         ],
     )
 
@@ -77,9 +80,9 @@ OPS: dict[str, Reader] = {
     "scf.for": _for,
     "scf.parallel": _parallel,
     "scf.while": _while,
-    "scf.if": forms.result_region_op("scf.yield", Cursor.use),
-    "scf.index_switch": forms.result_region_op("scf.yield", _switch_header, enclosed=False),
-    "scf.execute_region": forms.result_region_op("scf.yield", Cursor.dictionary),
-    "scf.yield": forms.terminator("scf.yield"),
-    "scf.condition": forms.terminator("scf.condition", conditional=True),
+    "scf.if": control.result_region_op("scf.yield", Cursor.use),
+    "scf.index_switch": control.result_region_op("scf.yield", _switch_header, enclosed=False),
+    "scf.execute_region": control.result_region_op("scf.yield", Cursor.dictionary),
+    "scf.yield": control.terminator("scf.yield"),
+    "scf.condition": control.terminator("scf.condition", conditional=True),
 }

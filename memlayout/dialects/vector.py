@@ -8,13 +8,13 @@ from ..model.role import Role
 from ..roles.transfer import Transfer
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
-from . import forms
+from . import accesses
 
 
 def _transfer(writes: bool) -> Reader:
     def read(cursor: Cursor) -> Role:
-        found, attributes = forms.indexed(cursor, is_affine=False, stores=writes), cursor.attributes
-        vector, count = forms.lanes(found, 0 if writes else -1)
+        found, attributes = accesses.indexed(cursor, is_affine=False, stores=writes), cursor.attributes
+        vector, count = accesses.lanes(found, 0 if writes else -1)
         rank = len(found.subscript.map.results)
         axes: list[int | None] = list(range(rank - count, rank))
         if "permutation_map" in attributes:
@@ -51,10 +51,10 @@ def _transfer(writes: bool) -> Reader:
 
 
 OPS: dict[str, Reader] = {
-    "vector.load": forms.vector_access(False, stores=False),
-    "vector.store": forms.vector_access(False, stores=True),
-    "vector.maskedload": forms.vector_access(False, stores=False, masked=True),
-    "vector.maskedstore": forms.vector_access(False, stores=False, masked=True),
+    "vector.load": accesses.vector_access(False, stores=False),
+    "vector.store": accesses.vector_access(False, stores=True),
+    "vector.maskedload": accesses.vector_access(False, stores=False, masked=True),
+    "vector.maskedstore": accesses.vector_access(False, stores=False, masked=True),
     "vector.transfer_read": _transfer(writes=False),
     "vector.transfer_write": _transfer(writes=True),
 }

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from ..facts import Calls
-from ..syntax import names, scanner
+from ..syntax import names, scanner, skimming
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, SymbolRef
@@ -100,7 +100,9 @@ class Outline:
         return [reference for op in users for reference in self._references(op)]
 
     def _references(self, op: Op) -> Iterator[tuple[Op, SymbolRef, Op]]:
-        inside = [s for region in op.regions if region.skimmed for s in scanner.symbols_in(self.text, region)]
+        inside = [
+            s for region in op.regions if region.skimmed for s in skimming.symbols_in(self.text, region)
+        ]
         for symbol in (*op.symbols, *inside):
             if symbol is not self.symbols.get(op) and (target := self.lookup(op, symbol)):
                 yield op, symbol, target

@@ -16,7 +16,8 @@ from .. import limits
 from ..errors import SourceError
 from . import lexical
 from .ir import FUNCTION_OPS, LABEL, MODULE_OPS, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
-from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
+from .lexical import COMMENT, SPACE, STRING, SUFFIX, WORD
+from .skimming import may_hold_layout
 from .tokens import TOKEN, values_in
 
 _RESULT = re.compile(rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]++))?")
@@ -38,9 +39,6 @@ _AFTER_LABEL = re.compile(
     rf"{SPACE}:(?!{SPACE}(?:[(!]|(?:[su]?i[0-9]+|b?f[0-9]+|index|memref|tensor|vector)(?![\w.])))"
 )
 _ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
-_MAY_HOLD_LAYOUT = re.compile(r"memref(?:\s*+<[^<>,/]*+[,</]|\s*+/)")
-_TYPE_ALIAS = re.compile(r"![\w$-]++(?![.<])")
-_SYMBOL_REFS = re.compile(rf"@(?:{WORD}|{STRING})(?:\s*+::\s*+{SYMBOL_PATH})?|{STRING}|{COMMENT}")
 _RESOURCES_END = re.compile(rf"#(-\}})|{STRING}|{COMMENT}")
 _LOOP_BOUNDS = frozenset({"max", "min", "affine_map", "true", "false"})  # may follow `%i =`
 _CONTINUATIONS = frozenset(
@@ -62,14 +60,6 @@ def scan(text: str, skim: bool) -> Module:
 def scan_skimmed(module: Module, region: Region) -> None:
     region.skimmed = False
     _Scanner(module, region, skim=False).run(region.start + 1, region.end - 1)
-
-
-def symbols_in(text: str, region: Region) -> list[SymbolRef]:
-    """The symbol references in a skimmed region."""
-    if text.find("@", region.start, region.end) < 0:
-        return []
-    found = _SYMBOL_REFS.finditer(text, region.start, region.end)
-    return [SymbolRef(lexical.symbol_path(m[0]), *m.span()) for m in found if m[0][0] == "@"]
 
 
 def truncation(offset: int) -> SourceError:
@@ -434,17 +424,14 @@ class _Scanner:
         return _REGION_START.match(self.text, start) is not None
 
     def _skim(self, op: Op, region: Region) -> bool:
-        if self._may_hold_layout(op.start, region.start):  # then the body's extent need not be found first
-            return False
+        if may_hold_layout(self.text, op.start, region.start):
+            return False  # without finding the body's extent first
         end = lexical.skip_group(self.text, region.start)
-        if self._may_hold_layout(region.start, end):
+        if may_hold_layout(self.text, region.start, end):
             self.scanned_until = end
             return False
         region.end, region.skimmed = end, True
         return True
-
-    def _may_hold_layout(self, start: int, end: int) -> bool:
-        return any(pattern.search(self.text, start, end) for pattern in (_MAY_HOLD_LAYOUT, _TYPE_ALIAS))
 
     def _on_close(self, found: re.Match[str]) -> int:
         position = found.end() - 1
