@@ -140,7 +140,7 @@ def _deliver(result: _Rewritten, options: Namespace) -> InputError | None:
     """Only this process writes, since a worker may be killed at any moment."""
     try:
         if result.target is not None:
-            files.write(result.target, result.output)
+            files.write(result.target, result.output, options.in_place)
     except InputError as error:
         return error
     if not options.quiet:

@@ -60,10 +60,10 @@ def read(path: str) -> str:
         raise InputError(f"the text is not UTF-8 (byte 0x{data[error.start]:02x})", line, column) from None
 
 
-def write(path: str, text: str) -> None:
+def write(path: str, text: str, in_place: bool = False) -> None:
     data = text.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
     try:
-        if (found := _DESCRIPTOR.fullmatch(path)) or path in _STREAMS:
+        if not in_place and ((found := _DESCRIPTOR.fullmatch(path)) or path in _STREAMS):
             with open(int(found[1]) if found else _STREAMS[path], "wb", closefd=False) as file:
                 file.write(data)
         elif path.endswith(os.sep):
@@ -94,7 +94,9 @@ def _replace(path: Path, data: bytes) -> None:
                 with suppress(PermissionError, AttributeError):
                     os.chown(draft, -1, old.st_gid)  # a member may give the group, but only root the owner
                     os.chown(draft, old.st_uid, -1)
-                shutil.copystat(target, draft)  # the mode and the access list
+                with suppress(PermissionError):
+                    shutil.copystat(target, draft)  # for the access list
+                draft.chmod(old.st_mode)
             file.write(data)
             file.flush()
             os.utime(draft)

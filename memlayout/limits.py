@@ -3,7 +3,7 @@
 REGION_DEPTH = 256
 TYPE_DEPTH = 64  # also bounds a chain of aliases
 TYPE_SIZE = 20_000  # types inside one type, once aliases are expanded, beyond one for each character
-UNSPELLED = 65_536  # results of `%r:N`, or symbols or types behind aliases, beyond one for each character
+UNSPELLED = 65_536  # results of `%r:N` and symbols behind aliases, beyond one for each character
 ALIAS_FACTOR, ALIAS_GROWTH = 16, 1 << 26  # spelled-out types may be this many times the module, plus this
 EXPRESSION_DEPTH = 48
 EXPRESSION_LENGTH = 20_000  # characters of one map or subscript

@@ -133,6 +133,8 @@ def test_error_names_the_place_and_the_cause(text, place, cause):
         "%i = arith.constant 0 : i8\n%c = arith.index_cast %i : i8 to\n  index",
         f'#a = loc("{"x" * 300}/day=mon//f.py":1:1)',
         "module {} loc(unknown)",
+        '"a.b"() {x = #acme<loc(#foo)>, y = #acme.in<alloc(#acme<"l1">)>} : () -> ()',
+        "acme.alloc(#fast)",
         'module {} loc(#later)\n#later = loc("a":1:1)',
         '{-# external_resources: {a: {b: "#-}"}} #-}',
         "memref.global @g : memref<2xi8> = uninitialized",
@@ -187,6 +189,14 @@ RUNAWAY = {
             + numbered("func.func private @fTHIS(!t)\n", 5000)
         ),
         "too large",
+    ),
+    "many uses of a wide alias": (
+        lambda: (
+            f"!t = {T}\n!w = tuple<{'!t, ' * 39}!t>\nfunc.func private @h(!w)\nfunc.func @f(%w: !w) {{\n"
+            + "call @h(%w) : (!w) -> ()\n" * 1500
+            + "return\n}"
+        ),
+        "no layout stays",
     ),
     "long flat call": (
         lambda: (

@@ -309,3 +309,9 @@ def test_a_deleted_current_folder_has_no_configuration(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tmp_path.rmdir()
     assert memlayout.Config.nearest(".") == memlayout.Config()
+
+
+def test_in_place_through_a_descriptor_replaces_the_file(folder):
+    with (folder / "kernel.mlir").open("r+") as file:
+        command("rewrite", "--in-place", f"/dev/fd/{file.fileno()}", pass_fds=[file.fileno()])
+    assert (folder / "kernel.mlir").read_text() == NORMALIZED

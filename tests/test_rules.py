@@ -141,3 +141,11 @@ def test_more_situations_than_one_question_takes():
     assert [number for number in range(150) if answers[situation(number)].holds("normalizable")] == [
         *range(1, 150, 2)
     ]
+
+
+def test_rows_are_independent_as_the_solver_assumes():
+    about_groups = {solver.relation_name(k) for k in solver.relations() if issubclass(k, facts.GroupFact)}
+    about_groups |= {clause.head.relation for clause in CLAUSES if "G" in clause.variables}
+    for clause in CLAUSES:
+        subjects = {literal.terms[0].id for literal in clause.body if literal.relation in about_groups}
+        assert subjects == {"G"} or (not subjects and len(clause.body) == 1), clause.name

@@ -82,12 +82,12 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
     found, trailing, trailing_end = brackets(cursor, is_affine), [], cursor.last
     cursor.attributes.anchor = cursor.last
     if not cursor.take(":"):
-        while cursor.take(",") and cursor.peek("%"):
+        while cursor.take(",") and cursor.peek_any("%"):
             trailing.append(cursor.use())
             trailing_end = cursor.attributes.anchor = cursor.last
         cursor.skip_to(":")
         cursor.expect(":")
-    if cursor.peek("("):
+    if cursor.peek_any("("):
         inputs = cursor.signature().input_listing
         refs = inputs.refs if inputs else []
     else:
@@ -164,7 +164,7 @@ def dma(map_names: Sequence[str | None], count_after: int) -> Reader:
                 if at == count_after:
                     plain.append(cursor.use())
                     cursor.take(",")
-            plain += cursor.separated(cursor.use) if cursor.peek("%") else []
+            plain += cursor.separated(cursor.use) if cursor.peek_any("%") else []
             refs = [cursor.colon_type(), *(cursor.after(",", cursor.type) for _ in found[1:])]
             cursor.finish()
             subscripts = [one.typed(ref, name) for one, ref, name in zip(found, refs, map_names, strict=True)]

@@ -105,7 +105,7 @@ def _parallel(cursor: Cursor) -> Role:
 def _condition(cursor: Cursor) -> None:
     cursor.atom()
     cursor.enclosed("()", cursor.use)
-    if cursor.peek("["):
+    if cursor.peek_any("["):
         cursor.enclosed("[]", cursor.use)
 
 

@@ -23,7 +23,7 @@ def _constant(cursor: Cursor) -> Role:
     cursor.dictionary()
     cursor.refuse_overrides("value")
     value = cursor.integer()
-    return Constant(cursor.op, value if cursor.peek(":") or cursor.position == cursor.op.end else None)
+    return Constant(cursor.op, value if cursor.peek_any(":") or cursor.position == cursor.op.end else None)
 
 
 def _select(cursor: Cursor) -> Role:

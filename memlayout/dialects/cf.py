@@ -15,9 +15,9 @@ def _custom(cursor: Cursor) -> Role:
     """Every `^block(%values : types)`, whatever lies between them."""
     op, targets, listings = cursor.op, list[list[Slot]](), list[Listing]()
     while len(targets) < len(op.successors):
-        if cursor.peek("%"):
+        if cursor.peek_any("%"):
             cursor.use()
-        elif cursor.peek("^"):
+        elif cursor.peek_any("^"):
             start = cursor.atom()[1]
             values = types = Listing([])
             if cursor.take("("):

@@ -20,7 +20,7 @@ def _entries(listing: Listing | None) -> Sequence[Entry] | None:
 
 
 def _label(cursor: Cursor) -> Role:
-    arguments = cursor.listing(cursor.parameter) if cursor.peek("(") else Listing([])
+    arguments = cursor.listing(cursor.parameter) if cursor.peek_any("(") else Listing([])
     arguments.vanishes = cursor.op.name_end, cursor.last
     return Label(cursor.op, make_slots(cursor.op, arguments.types, arguments.entries), [arguments])
 
@@ -93,7 +93,8 @@ def _call(cursor: Cursor) -> Role:
         callee, holder = (cursor.symbol(), None) if is_direct else (None, cursor.use())
         operands = cursor.listing(cursor.use_entry)
         cursor.dictionary()
-        cursor.refuse_overrides("callee")
+        if is_direct:
+            cursor.refuse_overrides("callee")
         cursor.expect(":")
         signature = cursor.signature()
         cursor.finish()

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from ..layout.affine import AffineMap, Expr, dimension, dimensions
 from ..model.program import Reader
 from ..model.role import Role
-from ..model.writer import movable
 from ..roles.bulk import Bulk
 from ..roles.structured import Body, Structured
 from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elements
@@ -182,12 +181,12 @@ def _read_custom(form: _Form) -> None:
             form.outputs = operands()
         elif cursor.take("attrs"):
             cursor.attributes.add(cursor.after("=", cursor.atom))
-        elif is_first and cursor.op.name in ("linalg.map", "linalg.reduce") and cursor.peek("{"):
+        elif is_first and cursor.op.name in ("linalg.map", "linalg.reduce") and cursor.peek_any("{"):
             found = _PAYLOAD.fullmatch(cursor.text, *cursor.atom())
             form.payload = found[1] if found else None
-        elif cursor.peek("{#"):
+        elif cursor.peek_any("{#"):
             cursor.attributes.add(cursor.atom())
-        elif cursor.peek("("):
+        elif cursor.peek_any("("):
             start, end = cursor.atom()
             form.arguments = start + 1, end - 1
         else:
@@ -265,8 +264,8 @@ def _fill_or_copy(form: _Form) -> Role:
     if len(form.inputs) == len(form.outputs) == 1:
         filler = form.inputs[0] if op.name == "linalg.fill" else None
         with suppress(Unreadable):  # one that converts its elements can only be composed
-            attributes = movable(form.attributes, leave_out=frozenset({"cast", "operandSegmentSizes"}))
-            role.fallback = Bulk(op, role.operands[bool(filler) :], filler, attributes, role.end)
+            buffers, own = role.operands[bool(filler) :], frozenset({"cast", "operandSegmentSizes"})
+            role.fallback = Bulk(op, buffers, filler, form.attributes, role.end, own)
     return role
 
 

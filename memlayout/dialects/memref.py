@@ -9,7 +9,7 @@ from ..layout.shape import Form
 from ..model.cells import Mixed
 from ..model.program import Reader
 from ..model.role import Role
-from ..model.writer import DYNAMIC, movable
+from ..model.writer import DYNAMIC
 from ..roles.bulk import Bulk
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation, ByteView, WholeUse
@@ -36,7 +36,7 @@ def _allocation(cursor: Cursor) -> Role:
         count = getattr(ref.type, "shape", ()).count(None)
         return Allocation(cursor.op, ref, generic.uses[:count], (0, 0), generic, generic.uses[count:])
     sizes, span = _bracketed_uses(cursor, "()")
-    symbols = cursor.enclosed("[]", cursor.use) if cursor.peek("[") else []
+    symbols = cursor.enclosed("[]", cursor.use) if cursor.peek_any("[") else []
     symbols_span, ref = (span[1] + 1, cursor.last), cursor.colon_type()
     cursor.finish()
     cursor.refuse_overrides("operandSegmentSizes")
@@ -76,9 +76,7 @@ def _shape_query(cursor: Cursor) -> Role:
     buffer, others = _buffer_and_operands(cursor)
     if len(others) != cursor.op.name.endswith("dim"):
         raise Unreadable("it has the wrong number of operands")
-    return ShapeQuery(
-        cursor.op, buffer, others[0] if others else None, movable(cursor.attributes), cursor.last
-    )
+    return ShapeQuery(cursor.op, buffer, others[0] if others else None, cursor.attributes, cursor.last)
 
 
 def _copy(cursor: Cursor) -> Role:
@@ -89,7 +87,7 @@ def _copy(cursor: Cursor) -> Role:
         source, target = cursor.use(), cursor.after(",", cursor.use)
         buffers = [Typed(source, cursor.colon_type()), Typed(target, cursor.after("to", cursor.type))]
         cursor.finish()
-    return Bulk(cursor.op, buffers, None, movable(cursor.attributes), cursor.last)
+    return Bulk(cursor.op, buffers, None, cursor.attributes, cursor.last)
 
 
 def _source_and_result(cursor: Cursor, source: Use) -> tuple[Typed, TypeRef]:

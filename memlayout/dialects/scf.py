@@ -59,7 +59,7 @@ def _while(cursor: Cursor) -> Role:
         generic = cursor.generic()
         values, inputs, outputs = generic.operands, generic.inputs, generic.results
     else:
-        values = cursor.listing(cursor.assignment) if cursor.peek("(") else Listing([])
+        values = cursor.listing(cursor.assignment) if cursor.peek_any("(") else Listing([])
         cursor.expect(":")
         signature = cursor.signature()
         if not (signature.input_listing and signature.result_listing):

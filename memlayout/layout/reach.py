@@ -75,7 +75,7 @@ class Lanes(NamedTuple):
 
 
 @lru_cache(maxsize=16384)
-def lanes_part(reach: Reach, lanes: Lanes, position: int, target: int) -> Placement | None:
+def find_parting(reach: Reach, lanes: Lanes, position: int, target: int) -> Placement | None:
     """Whether a step along one axis of the vector may be anything but a step along the physical `target`."""
     here, inside, lane = list(reach.start), lanes.in_reach(reach, reach.start), number(0)
     for at, (axis, count) in enumerate(zip(lanes.axes, lanes.counts, strict=False)):

@@ -20,13 +20,17 @@ def check(program: Program, changes: Callable[[Type], bool]) -> None:
     def length(type_: Type) -> int:
         return len(type_.spelling) + sum(length(part) for part in type_.parts if changes(part))
 
-    types = len(program.text) + limits.UNSPELLED
+    types = most_types(program)
     characters = limits.ALIAS_FACTOR * len(program.text) + limits.ALIAS_GROWTH
     for start in (start for op in program.ops for start in op.mentions):
         if changes(type_ := program.types.type_at(start)):
             types, characters = types - type_.size, characters - length(type_)
             if types < 0 or characters < 0:
                 raise too_large(start)
+
+
+def most_types(program: Program) -> int:
+    return limits.ALIAS_FACTOR * len(program.text) + limits.UNSPELLED
 
 
 def too_large(offset: int) -> SourceError:

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from .. import facts, limits
+from .. import facts
 from ..config import Config
 from ..errors import SourceError
 from ..facts import GroupFact
@@ -66,7 +66,7 @@ class Observer:
         """Note a fact about every layout in the cell."""
         for buffer in cell.buffers() if cell else ():
             self.sightings.append(Sighting(buffer, fact, op, detail))
-            if buffer is not cell and len(self.sightings) > 4 * (len(self.program.text) + limits.UNSPELLED):
+            if buffer is not cell and len(self.sightings) > expansion.most_types(self.program):
                 raise expansion.too_large(op.start)  # an op need not spell the types of what it takes
 
     def new_cell(self, type_: Type, op: Op, span: Span, value: Value | None = None) -> Cell:
@@ -85,7 +85,7 @@ class Observer:
     def cell_of(self, value: Value, type_: Type, at: Use | None = None, force: bool = False) -> Cell | None:
         cell = self.values.get(value)
         if cell is None:
-            if type_.has_layout and (plain := self._plain.get(value)) and plain.key != type_.key:
+            if type_.is_laid_out and (plain := self._plain.get(value)) and plain.key != type_.key:
                 return self._mismatch(plain, value, type_, at)
             if type_.has_layout or force:
                 span = value.start, value.start + value.width

@@ -12,7 +12,7 @@ from ..syntax import names, scanner, skimming
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, SymbolRef
-from ..syntax.lexical import SECTION_BREAK, SPACE, unquote
+from ..syntax.lexical import SECTION_BREAK, SPACE, STRING, unquote
 from ..syntax.type_reader import TypeReader
 
 GLOBAL_OP = "memref.global"
@@ -70,10 +70,9 @@ class Outline:
         with suppress(Unreadable):  # the name may come before what cannot be read
             cursor.atom()
             cursor.generic_attributes()
-        name = cursor.attributes.value("sym_name")
-        if not name.startswith('"'):
+        if not (name := re.match(STRING, cursor.attributes.value("sym_name"))):  # a type may follow it
             return None
-        return SymbolRef((unquote(name),), *cursor.attributes.entries["sym_name"][2:])
+        return SymbolRef((unquote(name[0]),), *cursor.attributes.entries["sym_name"][2:])
 
     def _refuse_clashing_values(self) -> None:
         """Elsewhere a repeated name may be our misreading, but across `// -----` it is two modules."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr, Var
-from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.lexical import repeats_a_group
 
 Size = int | str  # a number, or the name of an index value
@@ -27,11 +26,10 @@ _OWN_ATTRIBUTES = frozenset(
 )
 
 
-def movable(attributes: Attributes, leave_out: frozenset[str] = frozenset()) -> str:
-    """The dictionary for a new op that takes another's place."""
-    if taken := sorted(attributes.entries.keys() & _OWN_ATTRIBUTES - leave_out):
-        raise Unreadable(f"its '{taken[0]}' attribute would mean something else to the op that replaces it")
-    return attributes.spell(leave_out)
+def clash_among(names: Set[str]) -> str | None:
+    """Why a new op cannot take the place of one with these attributes, if it cannot."""
+    taken = min(names & _OWN_ATTRIBUTES, default=None)
+    return taken and f"its '{taken}' attribute would mean something else to the op that replaces it"
 
 
 class Operand(NamedTuple):

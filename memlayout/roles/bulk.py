@@ -7,14 +7,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from .. import facts
 from ..layout.shape import are_compatible
 from ..model.cells import Cell
 from ..model.observer import Observer
 from ..model.rewriter import Rewriter
 from ..model.role import Role
 from ..model.sizes import Need
-from ..model.writer import Size, Terms
-from ..syntax.attributes import Unreadable
+from ..model.writer import Size, Terms, clash_among
+from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
@@ -28,8 +29,9 @@ class Bulk(Role):
     trait: ClassVar = "described"
     buffers: Sequence[Typed]
     filler: Typed | None
-    attributes: str
+    attributes: Attributes
     end: int
+    own_attributes: frozenset[str] = frozenset()  # which a loop does not inherit
     is_whole: bool = field(default=False, init=False)  # one op on the new shapes does the same
     needs: dict[int, Need] = field(default_factory=dict, init=False)
 
@@ -63,12 +65,17 @@ class Bulk(Role):
 
     def conclude(self, seen: Observer) -> None:
         cells = [cell for cell in self._cells(seen) if cell and cell.base.form]
-        if len(cells) < len(self.buffers):
-            return  # a buffer that stays as it is still knows the sizes
-        maps = {cell.form.map if cell.form else None for cell in cells}
-        self.is_whole = len(maps) == 1 and seen.may_read_gaps(cells[0]) and seen.may_write_gaps(cells[-1])
-        for axis in range(0 if self.is_whole else len(self.memrefs[0].shape)):
-            self.needs[axis] = seen.sizes.need(self.op, cells, axis)
+        if len(cells) == len(self.buffers):  # otherwise the buffer that stays as it is knows the sizes
+            maps = {cell.form.map if cell.form else None for cell in cells}
+            self.is_whole = len(maps) == 1 and seen.may_read_gaps(cells[0]) and seen.may_write_gaps(cells[-1])
+            for axis in range(0 if self.is_whole else len(self.memrefs[0].shape)):
+                self.needs[axis] = seen.sizes.need(self.op, cells, axis)
+        if clash := clash_among(self.attributes.entries.keys() - self.own_attributes):
+            for cell in cells:
+                if self.is_whole:
+                    cell.join_group(cells[0])  # one without the other would need a loop
+                elif not cell.keeps_indices:
+                    seen.note(cell, facts.Misread(self.op.name), self.op, clash)
 
     def rewrite(self, out: Rewriter) -> None:
         cells = self._cells(out.seen)
@@ -92,7 +99,7 @@ class Bulk(Role):
                     *out.locate(self.buffers[0], logical, terms, self.op), terms, is_affine, element
                 )
             code.store(*out.locate(self.buffers[-1], logical, terms, self.op), terms, is_affine, value)
-        out.become_last_written(self.op, self.end, self.attributes)
+        out.become_last_written(self.op, self.end, self.attributes.spell(self.own_attributes))
 
     def _size(self, out: Rewriter, cells: Sequence[Cell | None], axis: int) -> Size:
         for memref in self.memrefs:

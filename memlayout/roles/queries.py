@@ -11,8 +11,8 @@ from ..model.cells import Cell, Mixed
 from ..model.observer import Observer
 from ..model.program import Program
 from ..model.rewriter import Rewriter
-from ..model.writer import Operand, Size, Writer
-from ..syntax.attributes import Unreadable
+from ..model.writer import Operand, Size, Writer, clash_among
+from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Use
 from .memory import WholeUse, memref_of
 from .validity import must_not_be_a_dimension, must_stay_a_symbol
@@ -23,7 +23,7 @@ class ShapeQuery(WholeUse):
     """`memref.dim`, or with no `axis` `memref.rank`."""
 
     axis: Mixed | None
-    attributes: str
+    attributes: Attributes
     end: int
 
     def __post_init__(self) -> None:
@@ -55,6 +55,10 @@ class ShapeQuery(WholeUse):
             axes = self._axes(seen.program)
             for axis in axes:
                 seen.sizes.need(self.op, [cell], axis)
+            if (clash := clash_among(self.attributes.entries.keys())) and not self._is_still_right(
+                cell, axes
+            ):
+                seen.note(cell, facts.Misread(self.op.name), self.op, clash)
             # MLIR takes any `dim` of an argument as a symbol, but not a choice that is made in a loop.
             if len(axes) > 1 and not self._is_still_right(cell, axes) and must_stay_a_symbol(self.op):
                 detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
@@ -74,7 +78,7 @@ class ShapeQuery(WholeUse):
             answer = code.select(is_asked, code.value(sizes[axis]), answer, Operand("size", "index"))
         if not code.lines or code.lines[-1].result != answer:
             self._copy(out.program, code, answer)
-        out.become_last_written(self.op, self.end, self.attributes)
+        out.become_last_written(self.op, self.end, self.attributes.spell())
 
     def _copy(self, program: Program, code: Writer, size: str) -> None:
         if any(must_not_be_a_dimension(program, result) for result in self.op.results):

@@ -9,7 +9,16 @@ from .. import facts
 from ..layout import affine
 from ..layout.affine import Expr, Var
 from ..layout.exact import Undecided
-from ..layout.reach import ADJACENT, TOO_COMPLEX, Lanes, Placement, Reach, lanes_part, place_run, shared_reach
+from ..layout.reach import (
+    ADJACENT,
+    TOO_COMPLEX,
+    Lanes,
+    Placement,
+    Reach,
+    find_parting,
+    place_run,
+    shared_reach,
+)
 from ..model.cells import Cell
 from ..model.observer import Observer
 from ..model.ranges import Ranges
@@ -99,6 +108,6 @@ class VectorAccess(Spanning):
         if count > reach.rank:
             return Placement("apart", f"its {count} axes of lanes do not fit the new rank of {reach.rank}")
         for position in reversed(range(count)):
-            if parted := lanes_part(reach, self.lanes, position, reach.rank - count + position):
+            if parted := find_parting(reach, self.lanes, position, reach.rank - count + position):
                 return parted
         return ADJACENT

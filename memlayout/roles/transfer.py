@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..layout import affine
 from ..layout.affine import AffineMap, number
-from ..layout.reach import ADJACENT, Placement, Reach, lanes_part, may_overhang
+from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
 from ..model.cells import Cell
 from ..model.observer import Observer
 from ..model.rewriter import Rewriter
@@ -49,7 +49,9 @@ class Transfer(VectorAccess):
             return Placement("apart", f"its {len(moving)} axes of lanes do not fit the new rank of {rank}")
         order = sorted(moving, key=moving.__getitem__, reverse=True)
         # An axis with only one lane in bounds fits anywhere, so there may be a choice.
-        fits = [[to for to in reversed(range(rank)) if not lanes_part(reach, lanes, at, to)] for at in order]
+        fits = [
+            [to for to in reversed(range(rank)) if not find_parting(reach, lanes, at, to)] for at in order
+        ]
         # Some lanes must run along the last physical axis: the innermost, or those that did so before.
         inner = [max(moving), order[0]] if moving else []
         for choice in islice(product(*fits), _CHOICES):
@@ -58,7 +60,7 @@ class Transfer(VectorAccess):
                 self.targets = targets
                 return self._plan_mask(seen, reach, cell, moving)
         wanted = [(at, rank - 1 - back) for back, at in enumerate(sorted(moving, reverse=True))]
-        partings = (lanes_part(reach, lanes, at, target) for at, target in wanted)
+        partings = (find_parting(reach, lanes, at, target) for at, target in wanted)
         return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
 
     def _plan_mask(self, seen: Observer, reach: Reach, cell: Cell, moving: dict[int, int]) -> Placement:

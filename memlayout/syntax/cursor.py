@@ -84,7 +84,7 @@ class Cursor:
             elif space := _SPACE.match(self.text, end, self.op.end):
                 self.position = space.end()
 
-    def peek(self, characters: str) -> bool:
+    def peek_any(self, characters: str) -> bool:
         """Whether one of `characters` is next."""
         return self.position < self.op.end and self.text[self.position] in characters
 
@@ -109,7 +109,7 @@ class Cursor:
 
     def _refuse_stray_angle(self) -> None:
         """The scanner lets `>` pass, since an unknown op may compare with it. No described op does."""
-        if self.peek(">"):
+        if self.peek_any(">"):
             raise SourceError(self.position, "'>' closes nothing")
 
     def expect(self, *tokens: str) -> None:
@@ -123,7 +123,7 @@ class Cursor:
         found = _ATOM.match(self.text, start, self.op.end)
         if found:
             self.advance(found.end())
-        if self.peek("<" if found else "([{<"):
+        if self.peek_any("<" if found else "([{<"):
             self.advance(skip_group(self.text, self.position))
         elif not found:
             raise self._lacks("a keyword or an attribute")
@@ -131,12 +131,12 @@ class Cursor:
 
     def skip_to(self, character: str) -> None:
         """Pass over keywords, operands and hints that no rewrite touches, keeping attributes."""
-        while not self.peek(character):
-            if self.peek("%"):
+        while not self.peek_any(character):
+            if self.peek_any("%"):
                 self.use()
             elif self.at_region():
                 raise Unreadable(f"expected '{character}' before its region")
-            elif self.peek("{"):
+            elif self.peek_any("{"):
                 self.dictionary()
             elif not (self.take(",") or self.take("->")):
                 self.atom()
@@ -209,7 +209,7 @@ class Cursor:
         return value
 
     def mixed(self) -> int | Use:
-        return self.use() if self.peek("%") else self.integer()
+        return self.use() if self.peek_any("%") else self.integer()
 
     def symbol(self) -> SymbolRef:
         for symbol in self.op.symbols:
@@ -220,7 +220,7 @@ class Cursor:
 
     def affine_list(self) -> tuple[AffineMap, Sequence[Use]]:
         """`[%i + 1, symbol(%n)]` or `(%i, 4)`, as a map and its operands."""
-        if not self.peek("[("):
+        if not self.peek_any("[("):
             raise self._lacks("subscripts")
         end = skip_group(self.text, self.position)
         try:
@@ -236,7 +236,9 @@ class Cursor:
     def applied_map(self) -> tuple[AffineMap, list[Use]]:
         """`#map(%d)[%s]`."""
         mapping = self.types.map_at(*self.atom())
-        operands = self.enclosed("()", self.use) + (self.enclosed("[]", self.use) if self.peek("[") else [])
+        operands = self.enclosed("()", self.use) + (
+            self.enclosed("[]", self.use) if self.peek_any("[") else []
+        )
         if len(operands) != mapping.dims + mapping.symbols:
             raise Unreadable("its map and its operands disagree")
         return mapping, operands
@@ -254,7 +256,7 @@ class Cursor:
     def dictionary(self) -> None:
         """Take an attribute dictionary into `attributes`, if one is next."""
         self.attributes.anchor = self.last
-        if self.peek("{") and not self.at_region():
+        if self.peek_any("{") and not self.at_region():
             self.attributes.add(self.atom())
 
     def refuse_overrides(self, *names: str) -> None:
@@ -295,11 +297,11 @@ class Cursor:
     def parameter(self) -> Entry:
         """`%arg: T {attributes} loc(...)`, where all but the type is optional."""
         start, binder = self.position, None
-        if self.peek("%"):
+        if self.peek_any("%"):
             binder = self.binder()
             self.expect(":")
         ref = self.type()
-        if self.peek("{"):
+        if self.peek_any("{"):
             self.atom()
         if self.take("loc"):
             self.atom()
@@ -311,7 +313,7 @@ class Cursor:
         return Entry(binder.start, (use := self.use()).end, binder, use)
 
     def result_types(self) -> Listing:
-        if self.peek("("):
+        if self.peek_any("("):
             return self.listing(self.parameter)
         return Listing([self.type_entry()], bare=True)
 
@@ -326,7 +328,7 @@ class Cursor:
 
     def values_and_types(self) -> tuple[Listing, Listing]:
         """An optional `%a, %b : A, B`."""
-        if not self.peek("%"):
+        if not self.peek_any("%"):
             return Listing([]), Listing([])
         start = self.last
         values = Listing(self.separated(self.use_entry))
@@ -365,12 +367,12 @@ class Cursor:
 
     def generic_attributes(self) -> None:
         """Read from the end of a generic op's operands to its type."""
-        if self.peek("["):
+        if self.peek_any("["):
             self.atom()
         if self.take("<"):
             self.dictionary()
             self.expect(">")
-        if self.peek("("):
+        if self.peek_any("("):
             self.advance(self.op.regions[-1].end if self.op.regions else self.position + 1)
             self.expect(")")
         self.dictionary()

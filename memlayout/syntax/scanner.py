@@ -39,6 +39,7 @@ _AFTER_LABEL = re.compile(
     rf"{SPACE}:(?!{SPACE}(?:[(!]|(?:[su]?i[0-9]+|b?f[0-9]+|index|memref|tensor|vector)(?![\w.])))"
 )
 _ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
+_LOCATION_ALIAS = re.compile(r"(?<=(?<![\w$.])loc\()#[\w$-]++\)")
 _RESOURCES_END = re.compile(rf"#(-\}})|{STRING}|{COMMENT}")
 _LOOP_BOUNDS = frozenset({"max", "min", "affine_map", "true", "false"})  # may follow `%i =`
 _CONTINUATIONS = frozenset(
@@ -322,7 +323,8 @@ class _Scanner:
             self.op = Op(name, False, self.block, start, start, definition.end() - start)
             return definition.end()
         op = self._current(start)
-        if self.text.endswith("loc(", 0, start) and "." not in name:
+        in_angles = any(self.text[at] == "<" for at in self.opened[-8:])  # a dialect's own syntax
+        if not in_angles and _LOCATION_ALIAS.match(self.text, start):
             self.locations.setdefault(name, start)
         for path in self.module.aliases[name].symbols if name in self.module.aliases else ():
             self.spare -= 1
@@ -332,7 +334,7 @@ class _Scanner:
         if name[0] == "!" and "." not in name and not self.text.startswith("<", end):
             if name in self.module.aliases:
                 self.mentions.append(start)
-            elif not any(self.text[at] == "<" for at in self.opened[-8:]):
+            elif not in_angles:
                 raise SourceError(start, f"undefined type alias {name}")
         return end
 

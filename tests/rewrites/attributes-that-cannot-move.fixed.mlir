@@ -18,3 +18,10 @@ func.func @load(%m: memref<8xf32, strided<[2]>>, %n: index) -> f32 {
   %x = affine.load %s[1] {alignment = "any"} : memref<2xf32, strided<[?]>>
   return %x : f32
 }
+
+func.func @nothing_is_replaced(%m: memref<4x4xf32>, %n: memref<4x4xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  memref.copy %m, %n {alignment = 64} : memref<4x4xf32> to memref<4x4xf32>
+  %d = memref.dim {step = 1} %m, %c0 : memref<4x4xf32>
+  return %d : index
+}

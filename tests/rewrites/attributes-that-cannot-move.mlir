@@ -18,3 +18,11 @@ func.func @load(%m: memref<8xf32, strided<[2]>>, %n: index) -> f32 {
   %x = affine.load %s[1] {alignment = "any"} : memref<2xf32, strided<[?]>>
   return %x : f32
 }
+
+!swapped = memref<4x4xf32, affine_map<(i, j) -> (j, i)>>
+func.func @nothing_is_replaced(%m: !swapped, %n: !swapped) -> index {
+  %c0 = arith.constant 0 : index
+  memref.copy %m, %n {alignment = 64} : !swapped to !swapped
+  %d = memref.dim {step = 1} %m, %c0 : !swapped
+  return %d : index
+}

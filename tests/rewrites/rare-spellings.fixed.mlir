@@ -5,7 +5,7 @@ memref.global @a : memref<2x2xi32> = dense<[[1, 3], [2, 4]]>
   %c1 = arith.constant 1 : index
   func.return %c0, %c1 : index, index
 }) : () -> ()
-"func.func"() <{arg_attrs = [{acme.sym_name = "other"}], function_type = (memref<2x2xi32>) -> (), "sym_name" = "touch"}> ({
+"func.func"() <{arg_attrs = [{acme.sym_name = "other"}], function_type = (memref<2x2xi32>) -> (), "sym_name" = "touch" : none}> ({
 ^bb0(%m: memref<2x2xi32>):
   func.return
 }) : () -> ()

@@ -6,7 +6,7 @@ memref.global @a : !t = dense<[[1, 2], [3, 4]]>
   %c1 = arith.constant 1 : index
   func.return %c0, %c1 : index, index
 }) : () -> ()
-"func.func"() <{arg_attrs = [{acme.sym_name = "other"}], function_type = (!t) -> (), "sym_name" = "touch"}> ({
+"func.func"() <{arg_attrs = [{acme.sym_name = "other"}], function_type = (!t) -> (), "sym_name" = "touch" : none}> ({
 ^bb0(%m: !t):
   func.return
 }) : () -> ()
