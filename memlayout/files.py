@@ -1,4 +1,4 @@
-"""Reading and writing the user's files. Line ends are never translated, and no write is partial."""
+"""Reading and writing the user's files. Line ends are never translated, and a file is replaced whole."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import errno
 import os
 import re
 import shutil
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -66,6 +67,8 @@ def write(path: str, text: str, in_place: bool = False) -> None:
         if not in_place and ((found := _DESCRIPTOR.fullmatch(path)) or path in _STREAMS):
             with open(int(found[1]) if found else _STREAMS[path], "wb", closefd=False) as file:
                 file.write(data)
+                if found and _is_overwritten(file.fileno()):
+                    file.truncate()
         elif path.endswith(os.sep):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         else:
@@ -76,6 +79,14 @@ def write(path: str, text: str, in_place: bool = False) -> None:
         raise InputError(
             f"cannot write the file: {error.strerror}", path="<stdout>" if path == STDIO else path
         ) from None
+
+
+def _is_overwritten(descriptor: int) -> bool:
+    """Whether it is a regular file that is not appended to, so that the end of its old text may remain."""
+    import fcntl  # only POSIX has it, and `/dev/fd`
+
+    is_regular = stat.S_ISREG(os.fstat(descriptor).st_mode)
+    return is_regular and not fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_APPEND
 
 
 def _replace(path: Path, data: bytes) -> None:

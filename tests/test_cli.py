@@ -279,6 +279,15 @@ def test_a_descriptor_is_appended_to_and_not_replaced(folder):
     assert (folder / "log").read_text() == "earlier\n" + NORMALIZED
 
 
+def test_output_through_a_descriptor_leaves_no_old_text(folder):
+    (folder / "out").write_text(KERNEL * 2)
+    with (folder / "out").open("r+") as out:
+        command(
+            "rewrite", "kernel.mlir", "-o", f"/dev/fd/{out.fileno()}", cwd=folder, pass_fds=[out.fileno()]
+        )
+    assert (folder / "out").read_text() == NORMALIZED
+
+
 def test_a_report_does_not_replace_its_standard_input(folder):
     def read_the_kernel():
         os.dup2(os.open(folder / "kernel.mlir", os.O_RDONLY), 0)
