@@ -134,6 +134,8 @@ def test_error_names_the_place_and_the_cause(text, place, cause):
         f'#a = loc("{"x" * 300}/day=mon//f.py":1:1)',
         "module {} loc(unknown)",
         '"a.b"() {x = #acme<loc(#foo)>, y = #acme.in<alloc(#acme<"l1">)>} : () -> ()',
+        '"a.b"() {x = #acme<[[[[[[[[loc(#foo)]]]]]]]]>} : () -> ()',
+        '"a.b"() ({\n^bb0(%x: !acme.t<loc(#foo)>, %y: tuple<() -> i8>):\n}) : () -> ()',
         "acme.alloc(#fast)",
         'module {} loc(#later)\n#later = loc("a":1:1)',
         '{-# external_resources: {a: {b: "#-}"}} #-}',

@@ -323,7 +323,8 @@ class _Scanner:
             self.op = Op(name, False, self.block, start, start, definition.end() - start)
             return definition.end()
         op = self._current(start)
-        in_angles = any(self.text[at] == "<" for at in self.opened[-8:])  # a dialect's own syntax
+        # A dialect's own syntax may mean anything by the name. Deep in brackets, assume that it is one.
+        in_angles = len(self.opened) > 8 or any(self.text[at] == "<" for at in self.opened)
         if not in_angles and _LOCATION_ALIAS.match(self.text, start):
             self.locations.setdefault(name, start)
         for path in self.module.aliases[name].symbols if name in self.module.aliases else ():
@@ -389,7 +390,7 @@ class _Scanner:
         while position < after - 1 and (token := TOKEN.match(self.text, position, after - 1)):
             if token.lastgroup == "end":
                 break
-            ignored = token.lastgroup in ("brace", "open", "close", "caret")
+            ignored = token.lastgroup in ("brace", "open", "close", "caret") and token[0][-1] not in "<>"
             position = token.end() if ignored else getattr(self, f"_on_{token.lastgroup}")(token)
         self._finish_op(colon.end())
         self.opened.clear()
