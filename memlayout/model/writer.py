@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr, Var
@@ -19,17 +19,18 @@ _NAMES_OF_2020 = {
     "memref.reinterpret_cast": "memref_reinterpret_cast",
     "arith.andi": "and",
 }
-# The attributes that mean something to the ops which are written here.
-_OWN_ATTRIBUTES = frozenset(
-    {"value", "map", "step", "lowerBoundMap", "upperBoundMap", "unsignedCmp", "overflowFlags"}
-    | {"alignment", "nontemporal", "operandSegmentSizes", "static_offsets", "static_sizes", "static_strides"}
-)
+# The attributes that mean something to each kind of op that is written here.
+_OWN_ATTRIBUTES = {
+    "loop": {"step", "lowerBoundMap", "upperBoundMap", "unsignedCmp", "operandSegmentSizes"},
+    "store": {"map", "alignment", "nontemporal"},
+    "size": {"value", "map", "overflowFlags"},
+}
 
 
-def clash_among(names: Set[str]) -> str | None:
-    """Why a new op cannot take the place of one with these attributes, if it cannot."""
-    taken = min(names & _OWN_ATTRIBUTES, default=None)
-    return taken and f"its '{taken}' attribute would mean something else to the op that replaces it"
+def clash_among(names: Set[str], kind: Literal["loop", "store", "size"]) -> str | None:
+    """Why a new op of this kind cannot take the place of one with these attributes, if it cannot."""
+    taken = min(names & _OWN_ATTRIBUTES[kind], default=None)
+    return taken and f"its '{taken}' attribute could mean something else to the op that replaces it"
 
 
 class Operand(NamedTuple):

@@ -70,11 +70,12 @@ class Bulk(Role):
             self.is_whole = len(maps) == 1 and seen.may_read_gaps(cells[0]) and seen.may_write_gaps(cells[-1])
             for axis in range(0 if self.is_whole else len(self.memrefs[0].shape)):
                 self.needs[axis] = seen.sizes.need(self.op, cells, axis)
-        if clash := clash_among(self.attributes.entries.keys() - self.own_attributes):
-            for cell in cells:
+        inherited = self.attributes.entries.keys() - self.own_attributes
+        if clash := clash_among(inherited, "loop" if self.memrefs[0].shape else "store"):
+            for cell in (cell for cell in cells if not cell.keeps_indices):
                 if self.is_whole:
                     cell.join_group(cells[0])  # one without the other would need a loop
-                elif not cell.keeps_indices:
+                else:
                     seen.note(cell, facts.Misread(self.op.name), self.op, clash)
 
     def rewrite(self, out: Rewriter) -> None:

@@ -52,17 +52,19 @@ class ShapeQuery(WholeUse):
 
     def observe(self, seen: Observer) -> None:
         if cell := seen.operand(self.buffer):
-            axes = self._axes(seen.program)
-            for axis in axes:
+            for axis in self._axes(seen.program):
                 seen.sizes.need(self.op, [cell], axis)
-            if (clash := clash_among(self.attributes.entries.keys())) and not self._is_still_right(
-                cell, axes
-            ):
-                seen.note(cell, facts.Misread(self.op.name), self.op, clash)
-            # MLIR takes any `dim` of an argument as a symbol, but not a choice that is made in a loop.
-            if len(axes) > 1 and not self._is_still_right(cell, axes) and must_stay_a_symbol(self.op):
-                detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
-                seen.note(cell, facts.Misread(self.op.name), self.op, detail)
+
+    def conclude(self, seen: Observer) -> None:
+        cell, axes = seen.cell_at(self.buffer.ref), self._axes(seen.program)
+        if not cell or self._is_still_right(cell, axes):
+            return
+        if clash := clash_among(self.attributes.entries.keys(), "size"):
+            seen.note(cell, facts.Misread(self.op.name), self.op, clash)
+        # MLIR takes any `dim` of an argument as a symbol, but not a choice that is made in a loop.
+        if len(axes) > 1 and must_stay_a_symbol(self.op):
+            detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
+            seen.note(cell, facts.Misread(self.op.name), self.op, detail)
 
     def rewrite(self, out: Rewriter) -> None:
         cell = out.seen.cell_at(self.buffer.ref)

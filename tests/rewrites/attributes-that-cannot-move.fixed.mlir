@@ -25,3 +25,31 @@ func.func @nothing_is_replaced(%m: memref<4x4xf32>, %n: memref<4x4xf32>) -> inde
   %d = memref.dim {step = 1} %m, %c0 : memref<4x4xf32>
   return %d : index
 }
+
+func.func @the_new_ops_have_no_such_attributes(%m: memref<4x4xf32>, %n: memref<16xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  affine.for %i = 0 to 16 {
+    %element = affine.load %m[%i floordiv 4, %i mod 4] : memref<4x4xf32>
+    affine.store %element, %n[%i] : memref<16xf32>
+  } {alignment = 64}
+  %d = arith.constant {alignment = 64} 16 : index
+  return %d : index
+}
+
+func.func @a_store_replaces_the_copy(%m: memref<f32, strided<[], offset: 3>>, %n: memref<f32>) {
+  // EXPECT: ML111
+  memref.copy %m, %n {map = 1} : memref<f32, strided<[], offset: 3>> to memref<f32>
+  return
+}
+
+func.func @the_view_comes_later(%m: memref<16xf32, strided<[1]>>) -> index {
+  %c0 = arith.constant 0 : index
+  cf.br ^view
+^ask:
+  // EXPECT: ML111
+  %d = memref.dim {value = 7 : index} %s, %c0 : memref<4xf32, strided<[1]>>
+  return %d : index
+^view:
+  %s = memref.subview %m[0] [4] [1] : memref<16xf32, strided<[1]>> to memref<4xf32, strided<[1]>>
+  cf.br ^ask
+}
