@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ..facts import Calls
 from ..syntax import names, scanner, skimming
-from ..syntax.attributes import Unreadable
+from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, SymbolRef
 from ..syntax.lexical import SECTION_BREAK, SPACE, STRING, unquote
@@ -72,7 +72,16 @@ class Outline:
             cursor.generic_attributes()
         if not (name := re.match(STRING, cursor.attributes.value("sym_name"))):  # a type may follow it
             return None
+        self._mention_aliased_type(op, cursor.attributes)
         return SymbolRef((unquote(name[0]),), *cursor.attributes.entries["sym_name"][2:])
+
+    def _mention_aliased_type(self, op: Op, attributes: Attributes) -> None:
+        """A symbol's type in an attribute alias is never rewritten, but its layouts must be reported."""
+        name = "function_type" if "function_type" in attributes else "type"
+        if name in attributes and (op.name in FUNCTION_OPS or op.name == GLOBAL_OP):
+            start = attributes.span(name)[0]
+            if start < op.start and self.types.end_of_type(start):
+                op.mentions = (start, *op.mentions)
 
     def _refuse_clashing_values(self) -> None:
         """Elsewhere a repeated name may be our misreading, but across `// -----` it is two modules."""

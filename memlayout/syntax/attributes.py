@@ -65,10 +65,11 @@ class Attributes:
             items.append(Attribute(unquote(key[1]), first, key.end(), last))
         return items
 
-    def add(self, dictionary: Span) -> None:
+    def add(self, dictionary: Span, overrides: bool = True) -> None:
         """Read a dictionary at once, so that a malformed one cannot surprise a rewrite."""
         self.dictionaries += (dictionary,)
-        self._entries = {**self.entries, **{item.name: item for item in self.items(dictionary)}}
+        new = {item.name: item for item in self.items(dictionary) if overrides or item.name not in self}
+        self._entries = {**self.entries, **new}
 
     @property
     def entries(self) -> Mapping[str, Attribute]:

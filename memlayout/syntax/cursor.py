@@ -257,7 +257,7 @@ class Cursor:
         """Take an attribute dictionary into `attributes`, if one is next."""
         self.attributes.anchor = self.last
         if self.peek_any("{") and not self.at_region():
-            self.attributes.add(self.atom())
+            self.attributes.add(self.atom(), overrides=not self.op.generic)  # a property wins
 
     def refuse_overrides(self, *names: str) -> None:
         """MLIR lets a custom op's dictionary override what its syntax gives these attributes."""
@@ -370,6 +370,9 @@ class Cursor:
         if self.peek_any("["):
             self.atom()
         if self.take("<"):
+            if self.peek_any("#"):
+                self.attributes.add(self.atom())  # for the name of a symbol
+                raise Unreadable("its properties are an alias")
             self.dictionary()
             self.expect(">")
         if self.peek_any("("):
