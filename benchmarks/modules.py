@@ -28,7 +28,7 @@ _VECTOR_NEST = """\
   scf.for %i = %c0 to %c32 step %c8 {
     scf.for %j = %c0 to %c32 step %c8 {
       %u = vector.transfer_read %a[%i, %j], %zero {in_bounds = [true, true]} : TYPE, vector<8x8xf32>
-      %v = vector.load %b[%i, %j] : TYPE, vector<8xf32>
+      %v = vector.transfer_read %b[%i, %j], %zero {in_bounds = [true]} : TYPE, vector<8xf32>
       %w = vector.broadcast %v : vector<8xf32> to vector<8x8xf32>
       %z = arith.mulf %u, %w : vector<8x8xf32>
       vector.transfer_write %z, %c[%i, %j] {in_bounds = [true, true]} : vector<8x8xf32>, TYPE
