@@ -155,3 +155,13 @@ def test_every_described_op_is_covered():
     elsewhere = {"generic", "fill", "select"}
     described = {name.removeprefix("linalg.") for name in DESCRIPTIONS if name.startswith("linalg.")}
     assert described == {*OPS, *FLOAT_OPS, *elsewhere, *GONE_FROM_LLVM_22}
+
+
+@pytest.mark.parametrize(("name", "inputs"), [("add", 0), ("add", 1), ("exp", 0), ("exp", 2), ("select", 0)])
+def test_an_op_with_the_wrong_number_of_inputs_is_left(name, inputs):
+    skewed = "memref<2x3xf32, affine_map<(i, j) -> (j, i + j, i)>>"
+    operands = f"ins({', '.join(['%a'] * inputs)} : {', '.join([skewed] * inputs)})" if inputs else ""
+    text = f"func.func @f(%a: {skewed}) {{\n  linalg.{name} {operands} outs(%a : {skewed})\n  return\n}}"
+    rewrite = memlayout.normalize(text)
+    assert rewrite.text == text
+    assert "wrong number of inputs" in rewrite.analysis.diagnostics[0].message

@@ -9,6 +9,8 @@ from ..model.writer import Operand, Writer
 from ..roles.structured import Body
 from ..syntax.attributes import Unreadable
 
+_MATH = ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")
+_UNARY = ("abs", "negf", *_MATH)
 # The op on floats, and the op on integers if there is one.
 _ARITHMETIC = {
     "add": ("arith.addf", "arith.addi"),
@@ -21,10 +23,7 @@ _ARITHMETIC = {
     "powf": ("math.powf", None),
     "abs": ("math.absf", None),
     "negf": ("arith.negf", None),
-} | {
-    name: (f"math.{name}", None)
-    for name in ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")
-}
+} | {name: (f"math.{name}", None) for name in _MATH}
 POINTWISE = [*_ARITHMETIC, "square", "select"]
 
 
@@ -53,6 +52,8 @@ def _convert(code: Writer, value: Operand, type_: str, unsigned: bool) -> Operan
 
 
 def _compute(code: Writer, name: str, operands: Sequence[Operand]) -> Operand:
+    if len(operands) != (1 if name in _UNARY else 2):
+        raise Unreadable("it has the wrong number of inputs")
     type_ = operands[0].type
     op = _ARITHMETIC.get(name, (None, None))[0 if _scalar(type_)[0] else 1]
     if op is None:
