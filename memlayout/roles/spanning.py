@@ -105,8 +105,8 @@ class VectorAccess(Spanning):
 
     def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
         reach, count = reach_of(seen, subscript, cell), len(self.axes)
-        if count > reach.rank:
-            return Placement("apart", f"its {count} axes of lanes do not fit the new rank of {reach.rank}")
+        if (axes := len(self.vector.shape)) > reach.rank:  # LLVM counts those inside an element too
+            return Placement("apart", f"its {axes} axes of lanes do not fit the new rank of {reach.rank}")
         for position in reversed(range(count)):
             if parted := find_parting(reach, self.lanes, position, reach.rank - count + position):
                 return parted
