@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -36,6 +37,14 @@ _NAMED_ATTRIBUTES = frozenset(
         "indexing_maps",
         "linalg.memoized_indexing_maps",
     }
+)
+# Ops that neither see the loops' indices nor leave a trace of their order. In 2020 arithmetic had no prefix.
+_IN_ANY_ORDER = re.compile(
+    r"""(?:arith|math|complex|index|scf|ub|builtin)\..+ | linalg\.yield | tensor\.(?:extract|dim)
+    | (?:affine|memref)\.(?:load|dim|apply|min|max|if|for|yield)
+    | vector\.(?:broadcast|splat|extract|insert|fma|reduction|shuffle|bitcast|shape_cast)
+    | (?:std\.)?(?!call|store|dma|assert|\w*atomic)[^.]+""",
+    re.VERBOSE,
 )
 
 
@@ -154,11 +163,11 @@ class Structured(Role):
             for mapping, (_, ref) in zip(maps, self.operands, strict=True)
             if not isinstance(ref.type, Memref)
         ]
-        reads_index = any(op.name == "linalg.index" for region in self.op.regions for op in region.walk())
         alike = (
             len(shaped) == 1 and shaped.pop().is_permutation and not any(other.results for other in others)
         )
-        return alike and not self.reductions and not reads_index
+        body = (op for region in self.op.regions for op in region.walk())
+        return alike and not self.reductions and all(_IN_ANY_ORDER.fullmatch(op.name) for op in body)
 
     def _can_run_flat(self, forms: Sequence[Form | None]) -> bool:
         shaped = {
