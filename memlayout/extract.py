@@ -82,7 +82,7 @@ def _visit(seen: Observer) -> tuple[dict[Op, TraitName | None], list[Role]]:
     expansion.check(program, lambda type_: type_.has_layout)
     type_at = program.types.type_at
     pending = [op for op in program.ops for start in op.mentions if type_at(start).has_layout]
-    laid_out = {op for op in pending if op in program.symbols}
+    laid_out = {op for op in pending if op in program.symbols or not op.function}
     for user in [user for user, _, target in program.references if target in laid_out]:
         program.open(user)
     pending += (user for user, _, target in program.references if target in laid_out)
@@ -184,8 +184,8 @@ def _unknown_buffers(seen: Observer, op: Op) -> list[Cell]:
 def _note_references(seen: Observer, unknown: dict[Op, list[Cell]]) -> None:
     for user, _, target in seen.program.references:
         if not (signature := seen.symbols.get(target)):
-            if target.mentions and isinstance(role := seen.program.role(user), undescribed.Normalizable):
-                role.reaches(seen, target)
+            if target.mentions:
+                undescribed.note_reference(seen, user, target)
             continue
         role = seen.program.role(user)
         if isinstance(role, flow.Call | GlobalUse):

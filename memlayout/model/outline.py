@@ -31,6 +31,9 @@ class Outline:
         for op in self.ops:
             if op.is_function or op.name == GLOBAL_OP or (op.regions and (not op.function or _is_module(op))):
                 self._declare(op)
+        for op in self.ops:
+            if not op.function and op.mentions and not (op.uses or op.results or op in self.symbols):
+                self._declare_if_unclaimed(op)
         self._refuse_clashing_values()
 
     def release(self) -> None:
@@ -62,6 +65,11 @@ class Outline:
         is_certain = op.name in FUNCTION_OPS or op.name in MODULE_OPS or op.name == GLOBAL_OP
         if earlier is not op and is_certain and _is_module(op.parent):
             raise scanner.redefinition(self.text, symbol.start, f"@{symbol.path[0]}")
+
+    def _declare_if_unclaimed(self, op: Op) -> None:
+        """An op such as `ml_program.global` defines the name that it spells, if nothing else does."""
+        if (symbol := self._defined_symbol(op)) and len(symbol.path) == 1 and not self.lookup(op, symbol):
+            self._tables.setdefault(op.parent, {})[symbol.path[0]] = op
 
     def _defined_symbol(self, op: Op) -> SymbolRef | None:
         if not op.generic:

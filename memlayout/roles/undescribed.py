@@ -148,10 +148,11 @@ class Normalizable(Role):
 
     def conclude(self, seen: Observer) -> None:
         op, buffers = self.op, self.buffers(seen)
-        # The op may need its buffers of one type to keep one type, as a copy does.
+        # The op may need its buffers of one layout to be indexed alike, as a copy does.
         firsts: dict[object, Cell] = {}
         for buffer in buffers:
-            firsts.setdefault(buffer.type.key, buffer).join_group(buffer)
+            for key in filter(None, (buffer.memref.layout, buffer.form and buffer.form.map)):
+                firsts.setdefault(key, buffer).join_group(buffer)
         if not self.generic:
             self._claim_by_type(seen, buffers)
         for buffer in buffers:
@@ -215,6 +216,15 @@ class Normalizable(Role):
             if not spells_plain or program.spells_layout(other) or touched_buffers(seen, other):
                 for buffer in buffers:
                     seen.note(buffer, doubt, other)
+
+
+def note_reference(seen: Observer, user: Op, target: Op) -> None:
+    """`user` names the symbol of an op without a description, so their types may have to agree."""
+    if isinstance(role := seen.program.role(user), Normalizable):
+        role.reaches(seen, target)
+    elif isinstance(role := seen.program.role(target), Normalizable):
+        for buffer in role.buffers(seen):
+            seen.note(buffer, facts.NamedBy(user.name, "global"), user)
 
 
 def _passes_layout(program: Program, op: Op) -> bool:
