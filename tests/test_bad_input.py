@@ -93,6 +93,7 @@ MALFORMED = [
         "5:18",
         "%v has rank 1, but 2 subscripts",
     ),
+    (f"memref.get_global @g : {T}", "1:19", "undefined global @g"),
     (body("%a = memref.alloc(%i) : !t"), "4:1", "it has 1, not 0"),
     (
         declaration("memref<4x4xf32, affine_map<(i) -> (i)>>"),
@@ -111,6 +112,23 @@ MALFORMED = [
     ("#m = 1\n  // -----\n#m = 2", "3:1", "pass --split-input-file"),
     ("module @m {}\n// -----\nmodule @m {}", "3:8", "pass --split-input-file"),
 ]
+
+
+def test_decomposition_refuses_a_value_with_two_types():
+    text = "func.func @f(%t: tuple<i8, i8>) -> tuple<i8> {\n  return %t : tuple<i8>\n}"
+    with pytest.raises(memlayout.InputError, match="%t has type tuple<i8> here"):
+        memlayout.normalize(text, memlayout.Config(decompose_tuples=True))
+
+
+def test_a_mask_is_not_taken_for_the_vector_that_is_read():
+    read = '%v = "vector.transfer_read"(%m, %i, %p, %mask) : (!t, index, i1, vector<2xi1>) -> i1'
+    head = "func.func @f(%m: !t, %i: index, %p: i1, %mask: vector<2xi1>)"
+    text = f"!t = memref<4xi1, strided<[1], offset: 1>>\n{head} {{\n  {read}\n  return\n}}"
+    rewrite = memlayout.normalize(text)
+    assert (rewrite.text, [diagnostic.code for diagnostic in rewrite.analysis.diagnostics]) == (
+        text,
+        ["ML111"],
+    )
 
 
 @pytest.mark.parametrize(("text", "place", "cause"), MALFORMED, ids=[cause for _, _, cause in MALFORMED])

@@ -7,14 +7,21 @@ from ..model.program import Reader
 from ..model.role import Role
 from ..roles.transfer import Transfer
 from ..syntax.attributes import Unreadable
-from ..syntax.cursor import Cursor
+from ..syntax.cursor import Cursor, Generic
+from ..syntax.lists import TypeRef
 from . import accesses
+
+
+def _moved(generic: Generic, writes: bool) -> TypeRef:
+    return generic.typed(0).ref if writes else generic.result()
 
 
 def _transfer(writes: bool) -> Reader:
     def read(cursor: Cursor) -> Role:
         found, attributes = accesses.indexed(cursor, is_affine=False, stores=writes), cursor.attributes
         vector, count = accesses.lanes(found, 0 if writes else -1)
+        if found.generic and vector is not _moved(found.generic, writes).type:
+            raise Unreadable("it does not move a vector")
         rank = len(found.subscript.map.results)
         axes: list[int | None] = list(range(rank - count, rank))
         if "permutation_map" in attributes:

@@ -16,6 +16,8 @@ from ..syntax.lexical import SECTION_BREAK, SPACE, STRING, unquote
 from ..syntax.type_reader import TypeReader
 
 GLOBAL_OP = "memref.global"
+_CORE = re.compile(r"(?:func|memref|std)\.|[^.]*$")  # the other ops of these dialects only use symbols
+_TYPE_START = re.compile(r"[(!]|memref|tuple")
 _CALL_SITE = re.compile(rf"(?:call|constant|(?:callee|value){SPACE}=){SPACE}\Z")
 
 
@@ -32,7 +34,7 @@ class Outline:
             if op.is_function or op.name == GLOBAL_OP or (op.regions and (not op.function or _is_module(op))):
                 self._declare(op)
         for op in self.ops:
-            if not op.function and op.mentions and not (op.uses or op.results or op in self.symbols):
+            if not (op.function or op.uses or op.results or op in self.symbols or _CORE.match(op.name)):
                 self._declare_if_unclaimed(op)
         self._refuse_clashing_values()
 
@@ -67,8 +69,11 @@ class Outline:
             raise scanner.redefinition(self.text, symbol.start, f"@{symbol.path[0]}")
 
     def _declare_if_unclaimed(self, op: Op) -> None:
-        """An op such as `ml_program.global` defines the name that it spells, if nothing else does."""
-        if (symbol := self._defined_symbol(op)) and len(symbol.path) == 1 and not self.lookup(op, symbol):
+        """An op with a layout, such as `ml_program.global`, defines its name if nothing else does."""
+        symbol = self._defined_symbol(op)
+        if not symbol or len(symbol.path) > 1 or self.lookup(op, symbol):
+            return
+        if any(self.types.type_at(start).has_layout for start in op.mentions):
             self._tables.setdefault(op.parent, {})[symbol.path[0]] = op
 
     def _defined_symbol(self, op: Op) -> SymbolRef | None:
@@ -86,10 +91,9 @@ class Outline:
     def _mention_aliased_type(self, op: Op, attributes: Attributes) -> None:
         """A symbol's type in an attribute alias is never rewritten, but its layouts must be reported."""
         name = "function_type" if "function_type" in attributes else "type"
-        if name in attributes and (op.name in FUNCTION_OPS or op.name == GLOBAL_OP):
-            start = attributes.span(name)[0]
-            if start < op.start and self.types.end_of_type(start):
-                op.mentions = (start, *op.mentions)
+        start = attributes.span(name)[0] if name in attributes else op.start
+        if start < op.start and _TYPE_START.match(self.text, start) and self.types.end_of_type(start):
+            op.mentions = (start, *op.mentions)
 
     def _refuse_clashing_values(self) -> None:
         """Elsewhere a repeated name may be our misreading, but across `// -----` it is two modules."""

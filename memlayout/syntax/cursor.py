@@ -369,16 +369,19 @@ class Cursor:
         """Read from the end of a generic op's operands to its type."""
         if self.peek_any("["):
             self.atom()
+        is_aliased = False
         if self.take("<"):
-            if self.peek_any("#"):
-                self.attributes.add(self.atom())  # for the name of a symbol
-                raise Unreadable("its properties are an alias")
-            self.dictionary()
+            if is_aliased := self.peek_any("#"):
+                self.attributes.add(self.atom())
+            else:
+                self.dictionary()
             self.expect(">")
         if self.peek_any("("):
             self.advance(self.op.regions[-1].end if self.op.regions else self.position + 1)
             self.expect(")")
         self.dictionary()
+        if is_aliased:  # only now, so that a symbol's name has been read
+            raise Unreadable("its properties are an alias")
 
 
 def defined(use: Use) -> Use:

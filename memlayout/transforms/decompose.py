@@ -5,8 +5,9 @@ An op that still needs the whole gets it rebuilt just for it. Packing followed b
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from ..errors import SourceError
 from ..model import expansion
 from ..model.editor import Editor
 from ..model.program import Program
@@ -109,9 +110,7 @@ class _Decomposer:
         for slot in self.boundaries.slots:
             if (split := self.split(slot.type)).rule:
                 uses = [entry.use for entry in slot.entries if entry.use]
-                self.splits |= {
-                    value: split for value in (*slot.values, *(use.value for use in uses)) if value
-                }
+                self._learn(split, slot.op, [*slot.values, *(use.value for use in uses)])
                 if slot in self.widened:
                     self.consumed.update(uses)
                     self.replaced |= {
@@ -121,7 +120,14 @@ class _Decomposer:
             types = packing.signature(self.program, op) if op.results else None
             for value, type_ in zip(op.results, types[1], strict=False) if types else ():
                 if (split := self.split(type_)).rule:
-                    self.splits[value] = split
+                    self._learn(split, op, [value])
+
+    def _learn(self, split: Split, op: Op, values: Iterable[Value | None]) -> None:
+        for value in filter(None, values):
+            if (known := self.splits.get(value, split).type).key != split.type.key:
+                types = f"{split.type.text} here, but {known.text} elsewhere"
+                raise SourceError(op.start, f"{value.name} has type {types}")
+            self.splits[value] = split
 
     def _split_selects(self) -> Iterator[tuple[Select, list[str]]]:
         """A choice between decomposed values becomes one choice for each leaf."""
@@ -136,9 +142,7 @@ class _Decomposer:
                 names = [
                     self.editor.fresh(select.op, f"{result.name}_{n}") for n, _ in enumerate(split.leaves())
                 ]
-                self.splits |= {
-                    value: split for value in (result, *(use.value for use in select.choices)) if value
-                }
+                self._learn(split, select.op, [result, *(use.value for use in select.choices)])
                 self.replaced[result] = packing.nest(split, iter(names))
                 self.consumed.update(select.choices)
                 self.gone[select.op] = None

@@ -25,8 +25,9 @@ func.func @a_user_is_not_declared(%m: !t) {
   return
 }
 
+#type = !t
 // EXPECT: ML102
-"acme.global"() {sym_name = "foreign", type = !t} : () -> ()
+"acme.global"() {sym_name = "foreign", type = #type} : () -> ()
 func.func @the_global_is_not_declared() {
   // EXPECT: ML112
   %m = "npu.read"() {global = @foreign} : () -> !t
