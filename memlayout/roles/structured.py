@@ -41,8 +41,8 @@ _NAMED_ATTRIBUTES = frozenset(
 # Ops that neither see the loops' indices nor leave a trace of their order. In 2020 arithmetic had no prefix.
 _IN_ANY_ORDER = re.compile(
     r"""(?:arith|math|complex|index|scf|ub|builtin)\..+ | linalg\.yield | tensor\.(?:extract|dim)
-    | (?:affine|memref)\.(?:load|dim|apply|min|max|if|for|yield)
-    | vector\.(?:broadcast|splat|extract|insert|fma|reduction|shuffle|bitcast|shape_cast)
+    | (?:affine|memref)\.(?:load|get_global|subview|cast|dim|rank|apply|min|max|if|for|yield)
+    | vector\.(?!\w*(?:store|write|scatter|print)).+
     | (?:std\.)?(?!call|store|dma|assert|\w*atomic)[^.]+""",
     re.VERBOSE,
 )
@@ -103,10 +103,13 @@ class Structured(Role):
             self.fallback.conclude(seen)
             return
         if problem and self._can_run_flat(forms):
-            self.is_flat, problem = True, None
-            shaped = [cell for cell in cells if cell]
-            for other in shaped:
-                shaped[0].join_group(other)
+            if witness := self._sees_order():
+                problem += f", and {witness} in its body could tell if it ran over the new shape"
+            else:
+                self.is_flat, problem = True, None
+                shaped = [cell for cell in cells if cell]
+                for other in shaped:
+                    shaped[0].join_group(other)
         # A permutation alone always composes, so it need not stay with the others.
         permutations = [form if form and form.map.is_permutation else None for form in forms]
         for cell, form, permutation in zip(cells, forms, permutations, strict=True):
@@ -152,7 +155,7 @@ class Structured(Role):
         return None
 
     def _is_elementwise(self, maps: Sequence[AffineMap]) -> bool:
-        """Whether the order of the loops cannot matter, and all buffers are indexed alike."""
+        """Whether no loop reduces, and all buffers are indexed alike."""
         shaped = {
             mapping
             for mapping, (_, ref) in zip(maps, self.operands, strict=True)
@@ -166,8 +169,12 @@ class Structured(Role):
         alike = (
             len(shaped) == 1 and shaped.pop().is_permutation and not any(other.results for other in others)
         )
-        body = (op for region in self.op.regions for op in region.walk())
-        return alike and not self.reductions and all(_IN_ANY_ORDER.fullmatch(op.name) for op in body)
+        return alike and not self.reductions
+
+    def _sees_order(self) -> str | None:
+        """The name of an op in the body that could tell in which order the loops run."""
+        names = (op.name for region in self.op.regions for op in region.walk())
+        return next((name for name in names if not _IN_ANY_ORDER.fullmatch(name)), None)
 
     def _can_run_flat(self, forms: Sequence[Form | None]) -> bool:
         shaped = {
@@ -195,7 +202,7 @@ class Structured(Role):
         if maps == list(self.maps):
             return
         unchanged = self.takes_any_rank and self._is_elementwise(self.maps) and self._is_elementwise(maps)
-        if unchanged and (self.is_named or maps[0].dims == self.maps[0].dims):
+        if unchanged and not self._sees_order() and (self.is_named or maps[0].dims == self.maps[0].dims):
             return
         kinds = ["reduction" if loop in self.reductions else "parallel" for loop in range(maps[0].dims)]
         quoted = not self.generic or '"' in self.attributes.value("iterator_types")

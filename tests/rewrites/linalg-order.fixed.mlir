@@ -1,9 +1,11 @@
 // A body with side effects keeps the order of its iterations.
 // RESULT: 1
 
-func.func @load(%m: memref<4x2xi32>, %scale: memref<i32>) {
+memref.global constant @scale : memref<i32> = dense<3>
+func.func @load(%m: memref<4x2xi32>) {
   linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} outs(%m : memref<4x2xi32>) {
   ^bb0(%old: i32):
+    %scale = memref.get_global @scale : memref<i32>
     %s = memref.load %scale[] : memref<i32>
     %v = arith.muli %old, %s : i32
     linalg.yield %v : i32

@@ -4,9 +4,11 @@
 !tiled = memref<8xi32, affine_map<(i) -> (i mod 4, i floordiv 4)>>
 #all = affine_map<(i) -> (i)>
 
-func.func @load(%m: !tiled, %scale: memref<i32>) {
+memref.global constant @scale : memref<i32> = dense<3>
+func.func @load(%m: !tiled) {
   linalg.generic {indexing_maps = [#all], iterator_types = ["parallel"]} outs(%m : !tiled) {
   ^bb0(%old: i32):
+    %scale = memref.get_global @scale : memref<i32>
     %s = memref.load %scale[] : memref<i32>
     %v = arith.muli %old, %s : i32
     linalg.yield %v : i32
