@@ -18,6 +18,13 @@ import memlayout
 TUPLE_AT_BOUNDARY = re.compile(r"(?m)^.*(?:func\.|call|return|\^bb|cf\.|affine\.).*tuple<.*$")
 # LLVM names an index constant after its value.
 CONSTANT_SIZE = re.compile(r"memref\.alloca?\([^)]*%c\d|memref\.view [^]]*\]\[[^]]*%c\d|subview [^:]*%c\d")
+SUBVIEW_SHAPES = re.compile(r"subview .* : memref<((?:[\d?]+x)*).* to memref<((?:[\d?]+x)*)")
+
+
+def may_drop_either_unit_axis(line):
+    """Such a subview is not folded: a unit axis of its source has the stride of the axis before it."""
+    shapes = SUBVIEW_SHAPES.search(line)
+    return shapes and "x1x" in shapes[1] and shapes[2].count("x") < shapes[1].count("x")
 
 
 def as_input(text, seed):
@@ -52,7 +59,8 @@ def check_tuples_stay_only_for_unknown_ops(seed):
 def check_folding_alone(seed):
     program = generator.generate(seed, generator.FOLDABLE, constant_share=0.8)
     text = memlayout.fold_shapes(as_input(program.erased, seed)).text
-    assert not CONSTANT_SIZE.search(llvm_tools.opt(text))
+    unfolded = filter(CONSTANT_SIZE.search, llvm_tools.opt(text).splitlines())
+    assert [line for line in unfolded if not may_drop_either_unit_axis(line)] == []
     assert llvm_tools.run(text) == llvm_tools.run(program.erased)
     assert memlayout.fold_shapes(text).text == text
 
