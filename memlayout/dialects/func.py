@@ -29,7 +29,7 @@ def _function(cursor: Cursor) -> Role:
     op, attributes = cursor.op, cursor.attributes
     if op.generic:
         cursor.generic()
-        cursor.position = attributes.span("function_type" if "function_type" in attributes else "type")[0]
+        cursor.position = attributes.span(attributes.type_name)[0]
         if not op.start < cursor.position < op.end:
             raise Unreadable("its type is an attribute alias")
         signature, visibility = cursor.signature(), ""

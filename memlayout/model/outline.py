@@ -58,6 +58,9 @@ class Outline:
     def name_of(self, op: Op) -> str:
         return self.symbols[op].path[0] if op in self.symbols else op.name
 
+    def spells_layout(self, op: Op) -> bool:
+        return any(self.types.type_at(start).has_layout for start in op.mentions)
+
     def _declare(self, op: Op) -> None:
         symbol = self._defined_symbol(op)
         if symbol is None:
@@ -71,9 +74,7 @@ class Outline:
     def _declare_if_unclaimed(self, op: Op) -> None:
         """An op with a layout, such as `ml_program.global`, defines its name if nothing else does."""
         symbol = self._defined_symbol(op)
-        if not symbol or len(symbol.path) > 1 or self.lookup(op, symbol):
-            return
-        if any(self.types.type_at(start).has_layout for start in op.mentions):
+        if symbol and len(symbol.path) == 1 and not self.lookup(op, symbol) and self.spells_layout(op):
             self._tables.setdefault(op.parent, {})[symbol.path[0]] = op
 
     def _defined_symbol(self, op: Op) -> SymbolRef | None:
@@ -90,8 +91,7 @@ class Outline:
 
     def _mention_aliased_type(self, op: Op, attributes: Attributes) -> None:
         """A symbol's type in an attribute alias is never rewritten, but its layouts must be reported."""
-        name = "function_type" if "function_type" in attributes else "type"
-        start = attributes.span(name)[0] if name in attributes else op.start
+        start = attributes.span(attributes.type_name)[0] if attributes.type_name in attributes else op.start
         if start < op.start and _TYPE_START.match(self.text, start) and self.types.end_of_type(start):
             op.mentions = (start, *op.mentions)
 

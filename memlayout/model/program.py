@@ -36,9 +36,6 @@ class Program(Outline):
             self._roles[op] = role
         return role
 
-    def spells_layout(self, op: Op) -> bool:
-        return any(self.types.type_at(start).has_layout for start in op.mentions)
-
     def mentions(self, op: Op) -> list[TypeRef]:
         """The types with layouts that the op spells."""
         return [ref for ref in map(self.types.ref_at, op.mentions) if ref.type.has_layout]

@@ -110,6 +110,11 @@ class Attributes:
         return f"{{{', '.join(kept)}}}" if kept else ""
 
     @property
+    def type_name(self) -> str:
+        """Which attribute holds a symbol's type. Old functions spell it as globals do."""
+        return "function_type" if "function_type" in self else "type"
+
+    @property
     def segments_name(self) -> str:
         return "operand_segment_sizes" if "operand_segment_sizes" in self else "operandSegmentSizes"
 
