@@ -18,13 +18,16 @@ import memlayout
 TUPLE_AT_BOUNDARY = re.compile(r"(?m)^.*(?:func\.|call|return|\^bb|cf\.|affine\.).*tuple<.*$")
 # LLVM names an index constant after its value.
 CONSTANT_SIZE = re.compile(r"memref\.alloca?\([^)]*%c\d|memref\.view [^]]*\]\[[^]]*%c\d|subview [^:]*%c\d")
-SUBVIEW_SHAPES = re.compile(r"subview .* : memref<((?:[\d?]+x)*).* to memref<((?:[\d?]+x)*)")
+SUBVIEW = re.compile(r"subview \S+\[.*\] \[(.*)\] \[.* : memref<((?:[\d?]+x)*).* to memref<((?:[\d?]+x)*)")
 
 
 def may_drop_either_unit_axis(line):
-    """Such a subview is not folded: a unit axis of its source has the stride of the axis before it."""
-    shapes = SUBVIEW_SHAPES.search(line)
-    return shapes and "x1x" in shapes[1] and shapes[2].count("x") < shapes[1].count("x")
+    """Such a subview is not folded: it drops only some unit axes, and two source strides are equal."""
+    if not (found := SUBVIEW.search(line)):
+        return False
+    sizes, source, result = found.groups()
+    units = sum(bool(re.fullmatch(r"1|%c1(_\d+)?", size)) for size in sizes.split(", "))
+    return "x1x" in source and 0 < source.count("x") - result.count("x") < units
 
 
 def as_input(text, seed):
