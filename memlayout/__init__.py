@@ -11,8 +11,8 @@ from .version import VERSION as __version__
 if TYPE_CHECKING:
     from .api import analyze, decompose_types, fold_shapes, normalize
     from .config import Config
+    from .editing.op_builder import Operand
     from .errors import InputError
-    from .model.writer import Operand
     from .results import (
         Analysis,
         Buffer,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
         Rewrite,
         Site,
     )
-    from .transforms.rules import TypeRule, tuple_rule
+    from .transforms.type_rules import TypeRule, tuple_rule
 
 __all__ = [
     "Analysis",
@@ -55,7 +55,9 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        for module in ("errors", "config", "results", "transforms.rules", "api") if name in __all__ else ():
+        for module in (
+            ("errors", "config", "results", "transforms.type_rules", "api") if name in __all__ else ()
+        ):
             if found := getattr(import_module(f".{module}", __name__), name, None):
                 return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

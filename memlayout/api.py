@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from .config import Config
-from .pipeline import Run
+from .pipeline.run import Run
 from .results import Analysis, Rewrite
-from .transforms.rules import TypeRule
+from .transforms.type_rules import TypeRule
 
 
 def analyze(text: str, config: Config | None = None) -> Analysis:

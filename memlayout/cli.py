@@ -130,7 +130,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             # Nearly every object lives to the end, so collecting, at exit too, would only cost time.
             gc.disable()
             atexit.register(gc.freeze)
-        from . import commands
+        from .frontend import commands
 
         return commands.run(options)
     except KeyboardInterrupt:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from .model.rewriter import Rewriter
+from .analysis.verdicts import Verdicts
+from .editing.conversion import Conversion
 from .roles.flow import Flow
-from .syntax.edits import Splice
-from .verdicts import Verdicts
+from .syntax.splices import Splice
 
 
 def rewrite(verdicts: Verdicts) -> list[Splice]:
     if not verdicts.normalizable:
         return []
-    out, roles = Rewriter(verdicts.extraction.seen, verdicts.normalizable), verdicts.extraction.roles
-    for role in roles if out.widener.slots else ():
+    out, roles = Conversion(verdicts.extraction.seen, verdicts.normalizable), verdicts.extraction.roles
+    for role in roles if out.one_to_n.bindings else ():
         if isinstance(role, Flow):
-            out.widener.name_values(role.op, role.slots)
+            out.one_to_n.name_values(role.op, role.bindings)
     for role in filter(None, map(out.program.role, verdicts.extraction.described)):
         role.rewrite(out)
     for ref in map(out.program.types.ref_at, out.seen.spellings):

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import memlayout
-from memlayout import batch, cli
+from memlayout import cli
+from memlayout.frontend import batch
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent

@@ -10,21 +10,16 @@ import pytest
 
 PACKAGE = fixtures.ROOT / "memlayout"
 LAYERS = [
-    {"version", "errors", "limits", "results", "codes", "config"},
+    {"version", "errors", "limits", "results", "config"},
     {"layout"},
     {"syntax"},
-    {"facts", "places"},
-    {"solver", "callgraph", "model"},
-    {"roles"},
-    {"dialects", "transforms", "extract"},
-    {"verdicts"},
-    {"rewrite", "findings"},
-    {"analysis", "effects", "proofs"},
-    {"section", "pipeline"},
+    {"facts", "program", "groups", "editing", "roles", "solver", "callgraph"},
+    {"dialects", "transforms", "analysis"},
+    {"rewrite", "explain"},
+    {"pipeline"},
     {"api"},
-    {"report", "files"},
-    {"batch", "lsp"},
-    {"commands"},
+    {"report"},
+    {"frontend"},
     {"cli"},
     {"__init__", "__main__"},
 ]
@@ -34,8 +29,8 @@ KNOWN_TO = {
     "islpy": {"layout/exact.py"},
     "lark": {"syntax/grammar.py"},
     "networkx": {"callgraph.py", "report/graph.py"},
-    "rich": {"report/canvas.py", "batch.py"},
-    "pygls": {"lsp.py"},
+    "rich": {"report/canvas.py", "frontend/batch.py"},
+    "pygls": {"frontend/lsp.py"},
 }
 
 

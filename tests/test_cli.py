@@ -15,7 +15,8 @@ import pytest
 from fixtures import command
 
 import memlayout
-from memlayout import batch, cli, files
+from memlayout import cli
+from memlayout.frontend import batch, files
 
 KERNEL, BLOCKED = (
     fixtures.read(fixtures.ROOT / "examples" / name) for name in ("matmul.mlir", "blocked.mlir")

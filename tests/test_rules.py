@@ -8,9 +8,9 @@ import pytest
 
 import memlayout
 from memlayout import facts, solver
-from memlayout.codes import catalogue
+from memlayout.analysis.verdicts import decide
 from memlayout.dialects import read_program
-from memlayout.verdicts import decide
+from memlayout.explain.codes import catalogue
 
 CLAUSES = solver.read_clauses(solver.rules_text())
 UNPROVEN = """!t = memref<4x?xf32, affine_map<(i, j) -> (j, i)>>

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from ..config import Config
-from ..model import ending
-from ..model.program import Program, Reader
+from ..program import ending
+from ..program.program import Program, Reader
 from ..syntax.ir import FUNCTION_OPS, Op
 from . import affine, arith, builtin, cf, declared, func, index, linalg, memref, scf, vector
 

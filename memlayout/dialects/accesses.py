@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..layout.affine import AffineMap
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.access import Access, Subscript
+from ..roles.role import Role
 from ..roles.spanning import Dma, VectorAccess
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..layout.affine import AffineMap
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.arithmetic import IndexFormula
 from ..roles.flow import Bound
+from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import Use

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..layout.affine import AffineMap, Expr, Var, dimension, of
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.arithmetic import Constant, IndexFormula
 from ..roles.flow import Select
+from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from .func import function_value

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.flow import Branch
+from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
-from ..syntax.lists import Count, Listing, Slot, make_slots
+from ..syntax.lists import Binding, Count, Listing, make_bindings
 from . import control
 
 
 def _custom(cursor: Cursor) -> Role:
     """Every `^block(%values : types)`, whatever lies between them."""
-    op, targets, listings = cursor.op, list[list[Slot]](), list[Listing]()
+    op, targets, listings = cursor.op, list[list[Binding]](), list[Listing]()
     while len(targets) < len(op.successors):
         if cursor.peek_any("%"):
             cursor.use()
@@ -25,32 +25,32 @@ def _custom(cursor: Cursor) -> Role:
                 cursor.expect(")")
                 values.vanishes, types.vanishes = (start, cursor.last), (cursor.last, cursor.last)
             listings += [values, types]
-            targets.append(make_slots(op, types.types, types.entries, values.entries))
+            targets.append(make_bindings(op, types.types, types.entries, values.entries))
         elif not any(map(cursor.take, ",:[")):
             cursor.atom()
-    return Branch(op, [slot for target in targets for slot in target], listings, targets=targets)
+    return Branch(op, [binding for target in targets for binding in target], listings, targets=targets)
 
 
 def _generic(cursor: Cursor, conditions: int) -> Role:
     op, generic = cursor.op, cursor.generic()
-    slots = control.operand_slots(op, generic, conditions)
+    bindings = control.operand_bindings(op, generic, conditions)
     counts: list[Count] = []
-    targets: list[list[Slot]] = [slots]
+    targets: list[list[Binding]] = [bindings]
     if conditions:
         _, first, rest = cursor.attributes.segments(3)
         has_cases = "case_operand_segments" in cursor.attributes
         cases = cursor.attributes.counts("case_operand_segments") if has_cases else [rest]
         position, targets = 0, []
         for count in (first, *cases):
-            targets.append(slots[position : position + count.value])
-            counts.append(count._replace(slots=targets[-1]))
+            targets.append(bindings[position : position + count.value])
+            counts.append(count._replace(bindings=targets[-1]))
             position += count.value
-        counts += [rest._replace(slots=slots[first.value :])] if has_cases else []
-        if position != len(slots):
+        counts += [rest._replace(bindings=bindings[first.value :])] if has_cases else []
+        if position != len(bindings):
             raise Unreadable("its operand segments do not add up")
     if len(targets) != len(op.successors):
         raise Unreadable("expected operands for each successor")
-    return Branch(op, slots, [generic.operands, generic.inputs], counts, targets=targets)
+    return Branch(op, bindings, [generic.operands, generic.inputs], counts, targets=targets)
 
 
 def _branch(conditions: int) -> Reader:

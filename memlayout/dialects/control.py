@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..layout.affine import AffineMap
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.flow import Bound, Exit, Flow, Induction, Loop, Terminator
+from ..roles.role import Role
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import Op, Use, Value
-from ..syntax.lists import Count, Listing, Slot, make_slots
+from ..syntax.lists import Binding, Count, Listing, make_bindings
 from ..syntax.types import Type
 
 
-def operand_slots(op: Op, generic: Generic, start: int = 0, end: int | None = None) -> list[Slot]:
+def operand_bindings(op: Op, generic: Generic, start: int = 0, end: int | None = None) -> list[Binding]:
     inputs = generic.inputs.entries[start:end]
-    return make_slots(op, generic.inputs.types[start:end], inputs, generic.operands.entries[start:end])
+    return make_bindings(op, generic.inputs.types[start:end], inputs, generic.operands.entries[start:end])
 
 
 def terminator(name: str, conditional: bool = False) -> Reader:
@@ -27,15 +27,18 @@ def terminator(name: str, conditional: bool = False) -> Reader:
         op = cursor.op
         if op.generic:
             generic = cursor.generic()
-            slots, listings = operand_slots(op, generic, int(conditional)), (generic.operands, generic.inputs)
+            bindings, listings = (
+                operand_bindings(op, generic, int(conditional)),
+                (generic.operands, generic.inputs),
+            )
         else:
             if conditional:
                 cursor.enclosed("()", cursor.use)
             cursor.dictionary()
             listings = values, types = cursor.values_and_types()
             cursor.skip_rest()
-            slots = make_slots(op, types.types, types.entries, values.entries)
-        return Terminator(op, slots, listings, name=name)
+            bindings = make_bindings(op, types.types, types.entries, values.entries)
+        return Terminator(op, bindings, listings, name=name)
 
     return read
 
@@ -52,9 +55,9 @@ def result_region_op(
         else:
             skip_header(cursor)
             results = cursor.arrow_types(enclosed)
-        slots = make_slots(op, results.types, results.entries, results=True)
-        exits = dict.fromkeys(range(len(op.regions)), Exit(terminator_name, slots))
-        return Flow(op, slots, [results], exits=exits)
+        bindings = make_bindings(op, results.types, results.entries, results=True)
+        exits = dict.fromkeys(range(len(op.regions)), Exit(terminator_name, bindings))
+        return Flow(op, bindings, [results], exits=exits)
 
     return read
 
@@ -88,15 +91,15 @@ def loop(
     """A loop that carries values: the last entries of each of `carried` start its `results`."""
     types: list[Type] = results.types
     tails = [listing.entries[max(0, len(listing.entries) - len(types)) :] for listing in carried]
-    slots = make_slots(op, types, results.entries, *tails, results=True)
+    bindings = make_bindings(op, types, results.entries, *tails, results=True)
     values = induction_values(op, len(headers))
     return Loop(
         op,
-        slots,
+        bindings,
         [results, *carried],
-        [count._replace(slots=slots) for count in counts],
-        entries={0: [*[None] * len(headers), *(slots if carried else ())]},
-        exits={0: Exit(op.name.partition(".")[0] + ".yield", slots)},
+        [count._replace(bindings=bindings) for count in counts],
+        entries={0: [*[None] * len(headers), *(bindings if carried else ())]},
+        exits={0: Exit(op.name.partition(".")[0] + ".yield", bindings)},
         inductions=[Induction(value, *header) for value, header in zip(values, headers, strict=True)],
     )
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.access import IndexedAccess
+from ..roles.role import Role
 from ..roles.undescribed import SUBSCRIPT, Normalizable
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
-from ..syntax.edits import line_start
+from ..syntax.splices import line_start
 from ..syntax.types import Memref
 from . import accesses
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.flow import Call, Exit, Function, Label, WholeType
+from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Signature
 from ..syntax.ir import LABEL, Op, SymbolRef
-from ..syntax.lists import Entry, Listing, Slot, TypeRef, make_slots
+from ..syntax.lists import Binding, Entry, Listing, TypeRef, make_bindings
 from ..syntax.types import FunctionType
 from . import control
 
@@ -22,7 +22,7 @@ def _entries(listing: Listing | None) -> Sequence[Entry] | None:
 def _label(cursor: Cursor) -> Role:
     arguments = cursor.listing(cursor.parameter) if cursor.peek_any("(") else Listing([])
     arguments.vanishes = cursor.op.name_end, cursor.last
-    return Label(cursor.op, make_slots(cursor.op, arguments.types, arguments.entries), [arguments])
+    return Label(cursor.op, make_bindings(cursor.op, arguments.types, arguments.entries), [arguments])
 
 
 def _function(cursor: Cursor) -> Role:
@@ -46,8 +46,8 @@ def _function(cursor: Cursor) -> Role:
         cursor.skip_rest()
         extras = [None, None]
         signature = Signature(None, inputs.types, outputs.types, inputs, outputs)
-    parameters = make_slots(op, signature.inputs, _entries(signature.input_listing), _entries(extras[0]))
-    results = make_slots(op, signature.results, _entries(signature.result_listing), _entries(extras[1]))
+    parameters = make_bindings(op, signature.inputs, _entries(signature.input_listing), _entries(extras[0]))
+    results = make_bindings(op, signature.results, _entries(signature.result_listing), _entries(extras[1]))
     return Function(
         op,
         parameters + results,
@@ -61,9 +61,9 @@ def _function(cursor: Cursor) -> Role:
     )
 
 
-def _aliased(signature: Signature, slots: Sequence[Slot]) -> list[WholeType]:
+def _aliased(signature: Signature, bindings: Sequence[Binding]) -> list[WholeType]:
     return (
-        [WholeType(signature.ref, slots, respelled=True)]
+        [WholeType(signature.ref, bindings, respelled=True)]
         if signature.ref and not signature.input_listing
         else []
     )
@@ -80,8 +80,8 @@ def _call(cursor: Cursor) -> Role:
         generic = cursor.generic()
         function = None if is_direct else generic.typed(0)
         callee = _symbol_attribute(cursor, "callee") if is_direct else None
-        arguments = control.operand_slots(op, generic, int(not is_direct))
-        results = make_slots(op, generic.results.types, generic.results.entries, results=True)
+        arguments = control.operand_bindings(op, generic, int(not is_direct))
+        results = make_bindings(op, generic.results.types, generic.results.entries, results=True)
         listings = [generic.operands, generic.inputs, generic.results]
         wholes = [WholeType(function.ref, arguments + results, True, function.use)] if function else []
         if function and function.ref.type.key != (
@@ -98,8 +98,8 @@ def _call(cursor: Cursor) -> Role:
         cursor.expect(":")
         signature = cursor.signature()
         cursor.finish()
-        arguments = make_slots(op, signature.inputs, _entries(signature.input_listing), operands.entries)
-        results = make_slots(op, signature.results, _entries(signature.result_listing), results=True)
+        arguments = make_bindings(op, signature.inputs, _entries(signature.input_listing), operands.entries)
+        results = make_bindings(op, signature.results, _entries(signature.result_listing), results=True)
         listings = [
             listing for listing in (operands, signature.input_listing, signature.result_listing) if listing
         ]
@@ -111,13 +111,15 @@ def _call(cursor: Cursor) -> Role:
     )
 
 
-def _call_attributes(cursor: Cursor, arguments: Sequence[Slot], results: Sequence[Slot]) -> list[Listing]:
+def _call_attributes(
+    cursor: Cursor, arguments: Sequence[Binding], results: Sequence[Binding]
+) -> list[Listing]:
     listings = []
-    for name, slots in (("arg_attrs", arguments), ("res_attrs", results)):
-        if name in cursor.attributes and len(spans := cursor.attributes.elements(name)) == len(slots):
+    for name, bindings in (("arg_attrs", arguments), ("res_attrs", results)):
+        if name in cursor.attributes and len(spans := cursor.attributes.elements(name)) == len(bindings):
             listings.append(Listing([Entry(*span) for span in spans]))
-            for slot, entry in zip(slots, listings[-1].entries, strict=True):
-                slot.entries += (entry,)
+            for binding, entry in zip(bindings, listings[-1].entries, strict=True):
+                binding.entries += (entry,)
     return listings
 
 
@@ -137,9 +139,11 @@ def function_value(cursor: Cursor) -> Role:
 def _address_of(op: Op, callee: SymbolRef, ref: TypeRef) -> Call:
     if not isinstance(ref.type, FunctionType) or len(op.results) > 1:
         raise Unreadable("expected a function type")
-    slots, split = make_slots(op, ref.type.parts), ref.type.input_count
-    whole = WholeType(ref, slots, True, next(iter(op.results), None))
-    return Call(op, slots, wholes=[whole], callee=callee, arguments=slots[:split], results=slots[split:])
+    bindings, split = make_bindings(op, ref.type.parts), ref.type.input_count
+    whole = WholeType(ref, bindings, True, next(iter(op.results), None))
+    return Call(
+        op, bindings, wholes=[whole], callee=callee, arguments=bindings[:split], results=bindings[split:]
+    )
 
 
 OPS: dict[str, Reader] = {

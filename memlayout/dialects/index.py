@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..model.program import Reader
+from ..program.program import Reader
 from . import arith
 
 _LIKE = {"constant": "constant", "add": "addi", "sub": "subi", "mul": "muli"}

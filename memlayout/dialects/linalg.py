@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..layout.affine import AffineMap, Expr, dimension, dimensions
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.bulk import Bulk
+from ..roles.role import Role
 from ..roles.structured import Body, Structured
 from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elements
 from ..syntax.cursor import Cursor, Generic

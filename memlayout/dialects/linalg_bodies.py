@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..model.writer import Operand, Writer
+from ..editing.op_builder import OpBuilder, Operand
 from ..roles.structured import Body
 from ..syntax.attributes import Unreadable
 
@@ -35,7 +35,7 @@ def _scalar(type_: str) -> tuple[bool, int]:
     return found[1] != "i", int(found[2])
 
 
-def _convert(code: Writer, value: Operand, type_: str, unsigned: bool) -> Operand:
+def _convert(code: OpBuilder, value: Operand, type_: str, unsigned: bool) -> Operand:
     if value.type == type_:
         return value
     (from_float, width), (to_float, new_width) = _scalar(value.type), _scalar(type_)
@@ -51,7 +51,7 @@ def _convert(code: Writer, value: Operand, type_: str, unsigned: bool) -> Operan
     return Operand(code.convert(f"arith.{name}", value, Operand("converted", type_)), type_)
 
 
-def _compute(code: Writer, name: str, operands: Sequence[Operand]) -> Operand:
+def _compute(code: OpBuilder, name: str, operands: Sequence[Operand]) -> Operand:
     if len(operands) != (1 if name in _UNARY else 2):
         raise Unreadable("it has the wrong number of inputs")
     type_ = operands[0].type
@@ -66,7 +66,7 @@ def moved(unsigned: bool) -> Body:
 
 
 def pointwise(name: str) -> Body:
-    def body(code: Writer, elements: Sequence[Operand]) -> Operand:
+    def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
         inputs, result = elements[:-1], Operand(name, elements[-1].type)
         if name == "select" and len(inputs) == 3:
             return Operand(code.select(inputs[0].name, inputs[1].name, inputs[2].name, result), result.type)
@@ -76,14 +76,14 @@ def pointwise(name: str) -> Body:
 
 
 def pooled(name: str) -> Body:
-    def body(code: Writer, elements: Sequence[Operand]) -> Operand:
+    def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
         return _compute(code, name, [elements[-1], _convert(code, elements[0], elements[-1].type, False)])
 
     return body
 
 
 def multiplied_and_added(unsigned: bool) -> Body:
-    def body(code: Writer, elements: Sequence[Operand]) -> Operand:
+    def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
         factors = [_convert(code, element, elements[-1].type, unsigned) for element in elements[:-1]]
         return _compute(code, "add", [elements[-1], _compute(code, "mul", factors)])
 
@@ -93,7 +93,7 @@ def multiplied_and_added(unsigned: bool) -> Body:
 def payload(name: str, reduces: bool) -> Body:
     """The short form `{ arith.addf }`. Only the generic spelling of an arbitrary op is known."""
 
-    def body(code: Writer, elements: Sequence[Operand]) -> Operand:
+    def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
         code.generic = True
         result = Operand("result", elements[-1].type)
         return Operand(

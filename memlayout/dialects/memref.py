@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ..editing.op_builder import DYNAMIC
+from ..groups.nodes import Mixed
 from ..layout.shape import Form
-from ..model.cells import Mixed
-from ..model.program import Reader
-from ..model.role import Role
-from ..model.writer import DYNAMIC
+from ..program.program import Reader
 from ..roles.bulk import Bulk
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation, ByteView, WholeUse
 from ..roles.queries import ShapeQuery
+from ..roles.role import Role
 from ..roles.subview import Subview
 from ..roles.views import SLICE_ATTRIBUTES, Cast, Reinterpretation, Retyping, ShapeCast
 from ..syntax.attributes import Unreadable

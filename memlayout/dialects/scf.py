@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
 from ..roles.flow import Exit, Flow, Induction, Loop
+from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
-from ..syntax.lists import Listing, make_slots
+from ..syntax.lists import Listing, make_bindings
 from . import control
 
 
@@ -65,8 +65,8 @@ def _while(cursor: Cursor) -> Role:
         if not (signature.input_listing and signature.result_listing):
             raise Unreadable("its type is an alias")
         inputs, outputs = signature.input_listing, signature.result_listing
-    before = make_slots(op, inputs.types, inputs.entries, values.entries)
-    after = make_slots(op, outputs.types, outputs.entries, results=True)
+    before = make_bindings(op, inputs.types, inputs.entries, values.entries)
+    after = make_bindings(op, outputs.types, outputs.entries, results=True)
     exits = {0: Exit("scf.condition", after), 1: Exit("scf.yield", before)}
     return Flow(op, before + after, [values, inputs, outputs], entries={0: before, 1: after}, exits=exits)
 

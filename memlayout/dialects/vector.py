@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..layout.affine import Var, number
-from ..model.program import Reader
-from ..model.role import Role
+from ..program.program import Reader
+from ..roles.role import Role
 from ..roles.transfer import Transfer
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..places import Lines
-from ..syntax.edits import Splice, apply
+from ..syntax.positions import Lines
+from ..syntax.splices import Splice, apply
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTEXT = 3

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from ..codes import catalogue
 from ..errors import InputError
+from ..explain.codes import catalogue
 from ..results import Site
 from ..version import VERSION
 from . import FileReport, wording

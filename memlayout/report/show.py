@@ -5,8 +5,8 @@ from __future__ import annotations
 from ..errors import InputError, SourceError
 from ..layout.affine import AffineMap, Var
 from ..layout.shape import Form, NoForm, element_count, identity_form
-from ..places import Lines
 from ..syntax.ir import Module, Region
+from ..syntax.positions import Lines
 from ..syntax.type_reader import TypeReader
 from ..syntax.types import Memref
 from . import wording

@@ -7,21 +7,21 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import ClassVar
 
+from ..editing.conversion import Conversion
+from ..editing.op_builder import Operand, Terms, indices
 from ..errors import SourceError
 from ..facts import TraitName
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr
-from ..model.cells import Cell
-from ..model.observer import Observer
-from ..model.rewriter import Rewriter
-from ..model.role import Role
-from ..model.writer import Operand, Terms, indices
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
+from .role import Role
 
 
 @dataclass(eq=False, slots=True)
@@ -48,10 +48,10 @@ class Subscript:
             counts = f"rank {len(memref.shape)}, but {len(self.map.results)} subscripts"
             raise SourceError(use.start, f"{use.name} has {counts}")
 
-    def cell(self, seen: Observer) -> Cell | None:
-        """The buffer's cell, if it has a layout or is a view into one."""
-        cell = seen.values.get(self.buffer.use.value) if self.buffer.use.value else None
-        return cell if cell and cell.is_buffer else None
+    def node(self, seen: GraphBuilder) -> Node | None:
+        """The buffer's node, if it has a layout or is a view into one."""
+        node = seen.values.get(self.buffer.use.value) if self.buffer.use.value else None
+        return node if node and node.is_buffer else None
 
 
 @dataclass(eq=False, slots=True)
@@ -74,7 +74,7 @@ class Access(Role):
     def is_disposable(self) -> bool:
         return type(self) is Access
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         first = seen.operand(self.subscripts[0].buffer)
         for subscript in self.subscripts[1:]:
             if (other := seen.operand(subscript.buffer)) and first:
@@ -82,7 +82,7 @@ class Access(Role):
         if first and (element := first.parts[0]):
             self._observe_element(seen, element)
 
-    def _observe_element(self, seen: Observer, element: Cell) -> None:
+    def _observe_element(self, seen: GraphBuilder, element: Node) -> None:
         """The buffer's elements are buffers with layouts."""
         held = seen.use(self.stored, element.type) if self.stored else None
         if self.op.results:
@@ -109,12 +109,12 @@ class Access(Role):
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return [subscript.buffer for subscript in self.subscripts]
 
-    def rewrite(self, out: Rewriter) -> None:
+    def rewrite(self, out: Conversion) -> None:
         self.write(out, {}, {})
 
     def write(
         self,
-        out: Rewriter,
+        out: Conversion,
         changes: dict[str, str | None],
         replaced: Mapping[Use, Operand],
         mask: Operand | None = None,
@@ -129,10 +129,10 @@ class Access(Role):
         segments = list(self.segments)
         starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):
-            cell = subscript.cell(out.seen)
-            if not (cell and out.moves(cell)):
+            node = subscript.node(out.seen)
+            if not (node and out.moves(node)):
                 continue
-            names = self._respell(out, subscript, cell, changes)
+            names = self._respell(out, subscript, node, changes)
             if generic:
                 first = subscript.position + 1
                 operands[first - 1 : first + len(subscript.operands)] = [
@@ -152,24 +152,24 @@ class Access(Role):
         if changes:
             out.set_attributes(self.attributes, changes)
 
-    def logical(self, out: Rewriter, subscript: Subscript, terms: Terms) -> tuple[Expr, ...]:
+    def logical(self, out: Conversion, subscript: Subscript, terms: Terms) -> tuple[Expr, ...]:
         dims = subscript.map.dims
         symbols = [terms.of(out.name(use), "s") for use in subscript.operands[dims:]]  # a value may be both
         return subscript.map([*(terms.of(out.name(use)) for use in subscript.operands[:dims]), *symbols])
 
-    def _spell(self, out: Rewriter, subscripts: tuple[Expr, ...], terms: Terms) -> str:
+    def _spell(self, out: Conversion, subscripts: tuple[Expr, ...], terms: Terms) -> str:
         text = terms.spell(subscripts)
         return out.before(self.op).affine_subscript(subscripts, terms) if "#" in text else text
 
     def _respell(
-        self, out: Rewriter, subscript: Subscript, cell: Cell, changes: dict[str, str | None]
+        self, out: Conversion, subscript: Subscript, node: Node, changes: dict[str, str | None]
     ) -> list[str]:
         """Edit a custom op's subscript; return the operands that a generic op's needs."""
         terms, use = Terms(), subscript.buffer.use
         located = out.locate(subscript.buffer, self.logical(out, subscript, terms), terms, self.op)
-        if cell.view:
+        if node.view:
             out.redirect(use, located.buffer.name)
-        if subscript.map_name and (not cell.view or cell.view.is_affine):
+        if subscript.map_name and (not node.view or node.view.is_affine):
             if not self.generic:
                 out.replace(subscript.span, self._spell(out, located.indices, terms))
                 return []
@@ -178,7 +178,7 @@ class Access(Role):
             return [terms.names[var] for var in used]
         if subscript.map_name:
             assert self.plain_name
-            name = f'"{self.plain_name}"' if self.generic else out.writer(self.op).op_name(self.plain_name)
+            name = f'"{self.plain_name}"' if self.generic else out.builder(self.op).op_name(self.plain_name)
             out.replace((self.op.name_start, self.op.name_end), name)
             changes[subscript.map_name] = None
         code = out.before(self.op)
@@ -196,10 +196,10 @@ class IndexedAccess(Access):
 
     trait: ClassVar = "indexed"
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         super().observe(seen)
         for subscript in self.subscripts:
-            seen.expose(subscript.cell(seen))
+            seen.expose(subscript.node(seen))
 
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return False  # its result may depend on where the buffer starts, as a linear offset does

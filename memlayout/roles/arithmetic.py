@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..layout.affine import AffineMap, Expr
-from ..model.program import Program
-from ..model.ranges import Ranges
-from ..model.role import Role
+from ..program.program import Program
+from ..program.ranges import Ranges
 from ..syntax.ir import Use, Value
+from .role import Role
 
 
 @dataclass(eq=False)

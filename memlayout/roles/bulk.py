@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from .. import facts
+from ..editing.conversion import Conversion
+from ..editing.op_builder import Size, Terms, clash_among
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
+from ..groups.sizes import Need
 from ..layout.shape import are_compatible
-from ..model.cells import Cell
-from ..model.observer import Observer
-from ..model.rewriter import Rewriter
-from ..model.role import Role
-from ..model.sizes import Need
-from ..model.writer import Size, Terms, clash_among
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .memory import memref_of
+from .role import Role
 
 
 @dataclass(eq=False)
@@ -55,46 +55,46 @@ class Bulk(Role):
         ]
         return self.buffers if are_compatible(shapes[0], shapes[-1]) else ()
 
-    def observe(self, seen: Observer) -> None:
-        cells = [seen.operand(buffer) for buffer in self.buffers]
-        if cells[0] and cells[-1]:
-            cells[0].unify_parts(cells[-1])
+    def observe(self, seen: GraphBuilder) -> None:
+        nodes = [seen.operand(buffer) for buffer in self.buffers]
+        if nodes[0] and nodes[-1]:
+            nodes[0].unify_parts(nodes[-1])
 
-    def _cells(self, seen: Observer) -> list[Cell | None]:
-        return [seen.cell_at(buffer.ref) for buffer in self.buffers]
+    def _nodes(self, seen: GraphBuilder) -> list[Node | None]:
+        return [seen.node_at(buffer.ref) for buffer in self.buffers]
 
-    def conclude(self, seen: Observer) -> None:
-        cells = [cell for cell in self._cells(seen) if cell and cell.base.form]
-        if len(cells) == len(self.buffers):  # otherwise the buffer that stays as it is knows the sizes
-            maps = {cell.form.map if cell.form else None for cell in cells}
-            self.is_whole = len(maps) == 1 and seen.may_read_gaps(cells[0]) and seen.may_write_gaps(cells[-1])
+    def conclude(self, seen: GraphBuilder) -> None:
+        nodes = [node for node in self._nodes(seen) if node and node.base.form]
+        if len(nodes) == len(self.buffers):  # otherwise the buffer that stays as it is knows the sizes
+            maps = {node.form.map if node.form else None for node in nodes}
+            self.is_whole = len(maps) == 1 and seen.may_read_gaps(nodes[0]) and seen.may_write_gaps(nodes[-1])
             for axis in range(0 if self.is_whole else len(self.memrefs[0].shape)):
-                self.needs[axis] = seen.sizes.need(self.op, cells, axis)
+                self.needs[axis] = seen.sizes.need(self.op, nodes, axis)
         inherited = self.attributes.entries.keys() - self.own_attributes
         if clash := clash_among(inherited, "loop" if self.memrefs[0].shape else "store"):
-            for cell in (cell for cell in cells if not cell.keeps_indices):
+            for node in (node for node in nodes if not node.keeps_indices):
                 if self.is_whole:
-                    cell.join_group(cells[0])  # one without the other would need a loop
+                    node.join_group(nodes[0])  # one without the other would need a loop
                 else:
-                    seen.note(cell, facts.Misread(self.op.name), self.op, clash)
+                    seen.note(node, facts.Misread(self.op.name), self.op, clash)
 
-    def rewrite(self, out: Rewriter) -> None:
-        cells = self._cells(out.seen)
-        going = [cell for cell in cells if cell and out.goes(cell)]
-        if not any(map(out.moves, going)) or (self.is_whole and going == cells):
+    def rewrite(self, out: Conversion) -> None:
+        nodes = self._nodes(out.seen)
+        going = [node for node in nodes if node and out.goes(node)]
+        if not any(map(out.moves, going)) or (self.is_whole and going == nodes):
             return
         code = out.before(self.op)
-        sizes = [self._size(out, cells, axis) for axis in range(len(self.memrefs[0].shape))]
+        sizes = [self._size(out, nodes, axis) for axis in range(len(self.memrefs[0].shape))]
         # A run-time size, or a view's offset, need not be a valid affine operand.
         is_static = all(isinstance(size, int) for size in sizes)
-        is_affine = is_static and all(cell.view.is_affine for cell in going if cell.view)
+        is_affine = is_static and all(node.view.is_affine for node in going if node.view)
         with ExitStack() as loops:
             terms = Terms()
             logical = [terms.of(loops.enter_context(code.loop(size, is_static))) for size in sizes]
             if self.filler:
                 value = out.operand(self.filler)
             else:
-                inner = cells[0] and cells[0].parts[0]
+                inner = nodes[0] and nodes[0].parts[0]
                 element = out.type_of(inner) if inner else self.memrefs[0].element.text
                 value = code.load(
                     *out.locate(self.buffers[0], logical, terms, self.op), terms, is_affine, element
@@ -102,11 +102,11 @@ class Bulk(Role):
             code.store(*out.locate(self.buffers[-1], logical, terms, self.op), terms, is_affine, value)
         out.become_last_written(self.op, self.end, self.attributes.spell(self.own_attributes))
 
-    def _size(self, out: Rewriter, cells: Sequence[Cell | None], axis: int) -> Size:
+    def _size(self, out: Conversion, nodes: Sequence[Node | None], axis: int) -> Size:
         for memref in self.memrefs:
             if (static := memref.shape[axis]) is not None:
                 return static
-        for buffer, cell in zip(self.buffers, cells, strict=True):
-            if not out.goes(cell):
+        for buffer, node in zip(self.buffers, nodes, strict=True):
+            if not out.goes(node):
                 return out.size_of(buffer, axis, out.before(self.op))
         return out.size(self.needs[axis].chosen, axis, out.before(self.op))

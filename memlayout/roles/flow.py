@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from .. import facts
+from ..editing.conversion import Conversion
+from ..editing.op_builder import Operand
 from ..errors import SourceError
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
+from ..groups.sizes import Barrier, lost_axes
 from ..layout.affine import AffineMap, Expr
-from ..model.cells import Cell
-from ..model.observer import Observer
-from ..model.outline import GLOBAL_OP
-from ..model.program import Program
-from ..model.ranges import Ranges
-from ..model.rewriter import Rewriter
-from ..model.role import Role
-from ..model.sizes import Barrier, lost_axes
-from ..model.writer import Operand
+from ..program.outline import GLOBAL_OP
+from ..program.program import Program
+from ..program.ranges import Ranges
 from ..syntax.ir import Block, Op, SymbolRef, Use, Value
-from ..syntax.lists import Count, Listing, Slot, TypeRef
+from ..syntax.lists import Binding, Count, Listing, TypeRef
+from .role import Role
 
 _NO_REGIONS: Mapping[int, Any] = {}
 
@@ -28,24 +28,24 @@ class Link(NamedTuple):
     """`mine` and `theirs` are the same values, position by position."""
 
     op: Op
-    mine: Sequence[Slot]
-    theirs: Sequence[Slot | None]  # None stands for an induction variable
+    mine: Sequence[Binding]
+    theirs: Sequence[Binding | None]  # None stands for an induction variable
     what: str
 
 
 class Untraced(NamedTuple):
-    """`slots` come from (or go to) `culprit`, which does not say what it does with them."""
+    """`bindings` come from (or go to) `culprit`, which does not say what it does with them."""
 
-    slots: Sequence[Slot]
+    bindings: Sequence[Binding]
     culprit: Op
     enters: bool
 
 
 class WholeType(NamedTuple):
-    """A function type whose inputs and results are `slots`."""
+    """A function type whose inputs and results are `bindings`."""
 
     ref: TypeRef
-    slots: Sequence[Slot]
+    bindings: Sequence[Binding]
     respelled: bool  # otherwise listings already cover its text
     holder: Use | Value | None = None
 
@@ -66,17 +66,17 @@ class Induction(NamedTuple):
 
 class Exit(NamedTuple):
     terminator: str
-    slots: Sequence[Slot]
+    bindings: Sequence[Binding]
 
 
 @dataclass(eq=False)
 class Flow(Role):
     trait: ClassVar = "described"
-    slots: Sequence[Slot] = ()
+    bindings: Sequence[Binding] = ()
     listings: Sequence[Listing] = ()
     counts: Sequence[Count] = ()
     wholes: Sequence[WholeType] = ()
-    entries: Mapping[int, Sequence[Slot | None]] = field(default_factory=lambda: _NO_REGIONS)  # by region
+    entries: Mapping[int, Sequence[Binding | None]] = field(default_factory=lambda: _NO_REGIONS)  # by region
     exits: Mapping[int, Exit] = field(default_factory=lambda: _NO_REGIONS)
     is_fixed: bool = False  # its lists cannot grow or shrink
 
@@ -90,43 +90,46 @@ class Flow(Role):
                     role = program.role(last)
                     if isinstance(role, Terminator) and role.name == exit_.terminator:
                         yield Link(
-                            last, role.slots, exit_.slots, f"the results of {_describe(program, self.op)}"
+                            last,
+                            role.bindings,
+                            exit_.bindings,
+                            f"the results of {_describe(program, self.op)}",
                         )
                     elif last.uses and not last.successors:
-                        yield Untraced(exit_.slots, last, enters=True)
+                        yield Untraced(exit_.bindings, last, enters=True)
 
-    def observe(self, seen: Observer) -> None:
-        for slot in self.slots:
-            if (cell := seen.slot(slot)) and self.is_fixed:
-                seen.sizes.bar(cell, Barrier("nowhere", self.op, f"{self.op.name} cannot carry it"))
+    def observe(self, seen: GraphBuilder) -> None:
+        for binding in self.bindings:
+            if (node := seen.binding(binding)) and self.is_fixed:
+                seen.sizes.bar(node, Barrier("nowhere", self.op, f"{self.op.name} cannot carry it"))
         for whole in self.wholes:
             if whole.respelled or whole.holder:
                 self._observe_whole(seen, whole)
         observe_links(seen, self.op, self.links(seen.program))
 
-    def _observe_whole(self, seen: Observer, whole: WholeType) -> None:
+    def _observe_whole(self, seen: GraphBuilder, whole: WholeType) -> None:
         holder, type_ = whole.holder, whole.ref.type
-        cell = Cell(type_, self.op, whole.ref[1:])
-        cell.parts = [seen.slot(slot) for slot in whole.slots]
+        node = Node(type_, self.op, whole.ref[1:])
+        node.parts = [seen.binding(binding) for binding in whole.bindings]
         if whole.respelled and type_.has_layout:
-            seen.spelled(whole.ref, cell)
+            seen.spelled(whole.ref, node)
         held = holder and (seen.use(holder, type_) if isinstance(holder, Use) else seen.define(holder, type_))
         if held:
-            cell.unify_parts(held)
+            node.unify_parts(held)
 
-    def rewrite(self, out: Rewriter) -> None:
-        if out.widener.slots:
-            out.widener.edit(self.listings, self.counts, out.with_sizes)
+    def rewrite(self, out: Conversion) -> None:
+        if out.one_to_n.bindings:
+            out.one_to_n.edit(self.listings, self.counts, out.with_sizes)
 
 
-def observe_links(seen: Observer, op: Op, links: Iterable[Link | Untraced]) -> None:
+def observe_links(seen: GraphBuilder, op: Op, links: Iterable[Link | Untraced]) -> None:
     for link in links:
         if isinstance(link, Link):
             seen.link(*link)
         else:
             fact = (facts.EntersFrom if link.enters else facts.LeavesTo)(link.culprit.name)
-            for slot in link.slots:
-                seen.note_all(seen.slot(slot), fact, link.culprit if link.enters else op)
+            for binding in link.bindings:
+                seen.note_all(seen.binding(binding), fact, link.culprit if link.enters else op)
 
 
 def unknown_branches(program: Program, op: Op) -> Iterator[Untraced]:
@@ -134,13 +137,13 @@ def unknown_branches(program: Program, op: Op) -> Iterator[Untraced]:
     for name in () if isinstance(program.role(op), Branch) else op.successors:
         label = op.block.region.label(name)
         if label and isinstance(role := program.role(label), Label):
-            yield Untraced(role.slots, op, enters=True)
+            yield Untraced(role.bindings, op, enters=True)
 
 
-def _link_label(program: Program, op: Op, label: Op, slots: Sequence[Slot | None]) -> Link | Untraced:
+def _link_label(program: Program, op: Op, label: Op, bindings: Sequence[Binding | None]) -> Link | Untraced:
     if isinstance(role := program.role(label), Label):
-        return Link(label, role.slots, slots, f"the values that {op.name} gives it")
-    return Untraced([slot for slot in slots if slot], op, enters=False)
+        return Link(label, role.bindings, bindings, f"the values that {op.name} gives it")
+    return Untraced([binding for binding in bindings if binding], op, enters=False)
 
 
 def _describe(program: Program, op: Op) -> str:
@@ -156,11 +159,11 @@ def _region_position(block: Block) -> int:
 class Label(Flow):
     def links(self, program: Program) -> Iterator[Link | Untraced]:
         block, parent = self.op.block, self.op.parent
-        if parent and self.slots and block is block.region.blocks[0]:
+        if parent and self.bindings and block is block.region.blocks[0]:
             role = program.role(parent)
             entry = role.entries.get(_region_position(block)) if isinstance(role, Flow) else None
             yield (
-                Untraced(self.slots, parent, True)
+                Untraced(self.bindings, parent, True)
                 if entry is None
                 else _link_label(program, parent, self.op, entry)
             )
@@ -175,20 +178,20 @@ class Terminator(Flow):
         role = program.role(parent)
         exit_ = role.exits.get(_region_position(self.op.block)) if isinstance(role, Flow) else None
         if exit_ and exit_.terminator == self.name:
-            yield Link(self.op, self.slots, exit_.slots, f"the results of {_describe(program, parent)}")
+            yield Link(self.op, self.bindings, exit_.bindings, f"the results of {_describe(program, parent)}")
         else:
-            yield Untraced(self.slots, parent, enters=False)
+            yield Untraced(self.bindings, parent, enters=False)
 
 
 @dataclass(eq=False)
 class Branch(Flow):
-    targets: Sequence[Sequence[Slot]] = ()  # one for each successor
+    targets: Sequence[Sequence[Binding]] = ()  # one for each successor
 
     def links(self, program: Program) -> Iterator[Link | Untraced]:
-        for name, slots in zip(self.op.successors, self.targets, strict=True):
+        for name, bindings in zip(self.op.successors, self.targets, strict=True):
             if not (label := self.op.block.region.label(name)):
                 raise SourceError(self.op.start, f"undefined block {name}")
-            yield _link_label(program, self.op, label, slots)
+            yield _link_label(program, self.op, label, bindings)
 
 
 @dataclass(eq=False)
@@ -211,19 +214,24 @@ class Loop(Flow):
 
 @dataclass(eq=False)
 class Function(Flow):
-    parameters: Sequence[Slot] = ()
-    results: Sequence[Slot] = ()
+    parameters: Sequence[Binding] = ()
+    results: Sequence[Binding] = ()
     is_private: bool = False
 
     @property
     def is_declaration(self) -> bool:
         return not any(region.skimmed or region.blocks[0].ops for region in self.op.regions)
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         super().observe(seen)
-        for slot in self.parameters:
-            seen.note_all(seen.slot(slot), facts.Holds("argument"), self.op)
-        buffers = [buffer for slot in self.slots if (cell := seen.slot(slot)) for buffer in cell.buffers()]
+        for binding in self.parameters:
+            seen.note_all(seen.binding(binding), facts.Holds("argument"), self.op)
+        buffers = [
+            buffer
+            for binding in self.bindings
+            if (node := seen.binding(binding))
+            for buffer in node.buffers()
+        ]
         seen.symbols[self.op] = buffers
         is_declaration = self.is_declaration
         if self.is_private and not is_declaration:
@@ -236,14 +244,17 @@ class Function(Flow):
             if is_declaration:
                 seen.note(buffer, facts.InDeclaration(), self.op)
 
-    def conclude(self, seen: Observer) -> None:
+    def conclude(self, seen: GraphBuilder) -> None:
         # Separately rewritten modules can agree on a signature only if it ignores the body.
         if seen.config.pass_sizes and (self.is_declaration or not self.is_private):
-            for cell in (
-                one for slot in self.slots if (whole := seen.slot(slot)) for one in whole.positions()
+            for node in (
+                one
+                for binding in self.bindings
+                if (whole := seen.binding(binding))
+                for one in whole.positions()
             ):
-                for axis in lost_axes(cell):
-                    seen.sizes.need(self.op, [cell], axis)
+                for axis in lost_axes(node):
+                    seen.sizes.need(self.op, [node], axis)
 
 
 @dataclass(eq=False)
@@ -251,8 +262,8 @@ class Call(Flow):
     """A call, or the taking of a function's address. `callee` is None if it is a value."""
 
     callee: SymbolRef | None = None
-    arguments: Sequence[Slot] = ()
-    results: Sequence[Slot] = ()
+    arguments: Sequence[Binding] = ()
+    results: Sequence[Binding] = ()
 
     def links(self, program: Program) -> Iterator[Link | Untraced]:
         if self.callee is None:
@@ -260,18 +271,18 @@ class Call(Flow):
         name = "@" + "::@".join(self.callee.path)
         target = program.lookup(self.op, self.callee)
         is_missing = target is None or target.name == GLOBAL_OP
-        if is_missing and any(slot.type.has_layout for slot in self.slots):
+        if is_missing and any(binding.type.has_layout for binding in self.bindings):
             raise SourceError(self.callee.start, f"undefined function {name}")
         if target and isinstance(function := program.role(target), Function):
             yield Link(self.op, self.arguments, function.parameters, f"the arguments of {name}")
             yield Link(self.op, self.results, function.results, f"the results of {name}")
         else:
-            yield Untraced(self.slots, target or self.op, enters=False)
+            yield Untraced(self.bindings, target or self.op, enters=False)
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         super().observe(seen)
-        for slot in self.results:
-            seen.note_all(seen.slot(slot), facts.Holds("call result"), self.op)
+        for binding in self.results:
+            seen.note_all(seen.binding(binding), facts.Holds("call result"), self.op)
 
 
 @dataclass(eq=False)
@@ -283,23 +294,23 @@ class Select(Role):
     attributes: str
     end: int
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         type_ = self.refs[0].type
         result = seen.result(self.op, type_)
         for ref in self.refs:
             seen.spelled(ref, result)
         for choice in self.choices:
-            if (cell := seen.use(choice, type_)) and result:
-                result.tie(cell)
-                seen.sizes.feed(result, cell)
+            if (node := seen.use(choice, type_)) and result:
+                result.tie(node)
+                seen.sizes.feed(result, node)
 
-    def rewrite(self, out: Rewriter) -> None:
+    def rewrite(self, out: Conversion) -> None:
         result = out.seen.values.get(self.op.results[0]) if self.op.results else None
         if not (result and out.carried(result)):
             return
         code = out.after(self.op)
-        cells = [out.seen.values[choice.value] for choice in self.choices if choice.value]
+        nodes = [out.seen.values[choice.value] for choice in self.choices if choice.value]
         for axis, name in zip(out.carried(result), out.size_names(result), strict=True):
-            chosen, other = (code.value(out.size(cell, axis, code)) for cell in cells)
+            chosen, other = (code.value(out.size(node, axis, code)) for node in nodes)
             code.select(out.name(self.condition), chosen, other, Operand(name, "index"))
             code.name_last(name)

@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from .. import facts, limits
+from ..editing.conversion import Conversion
 from ..errors import SourceError
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
 from ..layout.affine import number
 from ..layout.shape import Form, element_count, linear, row_major_strides
-from ..model.cells import Cell
-from ..model.observer import Observer
-from ..model.rewriter import Rewriter
-from ..model.role import Role
 from ..syntax import dense
 from ..syntax.ir import SymbolRef
 from ..syntax.lexical import Span
 from ..syntax.lists import TypeRef
 from ..syntax.types import spell_shape
+from .role import Role
 
 _BATCH = 1 << 14
 
@@ -33,25 +33,25 @@ class Global(Role):
     attribute: Span | None = None  # a generic op's initializer with its type, or an alias of them
     literal: dense.Listed | dense.Hex | None = field(default=None, init=False)  # None if its text can stay
 
-    def cell(self, seen: Observer) -> Cell | None:
-        if self.ref.type.has_layout and not seen.cell_at(self.ref):
-            seen.spelled(self.ref, seen.new_cell(self.ref.type, self.op, self.ref[1:]))
-        return seen.cell_at(self.ref)
+    def node(self, seen: GraphBuilder) -> Node | None:
+        if self.ref.type.has_layout and not seen.node_at(self.ref):
+            seen.spelled(self.ref, seen.new_node(self.ref.type, self.op, self.ref[1:]))
+        return seen.node_at(self.ref)
 
-    def observe(self, seen: Observer) -> None:
-        cell = self.cell(seen)
-        if cell is None:
+    def observe(self, seen: GraphBuilder) -> None:
+        node = self.node(seen)
+        if node is None:
             return
-        seen.symbols[self.op] = list(cell.buffers())
-        seen.expose(cell)
+        seen.symbols[self.op] = list(node.buffers())
+        seen.expose(node)
         if not self.is_defined:
-            seen.note_all(cell, facts.InDeclaration(), self.op)
-        if self.initializer and cell.form:
-            form, detail = self._examine(seen, cell, cell.form)
-            seen.note(cell, facts.Initializer(form), self.op, detail)
+            seen.note_all(node, facts.InDeclaration(), self.op)
+        if self.initializer and node.form:
+            form, detail = self._examine(seen, node, node.form)
+            seen.note(node, facts.Initializer(form), self.op, detail)
 
     def _examine(
-        self, seen: Observer, cell: Cell, form: Form
+        self, seen: GraphBuilder, node: Node, form: Form
     ) -> tuple[Literal["elements", "opaque", "colliding", "oversized"], str]:
         assert self.initializer
         text, (start, end) = seen.program.text, self.initializer
@@ -67,7 +67,7 @@ class Global(Role):
         if too_many and end - start > 1000:
             return "oversized", oversized
         old, new = ([size or 0 for size in shape] for shape in (form.logical, form.physical))
-        literal = dense.read_literal(text[start:end], cell.memref.element, old)
+        literal = dense.read_literal(text[start:end], node.memref.element, old)
         if literal is None:
             return (
                 "opaque",
@@ -95,18 +95,18 @@ class Global(Role):
                     return "colliding", "the map puts two different values on one element"
         return "elements", ""
 
-    def rewrite(self, out: Rewriter) -> None:
-        cell = out.seen.cell_at(self.ref)
-        if not (cell and out.moves(cell) and cell.form and self.initializer):
+    def rewrite(self, out: Conversion) -> None:
+        node = out.seen.node_at(self.ref)
+        if not (node and out.moves(node) and node.form and self.initializer):
             return
-        shape = [size or 0 for size in cell.form.physical]
+        shape = [size or 0 for size in node.form.physical]
         text = out.text[slice(*self.initializer)]
         if self.literal:
-            text = self.literal.moved(_addresses(cell.form), shape)
+            text = self.literal.moved(_addresses(node.form), shape)
         if self.attribute:
             out.replace(
                 self.attribute,
-                f"{text} : tensor<{spell_shape(cell.form.physical)}{cell.memref.element.text}>",
+                f"{text} : tensor<{spell_shape(node.form.physical)}{node.memref.element.text}>",
             )
         else:
             out.replace(self.initializer, text)
@@ -133,18 +133,18 @@ class GlobalUse(Role):
     symbol: SymbolRef
     ref: TypeRef
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         name = f"@{self.symbol.path[-1]}"
-        cell = seen.result(self.op, self.ref.type, self.ref)
+        node = seen.result(self.op, self.ref.type, self.ref)
         target = seen.program.lookup(self.op, self.symbol)
         if target is None:
             raise SourceError(self.symbol.start, f"undefined global {name}")
         role = seen.program.role(target)
         if not isinstance(role, Global):
-            seen.note_all(cell, facts.EntersFrom(target.name), self.op)
+            seen.note_all(node, facts.EntersFrom(target.name), self.op)
         elif role.ref.type.key != self.ref.type.key:
             raise SourceError(
                 self.ref.start, f"{name} has type {role.ref.type.text}, not {self.ref.type.text}"
             )
-        elif cell and (own := role.cell(seen)):
-            own.tie(cell)
+        elif node and (own := role.node(seen)):
+            own.tie(node)

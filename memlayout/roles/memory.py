@@ -8,21 +8,21 @@ from math import prod
 from typing import ClassVar
 
 from .. import facts, limits
+from ..editing.conversion import Conversion
+from ..editing.op_builder import Operand, indices
+from ..editing.patch import Patch
 from ..errors import SourceError
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Mixed
 from ..layout.shape import Shape
-from ..model.cells import Mixed
-from ..model.editor import Editor
-from ..model.observer import Observer
-from ..model.program import Program
-from ..model.rewriter import Rewriter
-from ..model.role import Folding, Role
-from ..model.writer import Operand, indices
+from ..program.program import Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
+from .role import Folding, Role
 
 
 def memref_of(ref: TypeRef) -> Memref:
@@ -71,11 +71,9 @@ class Sized(Role):
             return None
         left = [size for size in sizes if isinstance(size, Use)]
         new = self.memref.reshaped(static_part(sizes))
-        return Folding(
-            self.ref, new, lambda editor: self.set_sizes(editor, [editor.name(use) for use in left])
-        )
+        return Folding(self.ref, new, lambda patch: self.set_sizes(patch, [patch.name(use) for use in left]))
 
-    def set_sizes(self, editor: Editor, names: Sequence[str]) -> None:
+    def set_sizes(self, patch: Patch, names: Sequence[str]) -> None:
         raise NotImplementedError
 
 
@@ -85,41 +83,41 @@ class Allocation(Sized):
     symbols: Sequence[Use] = ()
     symbols_span: Span = (0, 0)  # a custom op's `[%s]`
 
-    def observe(self, seen: Observer) -> None:
-        if cell := seen.result(self.op, self.memref, self.ref):
-            cell.sizes = self.sizes
-            seen.note(cell, facts.Holds("allocation"), self.op)
+    def observe(self, seen: GraphBuilder) -> None:
+        if node := seen.result(self.op, self.memref, self.ref):
+            node.sizes = self.sizes
+            seen.note(node, facts.Holds("allocation"), self.op)
 
-    def rewrite(self, out: Rewriter) -> None:
-        cell = out.seen.cell_at(self.ref)
-        if cell and out.goes(cell) and cell.form and (self.dynamic_sizes or self.symbols):
-            extents = out.extents(self.op, cell.form, [out.mixed(size) for size in self.sizes])
+    def rewrite(self, out: Conversion) -> None:
+        node = out.seen.node_at(self.ref)
+        if node and out.goes(node) and node.form and (self.dynamic_sizes or self.symbols):
+            extents = out.extents(self.op, node.form, [out.mixed(size) for size in self.sizes])
             self._set_operands(out, [extent for extent in extents if isinstance(extent, str)], [])
 
-    def set_sizes(self, editor: Editor, names: Sequence[str]) -> None:
-        self._set_operands(editor, names, [editor.name(symbol) for symbol in self.symbols])
+    def set_sizes(self, patch: Patch, names: Sequence[str]) -> None:
+        self._set_operands(patch, names, [patch.name(symbol) for symbol in self.symbols])
 
-    def _set_operands(self, editor: Editor, sizes: Sequence[str], symbols: Sequence[str]) -> None:
+    def _set_operands(self, patch: Patch, sizes: Sequence[str], symbols: Sequence[str]) -> None:
         if self.generic:
             attributes = self.generic.attributes
-            editor.set_operands(self.generic, indices([*sizes, *symbols]))
-            editor.set_attributes(attributes, attributes.resized_segments([len(sizes), len(symbols)]))
+            patch.set_operands(self.generic, indices([*sizes, *symbols]))
+            patch.set_attributes(attributes, attributes.resized_segments([len(sizes), len(symbols)]))
             return
-        editor.replace(self.sizes_span, ", ".join(sizes))
+        patch.replace(self.sizes_span, ", ".join(sizes))
         if self.symbols and not symbols:
-            editor.replace(self.symbols_span, "")
+            patch.replace(self.symbols_span, "")
 
 
 @dataclass(eq=False)
 class ByteView(Sized):
     """`memref.view`. Neither side may have a layout, so it matters only to shape folding."""
 
-    def set_sizes(self, editor: Editor, names: Sequence[str]) -> None:
+    def set_sizes(self, patch: Patch, names: Sequence[str]) -> None:
         if self.generic:
-            kept = [Operand(editor.name(use), ref.type.text) for use, ref in map(self.generic.typed, (0, 1))]
-            editor.set_operands(self.generic, kept + indices(names))
+            kept = [Operand(patch.name(use), ref.type.text) for use, ref in map(self.generic.typed, (0, 1))]
+            patch.set_operands(self.generic, kept + indices(names))
         else:
-            editor.replace(self.sizes_span, ", ".join(names))
+            patch.replace(self.sizes_span, ", ".join(names))
 
 
 @dataclass(eq=False)
@@ -129,7 +127,7 @@ class WholeUse(Role):
     trait: ClassVar = "described"
     buffer: Typed
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         seen.operand(self.buffer)
 
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:

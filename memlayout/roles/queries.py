@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .. import facts
+from ..editing.conversion import Conversion
+from ..editing.op_builder import OpBuilder, Operand, Size, clash_among
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Mixed, Node
 from ..layout.affine import dimension
-from ..model.cells import Cell, Mixed
-from ..model.observer import Observer
-from ..model.program import Program
-from ..model.rewriter import Rewriter
-from ..model.writer import Operand, Size, Writer, clash_among
+from ..program.program import Program
+from ..program.validity import must_not_be_a_dimension, must_stay_a_symbol
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Use
 from .memory import WholeUse, memref_of
-from .validity import must_not_be_a_dimension, must_stay_a_symbol
 
 
 @dataclass(eq=False)
@@ -50,29 +50,29 @@ class ShapeQuery(WholeUse):
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return True
 
-    def observe(self, seen: Observer) -> None:
-        if cell := seen.operand(self.buffer):
+    def observe(self, seen: GraphBuilder) -> None:
+        if node := seen.operand(self.buffer):
             for axis in self._axes(seen.program):
-                seen.sizes.need(self.op, [cell], axis)
+                seen.sizes.need(self.op, [node], axis)
 
-    def conclude(self, seen: Observer) -> None:
-        cell, axes = seen.cell_at(self.buffer.ref), self._axes(seen.program)
-        if not cell or self._is_still_right(cell, axes):
+    def conclude(self, seen: GraphBuilder) -> None:
+        node, axes = seen.node_at(self.buffer.ref), self._axes(seen.program)
+        if not node or self._is_still_right(node, axes):
             return
         if clash := clash_among(self.attributes.entries.keys(), "size"):
-            seen.note(cell, facts.Misread(self.op.name), self.op, clash)
+            seen.note(node, facts.Misread(self.op.name), self.op, clash)
         # MLIR takes any `dim` of an argument as a symbol, but not a choice that is made in a loop.
         if len(axes) > 1 and must_stay_a_symbol(self.op):
             detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
-            seen.note(cell, facts.Misread(self.op.name), self.op, detail)
+            seen.note(node, facts.Misread(self.op.name), self.op, detail)
 
-    def rewrite(self, out: Rewriter) -> None:
-        cell = out.seen.cell_at(self.buffer.ref)
+    def rewrite(self, out: Conversion) -> None:
+        node = out.seen.node_at(self.buffer.ref)
         axes = self._axes(out.program)
-        if not (cell and out.goes(cell)) or self._is_still_right(cell, axes):
+        if not (node and out.goes(node)) or self._is_still_right(node, axes):
             return
         code = out.before(self.op)
-        sizes: list[Size] = [out.size(cell, axis, code) for axis in axes] or [len(self.memref.shape)]
+        sizes: list[Size] = [out.size(node, axis, code) for axis in axes] or [len(self.memref.shape)]
         answer = code.value(sizes[-1])
         for axis in reversed(axes[:-1]):
             assert isinstance(self.axis, Use)
@@ -82,14 +82,14 @@ class ShapeQuery(WholeUse):
             self._copy(out.program, code, answer)
         out.become_last_written(self.op, self.end, self.attributes.spell())
 
-    def _copy(self, program: Program, code: Writer, size: str) -> None:
+    def _copy(self, program: Program, code: OpBuilder, size: str) -> None:
         if any(must_not_be_a_dimension(program, result) for result in self.op.results):
             code.arithmetic("arith.addi", [size, code.constant(0)], "index", "size")
         else:
             code.copy_of_index(size, "size")
 
-    def _is_still_right(self, cell: Cell, axes: Sequence[int]) -> bool:
-        form = cell.form
+    def _is_still_right(self, node: Node, axes: Sequence[int]) -> bool:
+        form = node.form
         if form is None or self.axis is None:
             return form is not None and len(form.physical) == len(form.logical)
         return all(

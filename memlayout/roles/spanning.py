@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .. import facts
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
 from ..layout import affine
 from ..layout.affine import Expr, Var
 from ..layout.exact import Undecided
@@ -19,9 +21,7 @@ from ..layout.reach import (
     place_run,
     shared_reach,
 )
-from ..model.cells import Cell
-from ..model.observer import Observer
-from ..model.ranges import Ranges
+from ..program.ranges import Ranges
 from ..syntax.ir import Use
 from ..syntax.types import Vector
 from .access import Access, Subscript
@@ -32,43 +32,43 @@ class Spanning(Access):
     def spanning(self) -> Sequence[Subscript]:
         return self.subscripts
 
-    def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
+    def place(self, seen: GraphBuilder, subscript: Subscript, node: Node) -> Placement:
         raise NotImplementedError
 
-    def conclude(self, seen: Observer) -> None:
+    def conclude(self, seen: GraphBuilder) -> None:
         for subscript in self.spanning():
-            cell = subscript.cell(seen)
-            if not (cell and cell.base.form):
+            node = subscript.node(seen)
+            if not (node and node.base.form):
                 continue
             try:
-                placement = ADJACENT if cell.keeps_indices else self.place(seen, subscript, cell)
+                placement = ADJACENT if node.keeps_indices else self.place(seen, subscript, node)
             except (Undecided, ZeroDivisionError):
                 placement = TOO_COMPLEX
-            seen.note(cell, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
+            seen.note(node, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
 
 
-def reach_of(seen: Observer, subscript: Subscript, cell: Cell) -> Reach:
+def reach_of(seen: GraphBuilder, subscript: Subscript, node: Node) -> Reach:
     """The accesses in one loop body often differ only in their buffers."""
-    buffer = cell if cell.view or None in cell.memref.shape else cell.type
+    buffer = node if node.view or None in node.memref.shape else node.type
     key = buffer, subscript.map, *[operand.value for operand in subscript.operands]
     if (reach := seen.reaches.get(key)) is None:
-        reach = seen.reaches[key] = _reach_within(Ranges(seen.program), subscript, cell)
+        reach = seen.reaches[key] = _reach_within(Ranges(seen.program), subscript, node)
     return reach
 
 
-def _reach_within(ranges: Ranges, subscript: Subscript, cell: Cell) -> Reach:
+def _reach_within(ranges: Ranges, subscript: Subscript, node: Node) -> Reach:
     start = ranges.results(subscript.map, subscript.operands)
     sizes = []
     for axis in range(len(start)):
         size = ranges.program.size(subscript.buffer, axis)
         sizes.append(ranges.fresh() if size is None else ranges.of(size))
     through_views = None
-    while cell.view:
-        index = through_views or [affine.of(Var("s", axis)) for axis in range(len(cell.view.kept))]
-        through_views, cell = tuple(cell.view.to_source(index, ranges.of, Expr.__mul__)), cell.view.source
+    while node.view:
+        index = through_views or [affine.of(Var("s", axis)) for axis in range(len(node.view.kept))]
+        through_views, node = tuple(node.view.to_source(index, ranges.of, Expr.__mul__)), node.view.source
     known = tuple(ranges.known)
     return shared_reach(
-        cell.form, through_views, start, tuple(sizes), known, ranges.variables, ranges.gave_up
+        node.form, through_views, start, tuple(sizes), known, ranges.variables, ranges.gave_up
     )
 
 
@@ -81,10 +81,10 @@ class Dma(Spanning):
     def spanning(self) -> Sequence[Subscript]:
         return self.subscripts[:2]  # the tag is one element
 
-    def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
+    def place(self, seen: GraphBuilder, subscript: Subscript, node: Node) -> Placement:
         ranges = Ranges(seen.program)
         count = ranges.of(self.count) if self.count else ranges.fresh()
-        return place_run(_reach_within(ranges, subscript, cell), cell.memref.shape, count)
+        return place_run(_reach_within(ranges, subscript, node), node.memref.shape, count)
 
 
 @dataclass(eq=False)
@@ -103,8 +103,8 @@ class VectorAccess(Spanning):
     def lanes(self) -> Lanes:
         return Lanes(tuple(self.axes), self.vector.shape, self.stops_at_edge, self.is_masked)
 
-    def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
-        reach, count = reach_of(seen, subscript, cell), len(self.axes)
+    def place(self, seen: GraphBuilder, subscript: Subscript, node: Node) -> Placement:
+        reach, count = reach_of(seen, subscript, node), len(self.axes)
         if (axes := len(self.vector.shape)) > reach.rank:  # LLVM counts those inside an element too
             return Placement("apart", f"its {axes} axes of lanes do not fit the new rank of {reach.rank}")
         for position in reversed(range(count)):

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from .. import facts
+from ..editing.conversion import Conversion
+from ..editing.op_builder import OpBuilder, Operand
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
 from ..layout.affine import AffineMap, Var, dimensions
 from ..layout.shape import Form
-from ..model.cells import Cell
-from ..model.observer import Observer
-from ..model.rewriter import Rewriter
-from ..model.role import Role
-from ..model.writer import Operand, Writer
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
@@ -22,8 +21,9 @@ from ..syntax.lexical import Span
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .bulk import Bulk
+from .role import Role
 
-Body = Callable[[Writer, Sequence[Operand]], Operand]  # one element of each operand -> the new output
+Body = Callable[[OpBuilder, Sequence[Operand]], Operand]  # one element of each operand -> the new output
 
 # What a named op says in attributes, a generic one says in its maps and its body.
 _NAMED_ATTRIBUTES = frozenset(
@@ -83,21 +83,21 @@ class Structured(Role):
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return self.fallback.sharpened(types) if self.fallback else ()
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         for operand in self.operands:
             seen.operand(operand)
 
-    def _cells(self, seen: Observer) -> list[Cell | None]:
-        return [seen.cell_at(operand.ref) for operand in self.operands]
+    def _nodes(self, seen: GraphBuilder) -> list[Node | None]:
+        return [seen.node_at(operand.ref) for operand in self.operands]
 
     def _composed(self, forms: Sequence[Form | None]) -> list[AffineMap]:
         pairs = zip(self.maps, forms, strict=True)
         return [AffineMap(old.dims, 0, form.map(old.results)) if form else old for old, form in pairs]
 
-    def conclude(self, seen: Observer) -> None:
-        cells = self._cells(seen)
-        forms = [cell.form if cell else None for cell in cells]
-        problem = "a view" if any(cell and cell.view for cell in cells) else self._problem(forms)
+    def conclude(self, seen: GraphBuilder) -> None:
+        nodes = self._nodes(seen)
+        forms = [node.form if node else None for node in nodes]
+        problem = "a view" if any(node and node.view for node in nodes) else self._problem(forms)
         if problem and self.fallback:
             self.falls_back = True
             self.fallback.conclude(seen)
@@ -107,18 +107,18 @@ class Structured(Role):
                 problem += f", and {witness} in its body could tell if it ran over the new shape"
             else:
                 self.is_flat, problem = True, None
-                shaped = [cell for cell in cells if cell]
+                shaped = [node for node in nodes if node]
                 for other in shaped:
                     shaped[0].join_group(other)
         # A permutation alone always composes, so it need not stay with the others.
         permutations = [form if form and form.map.is_permutation else None for form in forms]
-        for cell, form, permutation in zip(cells, forms, permutations, strict=True):
+        for node, form, permutation in zip(nodes, forms, permutations, strict=True):
             if form:
                 fails = (
                     problem and not form.map.is_identity and (not permutation or self._problem(permutations))
                 )
                 seen.note(
-                    cell,
+                    node,
                     facts.Composed(self.op.name, "invalid" if fails else "valid"),
                     self.op,
                     problem or "",
@@ -149,7 +149,7 @@ class Structured(Role):
     def _body_problem(self) -> str | None:
         try:
             if self.body:
-                self.body(Writer(str, generic=False, is_bare=lambda _: False), self._elements(str))
+                self.body(OpBuilder(str, generic=False, is_bare=lambda _: False), self._elements(str))
         except Unreadable as problem:
             return str(problem)
         return None
@@ -190,11 +190,11 @@ class Structured(Role):
             and self.takes_any_rank
         )
 
-    def rewrite(self, out: Rewriter) -> None:
+    def rewrite(self, out: Conversion) -> None:
         if self.fallback and self.falls_back:
             self.fallback.rewrite(out)
             return
-        forms = [cell.form if cell and out.goes(cell) else None for cell in self._cells(out.seen)]
+        forms = [node.form if node and out.goes(node) else None for node in self._nodes(out.seen)]
         maps = self._composed(forms)
         if self.is_flat and (form := next(filter(None, forms), None)):
             rank = len(form.physical)
@@ -218,7 +218,7 @@ class Structured(Role):
         else:
             self._spell_as_generic(out, traits)
 
-    def _edit_generic(self, out: Rewriter, maps: Sequence[AffineMap], traits: dict[str, str]) -> None:
+    def _edit_generic(self, out: Conversion, maps: Sequence[AffineMap], traits: dict[str, str]) -> None:
         """Keep the spelling, often an alias, of each map that does not change."""
         spans = self.attributes.elements("indexing_maps")
         kept = [
@@ -235,7 +235,7 @@ class Structured(Role):
             Operand(fresh("in" if at < self.input_count else "out"), t.spelling) for at, t in enumerate(types)
         ]
 
-    def _spell_as_generic(self, out: Rewriter, traits: dict[str, str]) -> None:
+    def _spell_as_generic(self, out: Conversion, traits: dict[str, str]) -> None:
         operands = [out.operand(operand) for operand in self.operands]
         head = f"linalg.generic {{{', '.join(f'{name} = {value}' for name, value in traits.items())}}}"
         for keyword, group in (("ins", operands[: self.input_count]), ("outs", operands[self.input_count :])):
@@ -244,7 +244,7 @@ class Structured(Role):
                 head += f" {keyword}({names} : {types})"
         if others := self.attributes.spell(leave_out=_NAMED_ATTRIBUTES):
             head += f" attrs = {others}"
-        code, gap = out.writer(self.op), out.line_break(self.op)
+        code, gap = out.builder(self.op), out.line_break(self.op)
         elements = self._elements(code.fresh)
         declared = [f"{element.name}: {element.type}" for element in elements]
         if self.arguments:

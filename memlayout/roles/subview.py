@@ -6,21 +6,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from .. import facts, limits
+from ..editing.conversion import Conversion
+from ..editing.op_builder import Operand, indices, spell_mixed, spell_static
+from ..editing.patch import Patch
 from ..errors import SourceError
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Mixed, View
 from ..layout.shape import Shape, Strided, as_strided
-from ..model.cells import Mixed, View
-from ..model.editor import Editor
-from ..model.observer import Observer
-from ..model.program import Program
-from ..model.rewriter import Rewriter
-from ..model.role import Folding
-from ..model.writer import Operand, indices, spell_mixed, spell_static
+from ..program.program import Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
 from ..syntax.types import Memref
 from .memory import folded_size, static_part
+from .role import Folding
 from .views import SLICE_ATTRIBUTES, Slice
 
 
@@ -66,7 +66,7 @@ class Subview(Slice):
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return True  # if this view escapes, it pins the whole chain
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         program, source = seen.program, seen.operand(self.source)
         if not (source and source.is_buffer):
             self.note_unfolded(seen, "")
@@ -85,7 +85,7 @@ class Subview(Slice):
             if not (role and role.takes_view(use, is_affine)):
                 self.note_unfolded(seen, f"the view is passed to {use.op.name}")
                 return
-        _, result = self.cells(seen, force=True)
+        _, result = self.nodes(seen, force=True)
         assert result
         if source.base is result:
             raise SourceError(self.op.start, "the subview is a view of itself")
@@ -103,9 +103,9 @@ class Subview(Slice):
             value is not None and value.start > self.op.start and isinstance(program.definer(value), Subview)
         )
 
-    def rewrite(self, out: Rewriter) -> None:
-        cell = out.seen.cell_at(self.result)
-        if cell and cell.view and out.goes(cell):
+    def rewrite(self, out: Conversion) -> None:
+        node = out.seen.node_at(self.result)
+        if node and node.view and out.goes(node):
             out.delete(self.op)
 
     def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
@@ -116,12 +116,12 @@ class Subview(Slice):
         sharper = types.get(self.source.use.value) if self.source.use.value else None
         if sharper and (new := self._result_type(sharper, *lists)):
             return Folding(
-                self.result, new, lambda editor: self._set_lists(editor, sharper, lists), [self.source]
+                self.result, new, lambda patch: self._set_lists(patch, sharper, lists), [self.source]
             )
         if lists != (self.offsets, self.sizes, self.strides) and (
             new := self._result_type(self.before, *lists)
         ):
-            return Folding(self.result, new, lambda editor: self._set_lists(editor, self.before, lists))
+            return Folding(self.result, new, lambda patch: self._set_lists(patch, self.before, lists))
         return None
 
     def _result_type(
@@ -154,19 +154,17 @@ class Subview(Slice):
         is_distinct = base is not None and len(set(base.strides) - {None}) == len(sizes)
         return is_distinct and set(static_part(strides)) == {1}
 
-    def _set_lists(self, editor: Editor, source: Memref, lists: Sequence[Sequence[Mixed]]) -> None:
-        spelled = [
-            [item if isinstance(item, int) else editor.name(item) for item in items] for items in lists
-        ]
+    def _set_lists(self, patch: Patch, source: Memref, lists: Sequence[Sequence[Mixed]]) -> None:
+        spelled = [[item if isinstance(item, int) else patch.name(item) for item in items] for items in lists]
         if not self.generic:
             for span, items in zip(self.spans, spelled, strict=True):
-                editor.replace(span, spell_mixed(items))
+                patch.replace(span, spell_mixed(items))
             return
         names = [[item for item in items if isinstance(item, str)] for items in spelled]
-        first = Operand(editor.name(self.source.use), source.text)
-        editor.set_operands(self.generic, [first, *indices([name for group in names for name in group])])
+        first = Operand(patch.name(self.source.use), source.text)
+        patch.set_operands(self.generic, [first, *indices([name for group in names for name in group])])
         changes = self.attributes.resized_segments([1, *map(len, names)])
-        editor.set_attributes(
+        patch.set_attributes(
             self.attributes, changes | dict(zip(SLICE_ATTRIBUTES, map(spell_static, spelled), strict=True))
         )
 

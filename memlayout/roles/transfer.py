@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import NamedTuple
 
+from ..editing.conversion import Conversion
+from ..editing.op_builder import OpBuilder, Operand, Terms
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
 from ..layout import affine
 from ..layout.affine import AffineMap, number
 from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
-from ..model.cells import Cell
-from ..model.observer import Observer
-from ..model.rewriter import Rewriter
-from ..model.writer import Operand, Terms, Writer
 from ..syntax.ir import Use
 from ..syntax.lexical import Span
 from .access import Subscript
@@ -41,8 +41,8 @@ class Transfer(VectorAccess):
     targets: dict[int, int] = field(default_factory=dict, init=False)  # vector axis -> physical axis
     overhanging: list[int] = field(default_factory=list, init=False)
 
-    def place(self, seen: Observer, subscript: Subscript, cell: Cell) -> Placement:
-        reach, lanes = reach_of(seen, subscript, cell), self.lanes
+    def place(self, seen: GraphBuilder, subscript: Subscript, node: Node) -> Placement:
+        reach, lanes = reach_of(seen, subscript, node), self.lanes
         moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
         rank = reach.rank
         if len(moving) > rank:
@@ -58,23 +58,23 @@ class Transfer(VectorAccess):
             targets = dict(zip(order, choice, strict=True))
             if len(set(choice)) == len(choice) and (not inner or rank - 1 in (targets[at] for at in inner)):
                 self.targets = targets
-                return self._plan_mask(seen, reach, cell, moving)
+                return self._plan_mask(seen, reach, node, moving)
         wanted = [(at, rank - 1 - back) for back, at in enumerate(sorted(moving, reverse=True))]
         partings = (find_parting(reach, lanes, at, target) for at, target in wanted)
         return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
 
-    def _plan_mask(self, seen: Observer, reach: Reach, cell: Cell, moving: dict[int, int]) -> Placement:
+    def _plan_mask(self, seen: GraphBuilder, reach: Reach, node: Node, moving: dict[int, int]) -> Placement:
         if self.is_masked:
             by_target = sorted(moving, key=self.targets.__getitem__)
             if by_target != sorted(moving, key=moving.__getitem__):
                 return Placement("unproven", "its mask would have to be transposed")
         if self._is_masked_by_parent and self._skipped(reach.rank):
             return Placement("unproven", "it would skip an axis, so run --lower-vector-mask first")
-        self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, cell, at, axis)]
+        self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, node, at, axis)]
         if self.overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
             return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
         for position in self.overhanging:
-            seen.sizes.need(self.op, [cell], moving[position])
+            seen.sizes.need(self.op, [node], moving[position])
         return ADJACENT
 
     @property
@@ -85,17 +85,17 @@ class Transfer(VectorAccess):
     def _is_masked_by_parent(self) -> bool:
         return self.op.parent is not None and self.op.parent.name == "vector.mask"
 
-    def _may_overhang(self, reach: Reach, cell: Cell, position: int, axis: int) -> bool:
+    def _may_overhang(self, reach: Reach, node: Node, position: int, axis: int) -> bool:
         if self.in_bounds[position]:
             return False
-        keeps_edge = cell.form and cell.form.map.results[self.targets[position]] == affine.dimension(axis)
+        keeps_edge = node.form and node.form.map.results[self.targets[position]] == affine.dimension(axis)
         return not keeps_edge and may_overhang(reach, axis, self.vector.shape[position])
 
-    def rewrite(self, out: Rewriter) -> None:
-        cell = self.subscripts[0].cell(out.seen)
-        if not (cell and cell.base.form and out.moves(cell)):
+    def rewrite(self, out: Conversion) -> None:
+        node = self.subscripts[0].node(out.seen)
+        if not (node and node.base.form and out.moves(node)):
             return
-        rank = len(cell.base.form.physical)
+        rank = len(node.base.form.physical)
         axes = self._new_axes(rank)
         results = tuple(number(0) if axis.target is None else affine.dimension(axis.target) for axis in axes)
         changes: dict[str, str | None] = {}
@@ -107,7 +107,7 @@ class Transfer(VectorAccess):
             if "in_bounds" in self.attributes:
                 flags = (all(self.in_bounds) if at is None else self.in_bounds[at] for at, _ in axes)
                 changes["in_bounds"] = f"[{', '.join(str(flag).lower() for flag in flags)}]"
-        mask = self._write_mask(out, cell, axes) if self.overhanging or is_wider else None
+        mask = self._write_mask(out, node, axes) if self.overhanging or is_wider else None
         if mask and self.mask:
             replaced[self.mask] = mask
         elif mask and not self.generic:
@@ -135,7 +135,7 @@ class Transfer(VectorAccess):
         sizes = ("1" if at is None else self.vector.sizes[at] for at, _ in axes)
         return f"vector<{''.join(f'{size}x' for size in sizes)}{element}>"
 
-    def _widen_vector(self, out: Rewriter, type_: str) -> dict[Use, Operand]:
+    def _widen_vector(self, out: Conversion, type_: str) -> dict[Use, Operand]:
         """Make the op move a vector of this type. Gives the operand that changes, if one does."""
         op, old = self.op, self.vector.text
         if not (self.generic and self.stored):  # a generic op's operand types are written anew
@@ -149,7 +149,7 @@ class Transfer(VectorAccess):
             out.after(op).name_last(out.text[result.start : result.end])
         return {}
 
-    def _write_mask(self, out: Rewriter, cell: Cell, axes: Sequence[_Axis]) -> Operand:
+    def _write_mask(self, out: Conversion, node: Node, axes: Sequence[_Axis]) -> Operand:
         code = out.before(self.op)
         # A mask's axes are in memory order, and it has none for a broadcast.
         order = sorted((axis for axis in axes if axis.target is not None), key=lambda axis: axis.target or 0)
@@ -159,10 +159,10 @@ class Transfer(VectorAccess):
             own = self._spell_type((axis for axis in order if axis.position is not None), "i1")
             masks.append(_reshaped(code, Operand(out.name(self.mask), own), type_).name)
         if self.overhanging:
-            masks.append(code.mask([self._lanes_inside(out, cell, at) for at, _ in order], type_))
+            masks.append(code.mask([self._lanes_inside(out, node, at) for at, _ in order], type_))
         return Operand(code.arithmetic("arith.andi", masks, type_, "mask") if masks[1:] else masks[0], type_)
 
-    def _lanes_inside(self, out: Rewriter, cell: Cell, position: int | None) -> str:
+    def _lanes_inside(self, out: Conversion, node: Node, position: int | None) -> str:
         """How many lanes along one axis of the vector lie before the logical edge."""
         code, terms = out.before(self.op), Terms()
         if position is None:
@@ -170,10 +170,10 @@ class Transfer(VectorAccess):
         if position not in self.overhanging or (axis := self.axes[position]) is None:
             return code.constant(self.vector.shape[position] or _ALL_LANES)
         start = self.logical(out, self.subscripts[0], terms)[axis]
-        return code.index(terms.of(out.size(cell, axis, code)) - start, terms, "lanes")
+        return code.index(terms.of(out.size(node, axis, code)) - start, terms, "lanes")
 
 
-def _reshaped(code: Writer, vector: Operand, type_: str) -> Operand:
+def _reshaped(code: OpBuilder, vector: Operand, type_: str) -> Operand:
     if type_ == vector.type:
         return vector
     return Operand(code.convert("vector.shape_cast", vector, Operand(f"{vector.name}_wide", type_)), type_)

@@ -9,11 +9,10 @@ from typing import ClassVar
 
 from .. import facts
 from ..errors import SourceError
-from ..model.cells import Cell
-from ..model.observer import Observer
-from ..model.program import Program
-from ..model.role import Role
-from ..model.sizes import Barrier
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
+from ..groups.sizes import Barrier
+from ..program.program import Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import LABEL, Op, Use, Value
@@ -21,6 +20,7 @@ from ..syntax.lexical import COMMENT, SPACE, STRING, skip_group
 from ..syntax.lists import TypeRef
 from ..syntax.types import Memref, Type
 from .flow import Flow
+from .role import Role
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
 _TYPE_COLON = re.compile("(?<!:):(?!:)")
@@ -55,15 +55,15 @@ def result_refs(op: Op, generic: Generic) -> list[tuple[Value | None, TypeRef]]:
     return list(zip(values, refs, strict=True))
 
 
-def learn_types(seen: Observer, op: Op) -> None:
-    """Give cells to the values of an unknown op, where its form tells their types."""
+def learn_types(seen: GraphBuilder, op: Op) -> None:
+    """Give nodes to the values of an unknown op, where its form tells their types."""
     if generic := generic_form(seen.program, op):
         for use, ref in map(generic.typed, range(len(generic.uses))):
             assert use.value
-            seen.cell_of(use.value, ref.type, use)
+            seen.node_of(use.value, ref.type, use)
         for value, ref in result_refs(op, generic):
             if value:
-                seen.cell_of(value, ref.type)
+                seen.node_of(value, ref.type)
         is_unknown = seen.program.role(op) is None and op not in seen.program.misread
         for use in indexed_operands(generic) if is_unknown else ():
             seen.claimed.add(use)
@@ -94,15 +94,15 @@ def spells_no_type(program: Program, op: Op) -> bool:
     return _TYPE_COLON.search(program.text, *op.head) is None
 
 
-def touched_buffers(seen: Observer, op: Op) -> list[Cell]:
+def touched_buffers(seen: GraphBuilder, op: Op) -> list[Node]:
     values = [*(use.value for use in op.uses), *op.results]
     return [
-        buffer for value in values if value and (cell := seen.values.get(value)) for buffer in cell.buffers()
+        buffer for value in values if value and (node := seen.values.get(value)) for buffer in node.buffers()
     ]
 
 
 @dataclass(eq=False)
-class Conversion(Role):
+class UnrealizedCast(Role):
     """`unrealized_conversion_cast`. Decomposition reads it; to a layout it is an unknown op."""
 
     inputs: Sequence[Type]
@@ -115,41 +115,41 @@ class Normalizable(Role):
 
     trait: ClassVar = "normalizable"
     generic: Generic | None
-    spelled: list[Cell] = field(default_factory=list, init=False)
+    spelled: list[Node] = field(default_factory=list, init=False)
 
-    def observe(self, seen: Observer) -> None:
-        cells: list[Cell | None] = []
+    def observe(self, seen: GraphBuilder) -> None:
+        nodes: list[Node | None] = []
         if self.generic:
-            cells += (seen.operand(self.generic.typed(at)) for at in range(len(self.generic.uses)))
+            nodes += (seen.operand(self.generic.typed(at)) for at in range(len(self.generic.uses)))
             for value, ref in result_refs(self.op, self.generic):
-                cells.append(seen.define(value, ref.type) if value else self._cell_for(seen, ref))
-                seen.spelled(ref, cells[-1])
-                seen.note_all(cells[-1], facts.MadeBy(self.op.name), self.op)
+                nodes.append(seen.define(value, ref.type) if value else self._node_for(seen, ref))
+                seen.spelled(ref, nodes[-1])
+                seen.note_all(nodes[-1], facts.MadeBy(self.op.name), self.op)
             for use in indexed_operands(self.generic):
-                if use.value and (cell := seen.values.get(use.value)) and not cell.keeps_indices:
-                    seen.note(cell, facts.GivenIndices(self.op.name), self.op)
+                if use.value and (node := seen.values.get(use.value)) and not node.keeps_indices:
+                    seen.note(node, facts.GivenIndices(self.op.name), self.op)
         else:
-            cells += (self._cell_for(seen, ref) for ref in outside_attributes(seen.program, self.op))
-        self.spelled = [buffer for cell in cells if cell for buffer in cell.buffers()]
-        for part in (part for cell in cells if cell for part in cell.parts if part):
+            nodes += (self._node_for(seen, ref) for ref in outside_attributes(seen.program, self.op))
+        self.spelled = [buffer for node in nodes if node for buffer in node.buffers()]
+        for part in (part for node in nodes if node for part in node.parts if part):
             for buffer in part.buffers():
                 seen.sizes.bar(buffer, Barrier("nowhere", self.op, f"{self.op.name} cannot pass it on"))
 
-    def _cell_for(self, seen: Observer, ref: TypeRef) -> Cell | None:
+    def _node_for(self, seen: GraphBuilder, ref: TypeRef) -> Node | None:
         if not ref.type.has_layout:
             return None
-        cell = seen.new_cell(ref.type, self.op, ref[1:])
-        seen.spelled(ref, cell)
-        seen.note_all(cell, facts.UsedBy(self.op.name), self.op)
-        return cell
+        node = seen.new_node(ref.type, self.op, ref[1:])
+        seen.spelled(ref, node)
+        seen.note_all(node, facts.UsedBy(self.op.name), self.op)
+        return node
 
-    def buffers(self, seen: Observer) -> list[Cell]:
+    def buffers(self, seen: GraphBuilder) -> list[Node]:
         return self.spelled + touched_buffers(seen, self.op)
 
-    def conclude(self, seen: Observer) -> None:
+    def conclude(self, seen: GraphBuilder) -> None:
         op, buffers = self.op, self.buffers(seen)
         # The op may need its buffers of one layout to be indexed alike, as a copy does.
-        firsts: dict[object, Cell] = {}
+        firsts: dict[object, Node] = {}
         for buffer in buffers:
             for key in filter(None, (buffer.memref.layout, buffer.form and buffer.form.map)):
                 firsts.setdefault(key, buffer).join_group(buffer)
@@ -172,7 +172,7 @@ class Normalizable(Role):
         if op.parent and op is op.block.ops[-1] and not op.results:  # it may be the terminator
             self.reaches(seen, op.parent)
 
-    def reaches(self, seen: Observer, other: Op) -> None:
+    def reaches(self, seen: GraphBuilder, other: Op) -> None:
         """The op may hand its buffers to `other`: the op around it, or one whose symbol it names."""
         role, buffers = seen.program.role(other), self.buffers(seen)
         if isinstance(role, Normalizable) and (theirs := role.buffers(seen)):
@@ -181,28 +181,28 @@ class Normalizable(Role):
             for buffer in buffers:
                 seen.note(buffer, facts.LeavesTo(other.name), self.op)
 
-    def _claim_by_type(self, seen: Observer, buffers: list[Cell]) -> None:
+    def _claim_by_type(self, seen: GraphBuilder, buffers: list[Node]) -> None:
         """Custom syntax does not say which type is whose. If it leaves one out, all change together."""
         op, program = self.op, seen.program
         if {buffer.type.key for buffer in buffers} - {buffer.type.key for buffer in self.spelled}:
             _join(buffers)
         for use in (use for use in op.uses if use.value and not use.binds):
             assert use.value
-            if cell := seen.values.get(use.value):
-                seen.use(use, cell.type)
+            if node := seen.values.get(use.value):
+                seen.use(use, node.type)
                 if SUBSCRIPT.match(program.text, use.end):
-                    seen.note(cell, facts.SubscriptedBy(op.name), op)
+                    seen.note(node, facts.SubscriptedBy(op.name), op)
             else:
                 source = use.value.op
                 self._share_fate(seen, buffers, source, facts.EntersFrom(source.name))
         for value in op.results:
-            if cell := seen.values.get(value):
-                seen.note_all(seen.define(value, cell.type), facts.MadeBy(op.name), op)
+            if node := seen.values.get(value):
+                seen.note_all(seen.define(value, node.type), facts.MadeBy(op.name), op)
             else:
                 for use in value.uses:
                     self._share_fate(seen, buffers, use.op, facts.LeavesTo(use.op.name))
 
-    def _share_fate(self, seen: Observer, buffers: list[Cell], other: Op, doubt: facts.GroupFact) -> None:
+    def _share_fate(self, seen: GraphBuilder, buffers: list[Node], other: Op, doubt: facts.GroupFact) -> None:
         """A value of unknown type passes between this op and `other`. It may be one of the buffers."""
         program, role = seen.program, seen.program.role(other)
         if isinstance(role, Normalizable) and not other.generic and (theirs := role.buffers(seen)):
@@ -218,7 +218,7 @@ class Normalizable(Role):
                     seen.note(buffer, doubt, other)
 
 
-def note_reference(seen: Observer, user: Op, target: Op) -> None:
+def note_reference(seen: GraphBuilder, user: Op, target: Op) -> None:
     """`user` names the symbol of an op without a description, so their types may have to agree."""
     if isinstance(role := seen.program.role(user), Normalizable):
         role.reaches(seen, target)
@@ -236,11 +236,11 @@ def _passes_layout(program: Program, op: Op) -> bool:
 def _may_take_layout(program: Program, op: Op) -> bool:
     """Whether a layout may arrive in the op's signature, results or regions."""
     if isinstance(role := program.role(op), Flow):
-        return any(slot.type.has_layout for exit_ in role.exits.values() for slot in exit_.slots)
+        return any(binding.type.has_layout for exit_ in role.exits.values() for binding in exit_.bindings)
     labels = (block.label for region in op.regions for block in region.blocks if block.label)
     return any(map(program.spells_layout, (op, *labels))) or bool(op.results and not op.generic)
 
 
-def _join(buffers: list[Cell]) -> None:
+def _join(buffers: list[Node]) -> None:
     for buffer in buffers:
         buffers[0].join_group(buffer)

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from .. import facts
+from ..editing.conversion import Conversion
+from ..editing.op_builder import Size
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Mixed, Node
 from ..layout.affine import AffineMap
 from ..layout.shape import Shape, Strided, are_compatible, as_map, as_strided, row_major_strides
-from ..model.cells import Cell, Mixed
-from ..model.observer import Observer
-from ..model.rewriter import Rewriter
-from ..model.role import Role
-from ..model.writer import Size
+from ..program.validity import must_stay_a_symbol
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 from .memory import memref_of, static_part
-from .validity import must_stay_a_symbol
+from .role import Role
 
 SLICE_ATTRIBUTES = ("static_offsets", "static_sizes", "static_strides")
 
@@ -37,22 +37,22 @@ class Retyping(Role):
     def __post_init__(self) -> None:
         self.before, self.after = memref_of(self.source.ref), memref_of(self.result)
 
-    def cells(self, seen: Observer, force: bool = False) -> tuple[Cell | None, Cell | None]:
+    def nodes(self, seen: GraphBuilder, force: bool = False) -> tuple[Node | None, Node | None]:
         source, result = seen.operand(self.source), seen.result(self.op, self.after, self.result, force)
         if source and result:
             source.unify_parts(result)
         return source, result
 
-    def observe(self, seen: Observer) -> None:
+    def observe(self, seen: GraphBuilder) -> None:
         self.note_unfolded(seen, "only a subview can be folded into its accesses")
 
-    def note_unfolded(self, seen: Observer, why: str) -> None:
-        source, result = self.cells(seen)
+    def note_unfolded(self, seen: GraphBuilder, why: str) -> None:
+        source, result = self.nodes(seen)
         laid_out = source is not None and source.is_buffer
         seen.note(source, facts.Viewed(self.op.name, "escapes"), self.op, why)
         seen.note(result, facts.ViewOf(self.op.name, "laid-out" if laid_out else "plain"), self.op, why)
 
-    def reinterpret(self, out: Rewriter, sizes: Sequence[Size], strides: Sequence[Size]) -> None:
+    def reinterpret(self, out: Conversion, sizes: Sequence[Size], strides: Sequence[Size]) -> None:
         """Become a `memref.reinterpret_cast` at offset 0."""
         out.before(self.op).reinterpret(out.operand(self.source), sizes, strides, out.type_at(self.result))
         own = frozenset({*SLICE_ATTRIBUTES, self.attributes.segments_name})
@@ -83,8 +83,8 @@ class Cast(Retyping):
     def size(self, axis: int) -> Typed:
         return self.source
 
-    def observe(self, seen: Observer) -> None:
-        source, result = self.cells(seen)
+    def observe(self, seen: GraphBuilder) -> None:
+        source, result = self.nodes(seen)
         relation = self.relation
         detail = f"from {self.before.text} to {self.after.text}"
         seen.note(source, facts.Cast("operand", relation), self.op, detail)
@@ -98,7 +98,7 @@ class Cast(Retyping):
         elif relation == "row-major":
             self._observe_flattening(seen, source, source if self.before.layout else result)
 
-    def _observe_flattening(self, seen: Observer, source: Cell | None, laid_out: Cell | None) -> None:
+    def _observe_flattening(self, seen: GraphBuilder, source: Node | None, laid_out: Node | None) -> None:
         for axis, size in enumerate(self.shape):
             if source and size is None:
                 seen.sizes.need(self.op, [source], axis)
@@ -108,16 +108,16 @@ class Cast(Retyping):
             detail = "an affine op in a loop needs a size of its result as a symbol"
             seen.note(laid_out, facts.Misread(self.op.name), self.op, detail)
 
-    def rewrite(self, out: Rewriter) -> None:
-        cell = out.seen.cell_at(self.source.ref if self.before.layout else self.result)
-        if self.relation != "row-major" or not (cell and cell.form and out.moves(cell)):
+    def rewrite(self, out: Conversion) -> None:
+        node = out.seen.node_at(self.source.ref if self.before.layout else self.result)
+        if self.relation != "row-major" or not (node and node.form and out.moves(node)):
             return
         code, shape = out.before(self.op), self.shape
         sizes = [
             out.size_of(self.source, axis, code) if size is None else size for axis, size in enumerate(shape)
         ]
         if self.after.layout:
-            self.reinterpret(out, out.extents(self.op, cell.form, sizes), [1])
+            self.reinterpret(out, out.extents(self.op, node.form, sizes), [1])
             return
 
         def as_typed(items: Sequence[Size | None], typed: Shape) -> list[Size]:
@@ -176,16 +176,16 @@ class Reinterpretation(Slice):
     def size(self, axis: int) -> Mixed | None:
         return self.sizes[axis] if axis < len(self.sizes) else None
 
-    def observe(self, seen: Observer) -> None:
-        source, result = self.cells(seen)
+    def observe(self, seen: GraphBuilder) -> None:
+        source, result = self.nodes(seen)
         seen.expose(source)
         seen.expose(result)
         if result:
             result.sizes = self.sizes
 
-    def rewrite(self, out: Rewriter) -> None:
-        cell = out.seen.cell_at(self.result)
-        if cell and cell.form and out.moves(cell):
+    def rewrite(self, out: Conversion) -> None:
+        node = out.seen.node_at(self.result)
+        if node and node.form and out.moves(node):
             self.reinterpret(
-                out, out.extents(self.op, cell.form, [out.mixed(size) for size in self.sizes]), [1]
+                out, out.extents(self.op, node.form, [out.mixed(size) for size in self.sizes]), [1]
             )

@@ -7,9 +7,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 
-from .edits import Splice, place, removal
 from .ir import Alias
 from .lexical import COMMENT, STRING, SUFFIX
+from .splices import Splice, place, removal
 
 _REFERENCE = re.compile(rf"#{SUFFIX}|!{SUFFIX}|{STRING}|{COMMENT}")
 

@@ -1,6 +1,6 @@
-"""Comma-separated lists in an op, and the slots that run across parallel lists.
+"""Comma-separated lists in an op, and the bindings that run across parallel lists.
 
-In `call @f(%a, %b) : (A, B) -> ()`, `%a` and `A` are two entries of one slot.
+In `call @f(%a, %b) : (A, B) -> ()`, `%a` and `A` are two entries of one binding.
 """
 
 from __future__ import annotations
@@ -58,7 +58,7 @@ class Listing:
 
 
 @dataclass(eq=False, slots=True)
-class Slot:
+class Binding:
     op: Op
     type: Type
     entries: tuple[Entry, ...] = ()
@@ -74,31 +74,31 @@ class Slot:
 
 
 class Count(NamedTuple):
-    """An integer in an attribute. Where it sizes a segment of operands, `slots` are those."""
+    """An integer in an attribute. Where it sizes a segment of operands, `bindings` are those."""
 
     value: int
     start: int
     end: int
-    slots: Sequence[Slot] = ()
+    bindings: Sequence[Binding] = ()
 
 
-def make_slots(
+def make_bindings(
     op: Op, types: Sequence[Type], *parallel: Sequence[Entry] | None, results: bool = False
-) -> list[Slot]:
-    """Join parallel lists into slots. With `results`, the slots define the op's results too."""
-    slots = [Slot(op, type_) for type_ in types]
+) -> list[Binding]:
+    """Join parallel lists into bindings. With `results`, the bindings define the op's results too."""
+    bindings = [Binding(op, type_) for type_ in types]
     for entries in parallel:
         if entries is None:
             continue
-        if len(entries) != len(slots):
-            raise SourceError(op.start, f"{op.name} lists {len(entries)} values for {len(slots)} types")
-        for slot, entry in zip(slots, entries, strict=True):
-            slot.entries += (entry,)
+        if len(entries) != len(bindings):
+            raise SourceError(op.start, f"{op.name} lists {len(entries)} values for {len(bindings)} types")
+        for binding, entry in zip(bindings, entries, strict=True):
+            binding.entries += (entry,)
             if entry.binder and entry.binder.value:
-                slot.values += (entry.binder.value,)
+                binding.values += (entry.binder.value,)
     if results and (values := op.results):
-        if len(values) != len(slots):
-            raise SourceError(op.start, f"{op.name} names {len(values)} results but has {len(slots)}")
-        for slot, value in zip(slots, values, strict=True):
-            slot.values += (value,)
-    return slots
+        if len(values) != len(bindings):
+            raise SourceError(op.start, f"{op.name} names {len(values)} results but has {len(bindings)}")
+        for binding, value in zip(bindings, values, strict=True):
+            binding.values += (value,)
+    return bindings

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..syntax.edits import Splice
 from ..syntax.ir import Op
+from ..syntax.splices import Splice
 
 
 class Remark(NamedTuple):

@@ -1,17 +1,17 @@
-"""Decide which slots decomposition may change. Slots that are linked change together or not at all."""
+"""Decide which bindings decomposition may change. Bindings that are linked change together or not at all."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..model.observer import check_agreement
-from ..model.program import Program
+from ..groups.builder import check_agreement
+from ..program.program import Program
 from ..roles import flow
 from ..syntax.ir import Op, Use, Value
-from ..syntax.lists import Slot
+from ..syntax.lists import Binding
 from ..syntax.types import FunctionType, Type
-from .rules import Splitter
+from .type_rules import Splitter
 
 
 class Boundaries:
@@ -23,21 +23,25 @@ class Boundaries:
         roles = [role for op in program.ops if (role := program.role(op))]
         self.flows = [role for role in roles if isinstance(role, flow.Flow)]
         self.selects = [role for role in roles if isinstance(role, flow.Select)]
-        self.kept: dict[Slot, Op] = {}  # with the op that keeps each
+        self.kept: dict[Binding, Op] = {}  # with the op that keeps each
         self._kept_types: dict[object, Op] = {}
-        self._neighbours: dict[object, list[object]] = defaultdict(list)  # slots, and keys of function types
+        self._neighbours: dict[object, list[object]] = defaultdict(
+            list
+        )  # bindings, and keys of function types
         self._pins: list[tuple[object, Op]] = []
-        self.slots = [slot for role in self.flows for slot in role.slots if self._is_affected(slot.type)]
-        if self.slots:
+        self.bindings = [
+            binding for role in self.flows for binding in role.bindings if self._is_affected(binding.type)
+        ]
+        if self.bindings:
             self._follow_links()
             self._follow_function_values()
             self._spread()
 
-    def changes(self, slot: Slot) -> bool:
-        return slot not in self.kept and self._is_affected(slot.type)
+    def changes(self, binding: Binding) -> bool:
+        return binding not in self.kept and self._is_affected(binding.type)
 
     def spell(self, type_: Type) -> list[str]:
-        """What a type becomes in a slot that changes."""
+        """What a type becomes in a binding that changes."""
         if (split := self.split(type_)).rule:
             return [leaf.type.text for leaf in split.leaves()]
         if self._is_affected(type_) and type_.key not in self._kept_types:
@@ -57,16 +61,16 @@ class Boundaries:
         self._neighbours[first].append(second)
         self._neighbours[second].append(first)
 
-    def _pin(self, slots: Iterable[Slot], culprit: Op) -> None:
-        self._pins += ((slot, culprit) for slot in slots if self._is_affected(slot.type))
+    def _pin(self, bindings: Iterable[Binding], culprit: Op) -> None:
+        self._pins += ((binding, culprit) for binding in bindings if self._is_affected(binding.type))
 
     def _follow_links(self) -> None:
         program = self.program
         links = [link for role in self.flows for link in role.links(program)]
         for link in (*links, *(link for op in program.ops for link in flow.unknown_branches(program, op))):
             if isinstance(link, flow.Untraced):
-                self._pin(link.slots, link.culprit)
-            elif any(slot and self._is_affected(slot.type) for slot in (*link.mine, *link.theirs)):
+                self._pin(link.bindings, link.culprit)
+            elif any(binding and self._is_affected(binding.type) for binding in (*link.mine, *link.theirs)):
                 check_agreement(*link)
                 for mine, theirs in zip(link.mine, link.theirs, strict=True):
                     if theirs:
@@ -75,12 +79,12 @@ class Boundaries:
                             self._pin((mine, theirs), link.op)
         for role in self.flows:
             if role.is_fixed:
-                self._pin(role.slots, role.op)
+                self._pin(role.bindings, role.op)
         for user, _, target in program.references:
             if isinstance(function := program.role(target), flow.Function) and not isinstance(
                 program.role(user), flow.Call
             ):
-                self._pin(function.slots, user)
+                self._pin(function.bindings, user)
 
     def _follow_function_values(self) -> None:
         carried: set[Use | Value] = set()
@@ -92,18 +96,18 @@ class Boundaries:
                 if value := item.value if isinstance(item, Use) else item:
                     typed[value] = type_
 
-        for slot in self.slots:
-            carry(slot.type, [*slot.values, *(entry.use for entry in slot.entries)])
-            if isinstance(slot.type, FunctionType):
-                self._connect(slot, slot.type.key)
-            self._pins += ((nested.key, slot.op) for nested in self._out_of_reach(slot.type))
+        for binding in self.bindings:
+            carry(binding.type, [*binding.values, *(entry.use for entry in binding.entries)])
+            if isinstance(binding.type, FunctionType):
+                self._connect(binding, binding.type.key)
+            self._pins += ((nested.key, binding.op) for nested in self._out_of_reach(binding.type))
         for select in self.selects:
             carry(select.refs[0].type, [*select.choices, *select.op.results])
         for role in self.flows:
             for whole in (whole for whole in role.wholes if whole.holder):
                 carry(whole.ref.type, [whole.holder])
-                for slot in (slot for slot in whole.slots if self._is_affected(slot.type)):
-                    self._connect(slot, whole.ref.type.key)
+                for binding in (binding for binding in whole.bindings if self._is_affected(binding.type)):
+                    self._connect(binding, whole.ref.type.key)
         for value, type_ in typed.items():
             if isinstance(type_, FunctionType):
                 self._pins += ((type_.key, item.op) for item in value.occurrences if item not in carried)
@@ -119,14 +123,17 @@ class Boundaries:
 
     def _spread(self) -> None:
         at_boundary = {
-            slot for role in self.flows if isinstance(role, flow.Function | flow.Call) for slot in role.slots
+            binding
+            for role in self.flows
+            if isinstance(role, flow.Function | flow.Call)
+            for binding in role.bindings
         }
-        reached = self._reach([(slot, slot.op) for slot in at_boundary])
-        for slot in self.slots:
-            if slot not in reached and (rule := self.split(slot.type).rule) and rule.boundaries_only:
-                self.kept[slot] = slot.op
+        reached = self._reach([(binding, binding.op) for binding in at_boundary])
+        for binding in self.bindings:
+            if binding not in reached and (rule := self.split(binding.type).rule) and rule.boundaries_only:
+                self.kept[binding] = binding.op
         for node, culprit in self._reach(self._pins).items():
-            if isinstance(node, Slot):
+            if isinstance(node, Binding):
                 self.kept[node] = culprit
             else:
                 self._kept_types[node] = culprit

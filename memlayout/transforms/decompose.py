@@ -7,22 +7,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..editing.one_to_n import Expansion, OneToN
+from ..editing.op_builder import OpBuilder, Operand
+from ..editing.patch import Patch
 from ..errors import SourceError
-from ..model import expansion
-from ..model.editor import Editor
-from ..model.program import Program
-from ..model.widening import Widened, Widener
-from ..model.writer import Operand, Writer
+from ..program import expansion
+from ..program.program import Program
+from ..program.validity import must_not_be_a_dimension, must_stay_a_symbol
 from ..roles.flow import Function, Select
-from ..roles.validity import must_not_be_a_dimension, must_stay_a_symbol
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import repeats_a_group
-from ..syntax.lists import Slot
+from ..syntax.lists import Binding
 from ..syntax.types import FunctionType, spell_function
 from . import Outcome, Remark, packing
 from .boundaries import Boundaries
 from .packing import Item
-from .rules import Split, Splitter, TypeRule
+from .type_rules import Split, Splitter, TypeRule
 
 
 def decompose(program: Program, rules: Sequence[TypeRule]) -> Outcome:
@@ -43,10 +43,12 @@ class _Decomposer:
     def __init__(self, program: Program, split: Splitter) -> None:
         self.program = program
         self.split = split
-        self.editor = Editor(program)
+        self.patch = Patch(program)
         self.boundaries = Boundaries(program, split)
         self.widened = {
-            slot: self._widen(slot) for slot in self.boundaries.slots if self.boundaries.changes(slot)
+            binding: self._widen(binding)
+            for binding in self.boundaries.bindings
+            if self.boundaries.changes(binding)
         }
         self.remarks: list[Remark] = []
         self.splits: dict[Value, Split] = {}  # values whose type decomposes
@@ -57,64 +59,68 @@ class _Decomposer:
         self.gone: dict[Op, None] = {}
         self.consumed: set[Use] = set()  # uses that take the parts and not the whole
 
-    def _widen(self, slot: Slot) -> Widened:
-        types = self.boundaries.spell(slot.type)
-        return Widened(
+    def _widen(self, binding: Binding) -> Expansion:
+        types = self.boundaries.spell(binding.type)
+        return Expansion(
             types, [""] if len(types) == 1 else [f"_{n}" for n in range(len(types))], share_attributes=True
         )
 
     def run(self) -> Outcome:
-        widener = Widener(self.editor, self.widened)
+        one_to_n = OneToN(self.patch, self.widened)
         for role in self.boundaries.flows:
-            widener.name_values(role.op, role.slots)
-        self._learn_types(widener)
+            one_to_n.name_values(role.op, role.bindings)
+        self._learn_types(one_to_n)
         selects = list(self._split_selects())
         self._fold_packing()
         self._rebuild_wholes()
         for select, names in selects:
             self._select_leaves(select, names)
         for role in self.boundaries.flows:
-            widener.edit(role.listings, role.counts, self._operands)
+            one_to_n.edit(role.listings, role.counts, self._operands)
             for whole in role.wholes:
-                if whole.respelled and any(slot in self.widened for slot in whole.slots):
-                    self.editor.respell(
-                        whole.ref[1:], whole.ref.type.with_parts(list(map(self._types, whole.slots)))
+                if whole.respelled and any(binding in self.widened for binding in whole.bindings):
+                    self.patch.respell(
+                        whole.ref[1:], whole.ref.type.with_parts(list(map(self._types, whole.bindings)))
                     )
             if isinstance(role, Function):
                 self._remark_on(role)
         for ref in (ref for select in self.boundaries.selects for ref in select.refs):
             if isinstance(ref.type, FunctionType):
-                self.editor.respell(ref[1:], self.boundaries.spell(ref.type)[0])
+                self.patch.respell(ref[1:], self.boundaries.spell(ref.type)[0])
         for op in self.gone:
-            self.editor.delete(op)
-        return Outcome(self.editor.finish(), self.remarks)
+            self.patch.delete(op)
+        return Outcome(self.patch.finish(), self.remarks)
 
-    def _types(self, slot: Slot) -> Sequence[str]:
-        return self.widened[slot].types if slot in self.widened else [slot.type.text]
+    def _types(self, binding: Binding) -> Sequence[str]:
+        return self.widened[binding].types if binding in self.widened else [binding.type.text]
 
     def _remark_on(self, function: Function) -> None:
         name = f"@{self.program.name_of(function.op)}"
-        if any(slot in self.widened for slot in function.slots):
+        if any(binding in self.widened for binding in function.bindings):
             lists = (
-                [text for slot in slots for text in self._types(slot)]
-                for slots in (function.parameters, function.results)
+                [text for binding in bindings for text in self._types(binding)]
+                for bindings in (function.parameters, function.results)
             )
             self.remarks.append(Remark("ML401", function.op, f"{name} becomes {spell_function(*lists)}"))
-        kept = {self.boundaries.kept[slot]: slot for slot in function.slots if slot in self.boundaries.kept}
-        for culprit, slot in kept.items():
+        kept = {
+            self.boundaries.kept[binding]: binding
+            for binding in function.bindings
+            if binding in self.boundaries.kept
+        }
+        for culprit, binding in kept.items():
             self.remarks.append(
-                Remark("ML403", culprit, f"{name} keeps {slot.type.text} whole, because of {culprit.name}")
+                Remark("ML403", culprit, f"{name} keeps {binding.type.text} whole, because of {culprit.name}")
             )
 
-    def _learn_types(self, widener: Widener) -> None:
-        for slot in self.boundaries.slots:
-            if (split := self.split(slot.type)).rule:
-                uses = [entry.use for entry in slot.entries if entry.use]
-                self._learn(split, slot.op, [*slot.values, *(use.value for use in uses)])
-                if slot in self.widened:
+    def _learn_types(self, one_to_n: OneToN) -> None:
+        for binding in self.boundaries.bindings:
+            if (split := self.split(binding.type)).rule:
+                uses = [entry.use for entry in binding.entries if entry.use]
+                self._learn(split, binding.op, [*binding.values, *(use.value for use in uses)])
+                if binding in self.widened:
                     self.consumed.update(uses)
                     self.replaced |= {
-                        value: packing.nest(split, iter(widener.names[value])) for value in slot.values
+                        value: packing.nest(split, iter(one_to_n.names[value])) for value in binding.values
                     }
         for op in self.program.ops:
             types = packing.signature(self.program, op) if op.results else None
@@ -140,7 +146,7 @@ class _Decomposer:
                 result.uses
             ):
                 names = [
-                    self.editor.fresh(select.op, f"{result.name}_{n}") for n, _ in enumerate(split.leaves())
+                    self.patch.fresh(select.op, f"{result.name}_{n}") for n, _ in enumerate(split.leaves())
                 ]
                 self._learn(split, select.op, [result, *(use.value for use in select.choices)])
                 self.replaced[result] = packing.nest(split, iter(names))
@@ -149,15 +155,15 @@ class _Decomposer:
                 yield select, names
 
     def _select_leaves(self, select: Select, names: Sequence[str]) -> None:
-        split, code = self.split(select.refs[0].type), self.editor.before(select.op)
+        split, code = self.split(select.refs[0].type), self.patch.before(select.op)
         sides = [self._leaves(use.value, split, code) for use in select.choices if use.value]
         for name, leaf, chosen, other in zip(names, split.leaves(), *sides, strict=True):
-            code.select(self.editor.name(select.condition), chosen, other, Operand(name, leaf.type.text))
+            code.select(self.patch.name(select.condition), chosen, other, Operand(name, leaf.type.text))
             code.name_last(name)
         if names:
             del self.gone[select.op]
-            self.editor.replace((select.op.start, select.op.name_start), f"{names[-1]} = ")
-            self.editor.become_last_written(select.op, select.end, select.attributes)
+            self.patch.replace((select.op.start, select.op.name_start), f"{names[-1]} = ")
+            self.patch.become_last_written(select.op, select.end, select.attributes)
 
     def _fold_packing(self) -> None:
         shadowed = self.program.module.shadowed  # their names mean something else at some uses
@@ -239,17 +245,17 @@ class _Decomposer:
                     self.remarks.append(Remark("ML402", use.op, f"{use.op.name} needs {value.name} whole"))
             if value in self.replaced:
                 whole = Operand(rebuilt[key], self.part_types.get(value) or self.splits[value].type.text)
-                self.editor.redirect(use, self.editor.usable_at(use, whole))
+                self.patch.redirect(use, self.patch.usable_at(use, whole))
         for (op, value), name in rebuilt.items():
             is_index = self.part_types.get(value) == "index"
             if "#" in name and is_index and op.name.startswith("affine.") and not op.generic:
                 self._avoid_repeated_group(op, value, name)
 
     def _avoid_repeated_group(self, op: Op, value: Value, name: str) -> None:
-        if repeats_a_group(" ".join(self.editor.name(use) for use in op.uses if use.value), name):
-            other = self.editor.before(op).copy_of_index(name)
+        if repeats_a_group(" ".join(self.patch.name(use) for use in op.uses if use.value), name):
+            other = self.patch.before(op).copy_of_index(name)
             for use in (use for use in op.uses if use.value is value):
-                self.editor.redirect(use, other)
+                self.patch.redirect(use, other)
 
     def _keep(self, pack: Value, wanted: list[Use]) -> None:
         if pack in self.packed and pack.op in self.gone:
@@ -260,11 +266,11 @@ class _Decomposer:
         item = self._resolve(item)
         if isinstance(item, Value):
             self._keep(item, wanted)
-            return self.editor.name_of(item)
+            return self.patch.name_of(item)
         if isinstance(item, str):
             return item
         assert split and split.rule
-        code = self.editor.before(_place_to_rebuild(use))
+        code = self.patch.before(_place_to_rebuild(use))
         if split.rule.pack is None:
             leaves = zip(self._leaves(item, split, code), split.leaves(), strict=True)
             inputs = [Operand(name, leaf.type.text) for name, leaf in leaves]
@@ -274,7 +280,7 @@ class _Decomposer:
         code.verbatim(name := code.fresh(f"{use.name}_whole"), split.rule.pack(parts, split.type.text))
         return name
 
-    def _leaves(self, item: Item, split: Split, code: Writer) -> list[str]:
+    def _leaves(self, item: Item, split: Split, code: OpBuilder) -> list[str]:
         item = self._resolve(item)
         if split.rule and (parts := self._parts(item)) is not None:
             return [
@@ -285,18 +291,18 @@ class _Decomposer:
         if not isinstance(item, Value):
             assert isinstance(item, str)
             return [item]
-        name = self.editor.name_of(item)
+        name = self.patch.name_of(item)
         if split.rule is None or item not in item.op.results or item.op.successors:
             return packing.write_unpack(code, name, split)
         if item not in self.unpacked:
-            self.unpacked[item] = packing.write_unpack(self.editor.after(item.op), name, split)
+            self.unpacked[item] = packing.write_unpack(self.patch.after(item.op), name, split)
         return self.unpacked[item]
 
-    def _operands(self, use: Use, slot: Slot) -> list[str]:
+    def _operands(self, use: Use, binding: Binding) -> list[str]:
         assert use.value
-        split = self.split(slot.type)
+        split = self.split(binding.type)
         return (
-            self._leaves(use.value, split, self.editor.before(use.op))
+            self._leaves(use.value, split, self.patch.before(use.op))
             if split.rule
-            else [self.editor.name(use)]
+            else [self.patch.name(use)]
         )

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..model.editor import Editor
-from ..model.program import Program
-from ..model.role import Folding
-from ..model.writer import Operand
+from ..editing.op_builder import Operand
+from ..editing.patch import Patch
+from ..program.program import Program
+from ..roles.role import Folding
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
@@ -26,26 +26,26 @@ def fold(program: Program) -> Outcome:
         allowed = role.sharpened(types) if role else ()
         return taken.get(use) or next((typed for typed in allowed if typed.use is use), None)
 
-    editor, remarks = Editor(program), []
+    patch, remarks = Patch(program), []
     for value, (old, new, _, _) in foldings.items():
         remarks.append(Remark("ML411", value.op, f"{value.name} becomes {new.text}"))
         if new.key == old.type.key:
             continue
-        editor.respell(old[1:], new.text)
+        patch.respell(old[1:], new.text)
         needy = []
         for use in value.uses:
             if typed := takes_directly(use):
-                editor.respell(typed.ref[1:], new.text)
+                patch.respell(typed.ref[1:], new.text)
             else:
                 needy.append(use)
         if needy:
             source, result = Operand(value.name, new.text), Operand(f"{value.name}_cast", old.type.text)
-            cast = editor.after(value.op).convert("memref.cast", source, result)
+            cast = patch.after(value.op).convert("memref.cast", source, result)
             for use in needy:
-                editor.redirect(use, cast)
+                patch.redirect(use, cast)
                 remarks.append(
                     Remark("ML412", use.op, f"{use.op.name} needs {value.name} as {old.type.text}")
                 )
     for folding in foldings.values():
-        folding.edit_operands(editor)
-    return Outcome(editor.finish(), remarks)
+        folding.edit_operands(patch)
+    return Outcome(patch.finish(), remarks)

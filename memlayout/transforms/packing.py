@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from ..model.program import Program
-from ..model.writer import Operand, Writer
-from ..roles.undescribed import Conversion, generic_form
+from ..editing.op_builder import OpBuilder, Operand
+from ..program.program import Program
+from ..roles.undescribed import UnrealizedCast, generic_form
 from ..syntax.ir import Op, Value
 from ..syntax.lexical import without_comments
 from ..syntax.types import Type
-from .rules import Split
+from .type_rules import Split
 
 # A value as decomposition sees it: one from the text, the name of a new one, or the parts of one.
 Item: TypeAlias = "Value | str | list[Item]"
@@ -27,7 +27,7 @@ def nest(split: Split, leaves: Iterator[Item]) -> Item:
 
 def signature(program: Program, op: Op) -> tuple[Sequence[Type], Sequence[Type]] | None:
     """The op's operand and result types, if its form tells them."""
-    if isinstance(role := program.role(op), Conversion):
+    if isinstance(role := program.role(op), UnrealizedCast):
         return role.inputs, role.outputs
     generic = None if role or op.regions else generic_form(program, op)
     return (generic.inputs.types, generic.results.types) if generic else None
@@ -63,7 +63,7 @@ def packed_parts(program: Program, op: Op, split: Split) -> Item | None:
     operands: list[Item] = [use.value for use in op.uses if use.value]
     if len(op.results) != 1 or op.regions or len(operands) != len(op.uses) or split.rule is None:
         return None
-    if isinstance(role := program.role(op), Conversion):
+    if isinstance(role := program.role(op), UnrealizedCast):
         if _are(role.inputs, split.parts):
             return operands
         return nest(split, iter(operands)) if _are(role.inputs, list(split.leaves())) else None
@@ -80,7 +80,7 @@ def unpacked_paths(program: Program, op: Op, split: Split) -> list[tuple[int, ..
     """For each result of `op`, the part of its operand that it is, if `op` unpacks."""
     if len(op.uses) != 1 or op.regions or split.rule is None:
         return None
-    if isinstance(role := program.role(op), Conversion):
+    if isinstance(role := program.role(op), UnrealizedCast):
         if len(op.results) != len(role.outputs):
             return None
         if _are(role.outputs, split.parts):
@@ -102,7 +102,7 @@ def _leaf_paths(split: Split) -> Iterator[tuple[int, ...]]:
         yield from ((index, *path) for path in _leaf_paths(part))
 
 
-def write_cast(code: Writer, inputs: Sequence[Operand], outputs: Sequence[str], hint: str) -> list[str]:
+def write_cast(code: OpBuilder, inputs: Sequence[Operand], outputs: Sequence[str], hint: str) -> list[str]:
     if not outputs:
         return []
     name = code.fresh(hint)
@@ -121,7 +121,7 @@ def write_cast(code: Writer, inputs: Sequence[Operand], outputs: Sequence[str], 
     return [f"{name}#{index}" for index in range(len(outputs))]
 
 
-def write_unpack(code: Writer, name: str, split: Split) -> list[str]:
+def write_unpack(code: OpBuilder, name: str, split: Split) -> list[str]:
     """Take a whole value apart, down to its leaves."""
     whole = Operand(name, split.type.text)
     if split.rule is None:

@@ -1,0 +1,1 @@
+"""A program to facts, and facts to verdicts."""

@@ -1,0 +1,1 @@
+"""Building new ops, and placing them in the text."""

@@ -1,0 +1,321 @@
+"""Write new ops in the spelling of the code around them: custom, generic, or that of 2020."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from ..layout import affine
+from ..layout.affine import AffineMap, Expr, Var
+from ..syntax.lexical import repeats_a_group
+
+Size = int | str  # a number, or the name of an index value
+DYNAMIC = -(1 << 63)  # marks a run-time item in a generic op's static list
+_NAMES_OF_2020 = {
+    "memref.cast": "memref_cast",
+    "memref.reinterpret_cast": "memref_reinterpret_cast",
+    "arith.andi": "and",
+}
+# The attributes that mean something to each kind of op that is written here.
+_OWN_ATTRIBUTES = {
+    "loop": {"step", "lowerBoundMap", "upperBoundMap", "unsignedCmp", "operandSegmentSizes"},
+    "store": {"map", "alignment", "nontemporal"},
+    "size": {"value", "map", "overflowFlags"},
+}
+
+
+def clash_among(names: Set[str], kind: Literal["loop", "store", "size"]) -> str | None:
+    """Why a new op of this kind cannot take the place of one with these attributes, if it cannot."""
+    taken = min(names & _OWN_ATTRIBUTES[kind], default=None)
+    return taken and f"its '{taken}' attribute could mean something else to the op that replaces it"
+
+
+class Operand(NamedTuple):
+    """An SSA value as text: its name and its type."""
+
+    name: str
+    type: str
+
+
+@dataclass
+class Line:
+    """Attributes would go between `head` and `tail`."""
+
+    depth: int
+    result: str
+    head: str
+    tail: str = ""
+
+
+class Terms:
+    """The values that some index expressions are built over."""
+
+    def __init__(self) -> None:
+        self.names: dict[Var, str] = {}
+        self._variables: dict[str, Var] = {}
+
+    def of(self, size: Size, kind: str = "d") -> Expr:
+        if isinstance(size, int):
+            return affine.number(size)
+        if size not in self._variables:
+            self._variables[size] = var = Var(kind, len(self.names))
+            self.names[var] = size
+        return affine.of(self._variables[size])
+
+    def spell(self, subscripts: tuple[Expr, ...]) -> str:
+        """What an affine access has between its brackets."""
+        return _template(subscripts).format(*self.names.values())
+
+
+@lru_cache(maxsize=1024)
+def _template(subscripts: tuple[Expr, ...]) -> str:
+    def name(var: Var) -> str:
+        return f"symbol({{{var.position}}})" if var.kind == "s" else f"{{{var.position}}}"
+
+    return ", ".join(subscript.spell(name) for subscript in subscripts)
+
+
+def spell_mixed(items: Sequence[Size]) -> str:
+    return f"[{', '.join(map(str, items))}]"
+
+
+def spell_static(items: Sequence[Size]) -> str:
+    listed = ", ".join(str(item if isinstance(item, int) else DYNAMIC) for item in items)
+    return f"array<i64: {listed}>" if items else "array<i64>"
+
+
+def indices(names: Sequence[str]) -> list[Operand]:
+    return [Operand(name, "index") for name in names]
+
+
+class OpBuilder:
+    def __init__(self, fresh: Callable[[str], str], generic: bool, is_bare: Callable[[str], bool]) -> None:
+        self.fresh = fresh
+        self.generic = generic
+        self.lines: list[Line] = []
+        self._is_bare = is_bare
+        self._depth = 0
+        self._outermost = 0  # where the statement that we are inside starts
+        self._constants: dict[int, str] = {}
+
+    def op_name(self, name: str) -> str:
+        dialect, _, rest = name.partition(".")
+        return _NAMES_OF_2020.get(name, rest) if self._is_bare(dialect) else name
+
+    def verbatim(self, result: str, text: str) -> None:
+        self.lines.append(Line(self._depth, result, text))
+
+    def op(
+        self,
+        name: str,
+        custom: tuple[str, str],
+        operands: Sequence[Operand],
+        result: Operand | None = None,
+        properties: str = "",
+    ) -> str:
+        """Write an op. `custom` is its custom syntax before and after the attributes.
+
+        The name in `result` is a hint; the name that the result got is returned.
+        """
+        if self.generic:
+            head, tail = _generic_head(name, operands, properties), _signature(operands, result)
+        else:
+            head, tail = f"{self.op_name(name)}{custom[0]}", custom[1]
+        self.lines.append(Line(self._depth, self.fresh(result.name) if result else "", head, tail))
+        return self.lines[-1].result
+
+    def name_last(self, name: str) -> None:
+        """Give the last op's result a name that other text already uses."""
+        self.lines[-1].result = name
+
+    def constant(self, value: int) -> str:
+        if value not in self._constants:
+            literal, result = f"{value} : index", Operand(f"c{value}", "index")
+            self._constants[value] = self.op(
+                "arith.constant", ("", f" {literal}"), (), result, f"value = {literal}"
+            )
+            if self._depth:
+                self.lines[-1].depth = 0
+                self.lines.insert(self._outermost, self.lines.pop())
+                self._outermost += 1
+        return self._constants[value]
+
+    def value(self, size: Size) -> str:
+        return self.constant(size) if isinstance(size, int) else size
+
+    def apply(self, results: Sequence[Expr], terms: Terms, hint: str, op: str = "affine.apply") -> str:
+        mapping, used = affine.close_over(results)
+        names = [terms.names[var] for var in used]
+        symbols = f"[{', '.join(names[mapping.dims :])}]" if mapping.symbols else ""
+        custom = f" {mapping}({', '.join(names[: mapping.dims])}){symbols}"
+        return self.op(op, (custom, ""), indices(names), Operand(hint, "index"), f"map = {mapping}")
+
+    def index(self, expr: Expr, terms: Terms, hint: str) -> str:
+        """A value for `expr`, with no new op if it is a value already."""
+        if expr.is_constant:
+            return self.constant(expr.constant)
+        if isinstance(expr.atom, Var):
+            return terms.names[expr.atom]
+        return self.apply([expr], terms, hint)
+
+    def extent(self, extent: Expr, sizes: Callable[[int], Size], hint: str) -> str:
+        """A physical size from logical ones, never below zero."""
+        terms = Terms()
+        logical = {var: terms.of(sizes(var.position)) for var in sorted(extent.variables())}
+        expr = _rounded_up(extent.substitute(logical.__getitem__))
+        if isinstance(expr.atom, Var):
+            return terms.names[expr.atom]
+        if _is_never_negative(expr):
+            return self.apply([expr], terms, hint)
+        return self.apply([expr, affine.number(0)], terms, hint, "affine.max")
+
+    def arithmetic(self, name: str, operands: Sequence[str], type_: str, hint: str) -> str:
+        typed = [Operand(operand, type_) for operand in operands]
+        return self.op(name, (f" {', '.join(operands)}", f" : {type_}"), typed, Operand(hint, type_))
+
+    def convert(self, name: str, source: Operand, result: Operand) -> str:
+        return self.op(name, (f" {source.name}", f" : {source.type} to {result.type}"), [source], result)
+
+    def equal(self, left: str, right: str, hint: str) -> str:
+        predicate = '"eq"' if self._is_bare("arith") else "eq"
+        custom = f" {predicate}, {left}, {right}", " : index"
+        return self.op(
+            "arith.cmpi", custom, indices([left, right]), Operand(hint, "i1"), "predicate = 0 : i64"
+        )
+
+    def select(self, condition: str, chosen: str, other: str, result: Operand) -> str:
+        operands = [Operand(condition, "i1"), Operand(chosen, result.type), Operand(other, result.type)]
+        return self.op(
+            "arith.select", (f" {condition}, {chosen}, {other}", f" : {result.type}"), operands, result
+        )
+
+    def dim(self, buffer: Operand, axis: int, hint: str) -> str:
+        position = self.constant(axis)
+        custom = "", f" {buffer.name}, {position} : {buffer.type}"
+        return self.op("memref.dim", custom, [buffer, *indices([position])], Operand(hint, "index"))
+
+    def affine_subscript(self, at: Sequence[Expr], terms: Terms) -> str:
+        """What goes between an affine access's brackets, where MLIR cannot parse two mentions of `%r#N`."""
+        text = terms.spell(tuple(at))
+        for var, name in terms.names.items():
+            if "#" in name and name in text and repeats_a_group(text, name):
+                terms.names[var] = self.copy_of_index(name)
+        return terms.spell(tuple(at))
+
+    def copy_of_index(self, name: str, hint: str | None = None) -> str:
+        terms = Terms()
+        return self.apply([terms.of(name)], terms, hint or name)
+
+    def _subscript(
+        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool
+    ) -> tuple[str, list[str], str]:
+        """An access's custom `%m[...]`, and its generic operands and properties."""
+        if is_affine:
+            mapping, used = affine.close_over(at)
+            return (
+                "" if self.generic else f"{buffer.name}[{self.affine_subscript(at, terms)}]",
+                [terms.names[var] for var in used],
+                f"map = {mapping}",
+            )
+        names = [self.index(index, terms, f"{buffer.name}_i{axis}") for axis, index in enumerate(at)]
+        return buffer.name + spell_mixed(names), names, ""
+
+    def load(
+        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, element: str
+    ) -> Operand:
+        subscript, names, properties = self._subscript(buffer, at, terms, is_affine)
+        name, custom = "affine.load" if is_affine else "memref.load", (f" {subscript}", f" : {buffer.type}")
+        return Operand(
+            self.op(name, custom, [buffer, *indices(names)], Operand("element", element), properties), element
+        )
+
+    def store(
+        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, value: Operand
+    ) -> None:
+        subscript, names, properties = self._subscript(buffer, at, terms, is_affine)
+        name, custom = (
+            "affine.store" if is_affine else "memref.store",
+            (f" {value.name}, {subscript}", f" : {buffer.type}"),
+        )
+        self.op(name, custom, [value, buffer, *indices(names)], None, properties)
+
+    def mask(self, bounds: Sequence[str], type_: str) -> str:
+        return self.op(
+            "vector.create_mask",
+            (f" {', '.join(bounds)}", f" : {type_}"),
+            indices(bounds),
+            Operand("mask", type_),
+        )
+
+    def reinterpret(self, source: Operand, sizes: Sequence[Size], strides: Sequence[Size], type_: str) -> str:
+        sized, strided = ([item for item in items if isinstance(item, str)] for items in (sizes, strides))
+        custom = (
+            f" {source.name} to offset: [0], sizes: {spell_mixed(sizes)}, strides: {spell_mixed(strides)}"
+        )
+        properties = (
+            f"operandSegmentSizes = array<i32: 1, 0, {len(sized)}, {len(strided)}>, "
+            "static_offsets = array<i64: 0>, "
+            f"static_sizes = {spell_static(sizes)}, static_strides = {spell_static(strides)}"
+        )
+        operands, tail = [source, *indices(sized + strided)], f" : {source.type} to {type_}"
+        return self.op(
+            "memref.reinterpret_cast", (custom, tail), operands, Operand("view", type_), properties
+        )
+
+    @contextmanager
+    def loop(self, size: Size, is_affine: bool) -> Iterator[str]:
+        """A loop from 0 to `size`; yields its induction variable."""
+        index, operands, properties = self.fresh("ijklmn"[self._depth % 6]), [], ""
+        if is_affine:
+            dialect, header = "affine", f"0 to {size}"
+            lower, upper = (AffineMap(0, 0, (affine.number(int(bound)),)) for bound in (0, size))
+            properties = (
+                f"lowerBoundMap = {lower}, operandSegmentSizes = array<i32: 0, 0, 0>, "
+                f"step = 1 : index, upperBoundMap = {upper}"
+            )
+        else:
+            operands = indices([self.constant(0), self.value(size), self.constant(1)])
+            dialect, header = "scf", "{} to {} step {}".format(*(operand.name for operand in operands))
+        if not self._depth:
+            self._outermost = len(self.lines)
+        if self.generic:
+            self.verbatim("", _generic_head(f"{dialect}.for", operands, properties) + " ({")
+            self.verbatim("", f"^bb0({index}: index):")
+        else:
+            self.verbatim("", f"{dialect}.for {index} = {header} {{")
+        self._depth += 1
+        yield index
+        if self.generic:
+            self.op(f"{dialect}.yield", ("", ""), ())
+        self._depth -= 1
+        closing = ("})", _signature(operands, None)) if self.generic else ("}", "")
+        self.lines.append(Line(self._depth, "", *closing))
+
+
+def _generic_head(name: str, operands: Sequence[Operand], properties: str) -> str:
+    return f'"{name}"({", ".join(operand.name for operand in operands)})' + (
+        f" <{{{properties}}}>" if properties else ""
+    )
+
+
+def _signature(operands: Sequence[Operand], result: Operand | None) -> str:
+    returned = "()" if result is None else f"({result.type})" if result.type.startswith("(") else result.type
+    return f" : ({', '.join(operand.type for operand in operands)}) -> {returned}"
+
+
+def _rounded_up(expr: Expr) -> Expr:
+    """`(e - 1) floordiv c + 1` reads better as `e ceildiv c`."""
+    atom = (expr - 1).atom
+    if isinstance(atom, affine.Apply) and atom.operator == "floordiv":
+        return affine.apply("ceildiv", _rounded_up(atom.left + 1), atom.right)
+    return expr
+
+
+def _is_never_negative(expr: Expr) -> bool:
+    """For variables that are sizes."""
+    return expr.constant >= 0 and all(
+        factor > 0 and (isinstance(atom, Var) or _is_never_negative(atom.left)) for atom, factor in expr.terms
+    )

@@ -1,0 +1,1 @@
+"""Verdicts to reasons, their impact, and proofs."""

@@ -1,0 +1,1 @@
+"""The commands, batches of files, and the language server."""

@@ -1,0 +1,1 @@
+"""The value-flow graph: which values change together, and what travels between them."""

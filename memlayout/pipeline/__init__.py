@@ -1,0 +1,1 @@
+"""Runs the stages in order, on one text or on several."""

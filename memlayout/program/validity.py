@@ -1,0 +1,56 @@
+"""MLIR's rules on affine symbols, which a rewrite inside a loop could break.
+
+At the top of a function every index is a symbol, and so is every size of a buffer.
+"""
+
+from __future__ import annotations
+
+from ..roles.arithmetic import IndexFormula
+from ..syntax.ir import Op, Value
+from .program import Program
+
+# MLIR takes a size of these ops' results as a symbol if the operand behind it is one.
+_PASS_SIZES = ("memref.alloc", "memref.view", "memref.subview", "memref.cast")
+_TAKE_ANY_INDEX = ("apply", "min", "max", "linearize_index", "delinearize_index", "yield")
+
+
+def must_stay_a_symbol(op: Op) -> bool:
+    """Whether an affine op takes an index that is computed from the op's result, or from its sizes."""
+    values = [*op.results]
+    reached = {op}
+    for value in values:  # grows while it is walked
+        for user in (use.op for use in value.uses):
+            dialect, _, name = user.name.partition(".")
+            if value.op.name in _PASS_SIZES:  # MLIR looks through all casts, to the top level too
+                passes_on = user.name == "memref.cast" or (
+                    user.name == "memref.dim" and not value.is_top_level
+                )
+            elif value.is_top_level:
+                passes_on = False
+            elif dialect == "affine" and name not in _TAKE_ANY_INDEX and not _stores(user, value):
+                return True
+            else:  # any pure op of symbols gives a symbol
+                passes_on = user.name in _PASS_SIZES or not (user.regions or user.mentions)
+            if passes_on and user not in reached:
+                reached.add(user)
+                values += user.results
+    return False
+
+
+def must_not_be_a_dimension(program: Program, result: Value) -> bool:
+    """`affine.apply` takes any index as a symbol, except a loop variable and what it makes of one."""
+    values = [] if result.is_top_level else [result]
+    reached = set(values)
+    for value in values:  # grows while it is walked
+        for use in value.uses:
+            if use.op.name == "affine.apply" and isinstance(role := program.role(use.op), IndexFormula):
+                if use in role.operands[role.map.dims :]:
+                    return True
+                values += (further for further in use.op.results if further not in reached)
+                reached.update(use.op.results)
+    return False
+
+
+def _stores(op: Op, value: Value) -> bool:
+    """Whether `value` is only what an affine store writes."""
+    return op.name.endswith("store") and all(use.value is not value for use in op.uses[1:])
