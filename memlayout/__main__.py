@@ -1,6 +1,6 @@
 """`python -m memlayout`."""
 
-from .cli import main
+from .cli import run_as_program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    run_as_program()

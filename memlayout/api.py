@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-import gc
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
+from . import collector
 from .config import Config
 from .pipeline.run import Run
+from .pipeline.source import Source
 from .results import Analysis, Rewrite
 from .transforms.type_rules import TypeRule
 
 
 def analyze(text: str, config: Config | None = None) -> Analysis:
     """Decide which layouts can go, and say why the others stay."""
-    with _collector_paused():
-        return _analysis(Run(text, config or Config()))
+    with collector.paused():
+        return _analysis(Run(Source(text, config or Config())))
 
 
 def normalize(text: str, config: Config | None = None) -> Rewrite:
     """Do what `memlayout rewrite` does."""
-    return _rewrite(Run(text, config or Config()))
+    return _rewrite(Run(Source(text, config or Config())))
 
 
 def fold_shapes(text: str, config: Config | None = None) -> Rewrite:
     """Move constant sizes, offsets and strides into types, and do nothing else."""
-    return _rewrite(Run(text, replace(_alone(config), fold_shapes=True)))
+    return _rewrite(Run(Source(text, replace(_alone(config), fold_shapes=True))))
 
 
 def decompose_types(text: str, rules: Sequence[TypeRule], config: Config | None = None) -> Rewrite:
     """Split values by the first of `rules` that applies to their type, and do nothing else."""
-    return _rewrite(Run(text, _alone(config), tuple(rules)))
+    return _rewrite(Run(Source(text, _alone(config), tuple(rules))))
 
 
 def _alone(config: Config | None) -> Config:
@@ -40,26 +39,10 @@ def _alone(config: Config | None) -> Config:
 
 
 def _rewrite(run: Run) -> Rewrite:
-    with _collector_paused():
+    with collector.paused():
         return Rewrite(analysis=_analysis(run), text=run.rewritten())
 
 
 def _analysis(run: Run) -> Analysis:
-    run.release_when_dropped()
+    run.source.release_when_dropped()
     return run.analysis()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A module's objects all live to the end of the call, and tracing them meanwhile takes a third of it.
-
-    The switch belongs to the whole process, so it is left alone where another thread could notice.
-    """
-    pauses = gc.isenabled() and threading.active_count() == 1
-    if pauses:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if pauses:
-            gc.enable()

@@ -1,25 +1,23 @@
-"""The call graph: carries blocked status to callers and callees, and remembers the way."""
+"""The call graph: carries a status to callers and callees, and remembers the way."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
-from .facts import Calls
-from .syntax.ir import Op
-
-_Node = TypeVar("_Node", bound=Hashable)
+from .groups.nodes import Symbol
+from .groups.summary import Call
 
 
 class Hop(NamedTuple):
-    """How a function came to be blocked. Only the next step is kept, so long chains stay linear."""
+    """How a status came to a function. Only the next step is kept, so long chains stay linear."""
 
-    root: Op  # the nearest function that is blocked by one of its own ops
+    root: Symbol  # the nearest function that has it by one of its own ops
     component: int
-    call: Calls | None  # joins it to the next function on the way to the root
+    call: Call | None  # joins it to the next function on the way to the root
 
 
-def spread(roots: Sequence[Op], calls: Iterable[Calls]) -> dict[Op, Hop]:
+def spread(roots: Sequence[Symbol], calls: Iterable[Call]) -> dict[Symbol, Hop]:
     """Every function that calls reach from `roots`, in either direction, nearest first."""
     import networkx  # slow to import, and not needed while nothing is blocked
 
@@ -31,7 +29,7 @@ def spread(roots: Sequence[Op], calls: Iterable[Calls]) -> dict[Op, Hop]:
     components = {node: n for n, nodes in enumerate(networkx.connected_components(graph)) for node in nodes}
     source = object()
     graph.add_edges_from((source, root) for root in roots)
-    hops: dict[Op, Hop] = {}
+    hops: dict[Symbol, Hop] = {}
     for previous, function in networkx.bfs_edges(graph, source):
         if previous in hops:
             hops[function] = hops[previous]._replace(call=graph.edges[previous, function]["call"])
@@ -40,9 +38,5 @@ def spread(roots: Sequence[Op], calls: Iterable[Calls]) -> dict[Op, Hop]:
     return hops
 
 
-def connected(start: _Node, edges: Iterable[tuple[_Node, _Node]]) -> set[_Node]:
-    import networkx
-
-    graph: networkx.Graph[_Node] = networkx.Graph(list(edges))
-    graph.add_node(start)
-    return set(networkx.node_connected_component(graph, start))
+def other_end(call: Call, function: Symbol) -> Symbol:
+    return call.callee if call.caller is function else call.caller

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import NoReturn
 
+from . import collector
 from .version import VERSION
 
 FORMATS = ("text", "concise", "json", "sarif", "html", "dot")
@@ -126,14 +127,19 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = _parse(arguments)
-        if options.command != "lsp":
-            # Nearly every object lives to the end, so collecting, at exit too, would only cost time.
-            gc.disable()
-            atexit.register(gc.freeze)
         from .frontend import commands
 
-        return commands.run(options)
+        with nullcontext() if options.command == "lsp" else collector.paused():
+            return commands.run(options)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         return 141
+
+
+def run_as_program() -> NoReturn:
+    """The `memlayout` command. Unlike `main` it owns the process, so it need not clean up."""
+    with collector.paused() if "lsp" not in sys.argv[1:2] else nullcontext():
+        status = main()
+        collector.forget_all()
+    sys.exit(status)

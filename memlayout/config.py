@@ -8,11 +8,23 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NoReturn
 
 from .errors import InputError
 
 FILE_NAME = "memlayout.toml"
+
+
+class _FrozenDict(dict[str, object]):
+    """Unlike a MappingProxyType, it can be pickled, copied and written as JSON."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("a Config cannot be changed; make another with dataclasses.replace")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _FrozenDict, (dict(self),)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +63,7 @@ class Config:
                 "tuple_ops", "two op names, the one that makes a tuple and the one that reads it"
             )
         object.__setattr__(self, "normalizable_ops", tuple(self.normalizable_ops))
-        object.__setattr__(self, "indexed_ops", dict(indexed))
+        object.__setattr__(self, "indexed_ops", _FrozenDict(indexed))
         object.__setattr__(self, "tuple_ops", pair and tuple(pair))
 
     @staticmethod

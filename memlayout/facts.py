@@ -1,6 +1,7 @@
 """The relations that the rules read. Facts observe; only `rules.dl.py` decides.
 
-A class's name in snake case is the relation's. A `GroupFact` has the group as an implied first column.
+A class's name in snake case is the relation's. A `GroupFact` has the group as an implied first column, and a
+`FunctionFact` the function.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from .layout.shape import Lack
 from .syntax.ir import Op
 
 TraitName = Literal["described", "normalizable", "indexed"]
+SizeSource = Literal["outside the module", "nowhere"]
 
 
 @dataclass(frozen=True)
@@ -164,7 +166,7 @@ class Composed(GroupFact):
 class SizeComesFrom(GroupFact):
     """A logical size that the new shape loses is needed, and would have to come from here."""
 
-    source: Literal["outside the module", "nowhere"]
+    source: SizeSource
 
 
 @dataclass(frozen=True)
@@ -176,7 +178,36 @@ class Initializer(GroupFact):
 
 @dataclass(frozen=True)
 class InBlockedFunction(GroupFact):
-    """A value is in a function that the call graph connects to a blocked one."""
+    """A value is in a function that is `left_whole`."""
+
+
+@dataclass(frozen=True)
+class FunctionFact(Fact):
+    """Something that holds for a function."""
+
+
+@dataclass(frozen=True)
+class Function(FunctionFact):
+    """It is a function of any dialect, with or without a body."""
+
+
+@dataclass(frozen=True)
+class HasBlockingOp(FunctionFact):
+    """It contains the op behind some `blocks(G, Code)`."""
+
+    code: str
+
+
+@dataclass(frozen=True)
+class ReachedByCalls(FunctionFact):
+    """Calls, in either direction, connect it to another function that is `left_whole`."""
+
+
+@dataclass(frozen=True)
+class Contains(FunctionFact):
+    """It has a value of a group that is `normalizable`, or of one that is not."""
+
+    group: Literal["normalizable", "kept"]
 
 
 class Calls(NamedTuple):

@@ -1,4 +1,4 @@
-"""Bounds that keep hostile or runaway input quick to refuse. `docs/support.md` lists them."""
+"""Bounds that keep hostile or runaway input quick to refuse. `docs/limits.md` lists them."""
 
 REGION_DEPTH = 256
 TYPE_DEPTH = 64  # also bounds a chain of aliases

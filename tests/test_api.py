@@ -10,7 +10,7 @@ import llvm_tools
 import pytest
 
 import memlayout
-from memlayout import Config, TypeRule
+from memlayout import Config, TypeRule, cli
 
 BLOCKED = fixtures.read(fixtures.ROOT / "examples/blocked.mlir")
 T = "memref<8xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>"
@@ -303,3 +303,22 @@ def test_indices_grow_their_own_segment_and_not_an_empty_one():
     load = f'"acme.ld"(%m, %i) <{{operandSegmentSizes = array<i32: 1, 0, 1>}}> : ({type_}, index) -> ()'
     text = f"func.func @f(%m: {type_}, %i: index) {{\n  {load}\n  return\n}}"
     assert "array<i32: 1, 0, 2>" in memlayout.normalize(text, Config(indexed_ops={"acme.ld": "plain"})).text
+
+
+def test_a_config_cannot_be_changed_but_can_be_copied():
+    config = Config(indexed_ops={"a.b": "plain"})
+    with pytest.raises(TypeError):
+        config.indexed_ops["c.d"] = "plain"
+    assert pickle.loads(pickle.dumps(config)) == config
+    assert dataclasses.asdict(config)["indexed_ops"] == {"a.b": "plain"}
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_command_line_leaves_the_collector_as_it_found_it(enabled, capfd):
+    gc.enable() if enabled else gc.disable()
+    before = gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()
+    try:
+        assert cli.main(["rewrite", str(fixtures.EXAMPLES[0])]) == 0
+        assert (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()) == before
+    finally:
+        gc.enable()

@@ -1,31 +1,24 @@
 """Imports run one way, and each heavy library is known to few modules."""
 
 import ast
+import itertools
 import subprocess
 import sys
 from importlib.util import resolve_name
 
 import fixtures
+import networkx
 import pytest
 
 PACKAGE = fixtures.ROOT / "memlayout"
 LAYERS = [
-    {"version", "errors", "limits", "results", "config"},
-    {"layout"},
-    {"syntax"},
-    {"facts", "program", "groups", "editing", "roles", "solver", "callgraph"},
-    {"dialects", "transforms", "analysis"},
-    {"rewrite", "explain"},
-    {"pipeline"},
-    {"api"},
-    {"report"},
-    {"frontend"},
-    {"cli"},
-    {"__init__", "__main__"},
+    *["version", "errors", "limits", "collector", "results", "config", "layout", "syntax", "facts", "solver"],
+    *["program", "groups", "callgraph", "editing", "roles", "dialects", "analysis", "rewrite", "transforms"],
+    *["explain", "pipeline", "api", "report", "frontend", "cli", "__init__", "__main__"],
 ]
-LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+LEVEL = {name: level for level, name in enumerate(LAYERS)}
 KNOWN_TO = {
-    "pyDatalog": {"solver.py"},
+    "gc": {"collector.py"},
     "islpy": {"layout/exact.py"},
     "lark": {"syntax/grammar.py"},
     "networkx": {"callgraph.py", "report/graph.py"},
@@ -53,6 +46,19 @@ def test_imports_run_one_way():
     ] == []
 
 
+def test_there_is_no_import_cycle():
+    """Imports inside functions and under TYPE_CHECKING count too."""
+
+    def module(name):
+        path = PACKAGE.joinpath(*name.split(".")[1:])
+        found = [file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()]
+        return found[0].relative_to(PACKAGE) if found else module(name.rpartition(".")[0])
+
+    edges = [(path, module(name)) for path, name in imports() if name.startswith("memlayout.")]
+    assert len(edges) > 500
+    assert list(itertools.islice(networkx.simple_cycles(networkx.DiGraph(edges)), 1)) == []
+
+
 @pytest.mark.parametrize("library", KNOWN_TO)
 def test_library_is_known_to_few_modules(library):
     assert {path.as_posix() for path, name in imports() if name.split(".")[0] == library} == KNOWN_TO[library]
@@ -63,10 +69,12 @@ def test_library_is_known_to_few_modules(library):
     [
         (["--help"], set()),
         (["--version"], set()),
-        (["rewrite", "examples/matmul.mlir"], {"lark", "pyDatalog"}),
+        (["rewrite", "examples/matmul.mlir"], {"lark"}),
     ],
 )
 def test_libraries_load_only_when_needed(arguments, loaded):
     words = [sys.executable, "-X", "importtime", "-m", "memlayout", *arguments]
     done = subprocess.run(words, capture_output=True, text=True, cwd=fixtures.ROOT, check=True)
-    assert {line.split("|")[-1].strip() for line in done.stderr.splitlines()} & KNOWN_TO.keys() == loaded
+    assert {line.split("|")[-1].strip() for line in done.stderr.splitlines()} & (
+        KNOWN_TO.keys() - {"gc"}
+    ) == loaded

@@ -109,20 +109,24 @@ def test_the_page_of_codes_is_current(golden):
     golden(DOCS / "codes.md", page_of_codes())
 
 
-def test_every_op_code_and_limit_is_tabled():
-    page, names = fixtures.read(DOCS / "support.md"), quoted("support.md")
+def test_every_op_and_code_is_tabled():
+    page, names = fixtures.read(DOCS / "limits.md"), quoted("support.md")
     ops = {*DESCRIPTIONS, *shipped_traits().normalizable_ops, *shipped_traits().indexed_ops} - {"^"}
     assert {op for op in ops if op not in names and op.removeprefix("linalg.") not in names} == set()
     assert [code for code in catalogue() if "ML100" < code < "ML400" and code not in page] == []
-    sizes = [value for name, value in vars(limits).items() if name.isupper() and name != "INDEX_MAX"]
-    rows = page.partition("## Limits on size")[2].splitlines()
-    tabled = [
-        int(n.replace(",", ""))
-        for row in rows
-        if "|" in row
-        for n in re.findall(r"\d[\d,]*\d|\d", row.split("|")[2])
-    ]
-    assert sorted(tabled) == sorted(sizes)
+
+
+def test_each_limit_is_tabled_in_its_own_row():
+    """A row names its constants in a comment, in the order of its numbers."""
+    tabled = {}
+    for numbers, names in re.findall(
+        r"(?m)^\|[^|]*\|([^|]*)\|.*<!-- (.*) -->", fixtures.read(DOCS / "limits.md")
+    ):
+        values = (int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*\d|\d", numbers))
+        tabled |= zip(names.split(), values, strict=True)
+    assert tabled == {
+        name: value for name, value in vars(limits).items() if name.isupper() and name != "INDEX_MAX"
+    }
 
 
 def test_every_flag_name_and_key_is_documented():

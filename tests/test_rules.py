@@ -1,6 +1,10 @@
-"""The rules really decide, and the engine derives what a naive fixpoint does."""
+"""The rules really decide, they fail closed, and the engine derives what a naive fixpoint does."""
 
 import ast
+import dataclasses
+import subprocess
+import sys
+import typing
 from functools import cache
 
 import fixtures
@@ -8,66 +12,83 @@ import pytest
 
 import memlayout
 from memlayout import facts, solver
-from memlayout.analysis.verdicts import decide
-from memlayout.dialects import read_program
 from memlayout.explain.codes import catalogue
+from memlayout.pipeline.run import Run
+from memlayout.pipeline.source import Source
 
 CLAUSES = solver.read_clauses(solver.rules_text())
-UNPROVEN = """!t = memref<4x?xf32, affine_map<(i, j) -> (j, i)>>
-func.func @f(%m: !t, %to: memref<4xf32, 1>, %tag: memref<1xi32>, %n: index) {
-  affine.dma_start %m[0, 0], %to[0], %tag[0], %n : !t, memref<4xf32, 1>, memref<1xi32>
-  return
-}"""
 
 
 @cache
 def verdicts():
+    """Small inputs first."""
     inputs = [
         (text, fixtures.config_of(text)) for text in map(fixtures.read, fixtures.REWRITES + fixtures.EXAMPLES)
     ]
     inputs += [
-        (entry.example, fixtures.config_from(entry.flags))
-        for entry in catalogue().values()
-        if entry.code != "ML001"
+        (one.example, fixtures.config_from(one.flags)) for one in catalogue().values() if one.code != "ML001"
     ]
-    inputs += [
-        (UNPROVEN, memlayout.Config()),
-        (fixtures.read(fixtures.TESTS / "cases/core/cast-column-to-dynamic-stride.mlir"), memlayout.Config()),
-    ]
-    return [(text, config, decide(read_program(text, config), config)) for text, config in inputs]
+    inputs.sort(key=lambda given: len(given[0]))
+    return [(text, config, Run(Source(text, config)).listing.explanation.verdicts) for text, config in inputs]
 
 
-def summary(text, config):
-    found = decide(read_program(text, config), config)
-    kinds = ("normalizable", "blocks", "held", "formless", "stranded", "obstructed", "noted")
-    return [
-        {derivation.head for derivation in conclusions.of(*kinds)}
-        for conclusions in found.conclusions.values()
-    ]
+def conclusions_in(found):
+    return [*(ruling.conclusions for ruling in found.rulings.values()), *found.functions.values()]
 
 
-WITNESSES = {
-    "any-formless": """func.func @f(%m: memref<4xf32, strided<[?]>>) {
-      "acme.scan"(%m) : (memref<4xf32, strided<[?]>>) -> ()
-      return
-    }""",
-    "likely-subscripts": catalogue()["ML306"].example,
-    "unfolded-view": catalogue()["ML106"].example,
-}
+def what_users_get(text, config):
+    """The output and the report. A proof is left out, since it would name the clause itself."""
+    rewrite = memlayout.normalize(text, config)
+    return rewrite.text, rewrite.analysis
 
 
 @pytest.mark.parametrize("clause", CLAUSES, ids=lambda clause: clause.name)
-def test_deleting_a_clause_changes_a_verdict(clause, monkeypatch):
+def test_deleting_a_clause_changes_some_output_or_report(clause, monkeypatch):
     def fires(found):
-        return any(d.clause is clause for c in found.conclusions.values() for d in c.derivations)
+        return any(one.clause is clause for each in conclusions_in(found) for one in each.derivations)
 
-    inputs = [(text, config) for text, config, found in verdicts() if fires(found)]
-    inputs = [(WITNESSES[clause.name], memlayout.Config())] if clause.name in WITNESSES else inputs[:4]
-    before = [summary(*given) for given in inputs]
-    lines = solver.rules_text().splitlines()
-    lines[clause.line - 1] = ""
-    monkeypatch.setattr(solver, "rules_text", lambda: "\n".join(lines))
-    assert any(summary(*given) != expected for given, expected in zip(inputs, before, strict=True))
+    without = tuple(other for other in CLAUSES if other is not clause)
+
+    def differs(text, config):
+        before = what_users_get(text, config)
+        with monkeypatch.context() as patch:
+            patch.setattr(solver, "rules_text", lambda: f"# without {clause.name}")
+            patch.setattr(solver, "read_clauses", lambda _: without)
+            if clause.head.relation != "status":
+                return what_users_get(text, config) != before
+            with pytest.raises(solver.Undecided, match="status"):
+                what_users_get(text, config)
+        return True
+
+    assert any(differs(text, config) for text, config, found in verdicts() if fires(found))
+
+
+def enumerated_columns():
+    """Each column of a fact about groups that takes one of a few words."""
+    for kind in solver.relations():
+        hints = typing.get_type_hints(kind) if issubclass(kind, facts.GroupFact) else {}
+        for name, hint in hints.items():
+            if hint is not str and kind is not facts.Holds:  # `holds` can only block more
+                yield pytest.param(kind, name, id=f"{kind.__name__}.{name}")
+
+
+@pytest.mark.parametrize(("kind", "column"), list(enumerated_columns()))
+def test_a_value_that_no_clause_names_keeps_the_layout(kind, column):
+    others = {"end": "result", "relation": "other", "op": "a.b"}
+    fact = kind(
+        **{field.name: others.get(field.name) for field in dataclasses.fields(kind)} | {column: "unforeseen"}
+    )
+    row = frozenset({facts.Group(), facts.Trait("a.b", "described"), fact})
+    conclusions = solver.solve([row])[row]
+    assert (conclusions.holds("normalizable"), conclusions.holds("warned")) == (False, True)
+
+
+def test_python_does_not_overrule_what_blocks(monkeypatch):
+    text = catalogue()["ML102"].example.replace("  return", "  %own = memref.alloc() : !tiled\n  return")
+    assert memlayout.analyze(text).functions[0].status == "partial"
+    stricter = solver.rules_text() + "# strict: a source blocks too.\nblocks(G, Code) <= stranded(G, Code)\n"
+    monkeypatch.setattr(solver, "rules_text", lambda: stricter)
+    assert memlayout.analyze(text).functions[0].status == "blocked"
 
 
 def naive_fixpoint(given):
@@ -76,7 +97,7 @@ def naive_fixpoint(given):
     for clause in CLAUSES:
         bindings = [{}]
         for literal in (literal for literal in clause.body if not literal.negated):
-            terms = [term for term in literal.terms if getattr(term, "id", None) != "G"]
+            terms = [term for term in literal.terms if getattr(term, "id", None) not in solver.SUBJECTS]
             rows = [atom.arguments for atom in known if atom.relation == literal.relation]
             names = [getattr(term, "id", None) for term in terms]
             bindings = [
@@ -88,6 +109,7 @@ def naive_fixpoint(given):
                     for name, term, item in zip(names, terms, row, strict=True)
                 )
             ]
+        bindings = [one for one in bindings if all(one[name] != value for name, value in clause.excluded)]
         negated = [literal for literal in clause.body if literal.negated]
         known |= {clause.head.bind(b) for b in bindings if all(n.bind(b) not in known for n in negated)}
     return known - set(given)
@@ -95,8 +117,8 @@ def naive_fixpoint(given):
 
 def test_engine_agrees_with_a_naive_fixpoint():
     for _, _, found in verdicts():
-        for group, conclusions in found.conclusions.items():
-            given = [solver.atom_of(fact) for fact in found.extraction.situation(group)]
+        for group, (witnesses, conclusions) in found.rulings.items():
+            given = list(map(solver.atom_of, group.facts.union(witnesses)))
             assert {derivation.head for derivation in conclusions.derivations} == naive_fixpoint(given)
 
 
@@ -105,47 +127,68 @@ def test_clauses_are_named_and_use_declared_relations_and_codes():
     heads = {clause.head.relation for clause in CLAUSES}
     read = {literal.relation for clause in CLAUSES for literal in clause.body}
     assert read - heads == set(map(solver.relation_name, solver.relations()))
-    codes = {term.value for clause in CLAUSES for term in clause.head.terms if isinstance(term, ast.Constant)}
-    assert codes <= set(catalogue())
+    words = {term.value for clause in CLAUSES for term in clause.head.terms if isinstance(term, ast.Constant)}
+    assert {word for word in words if word.startswith("ML")} <= set(catalogue())
 
 
-def test_a_callers_own_datalog_program_survives():
-    from pyDatalog import Logic, pyDatalog
+HOSTS = {
+    "a predicate in Python": """
+from pyDatalog import pyDatalog
+@pyDatalog.predicate()
+def used_by2(whole, part):
+    yield from ()
+assert memlayout.normalize(BLOCKED).text == BLOCKED""",
+    "our first call on another thread": """
+worker = threading.Thread(target=memlayout.analyze, args=(BLOCKED,))
+worker.start()
+worker.join()
+from pyDatalog import pyDatalog
+pyDatalog.assert_fact("mine", 1)
+assert pyDatalog.ask("mine(X)").answers == [(1,)]""",
+    "facts under our names": """
+from pyDatalog import pyDatalog
+pyDatalog.assert_fact("rewritable", "acme.scan")
+assert memlayout.normalize(BLOCKED).text == BLOCKED
+assert pyDatalog.ask("rewritable(X)").answers == [("acme.scan",)]""",
+}
 
-    Logic()
-    pyDatalog.assert_fact("mine", 1)
-    memlayout.analyze(catalogue()["ML101"].example.replace("acme.scan", "never.seen"))
-    assert pyDatalog.ask("mine(X)").answers == [(1,)]
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_host_program_and_the_rules_do_not_meet(host):
+    start = f"import threading, memlayout\nBLOCKED = {catalogue()['ML101'].example!r}"
+    done = subprocess.run([sys.executable, "-c", start + HOSTS[host]], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_an_interrupted_question_leaves_no_facts_behind(monkeypatch):
-    from pyDatalog import pyParser
-
     def interrupt(query):
         raise KeyboardInterrupt
 
     blocked = frozenset({facts.Group(), facts.UsedBy("only.here")})
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(pyParser, "ask", interrupt)
+        patch.setattr(solver._private_engine()[0], "ask", interrupt)
         solver.solve([blocked])
     free = frozenset({facts.Group(), facts.Viewed("only.here", "accessed")})
     assert solver.solve([free])[free].holds("normalizable")
 
 
-def test_more_situations_than_one_question_takes():
-    def situation(number):
+def test_more_rows_than_one_question_takes():
+    def row(number):
         trait = [facts.Trait(f"batch.op{number}", "normalizable")] * (number % 2)
         return frozenset({facts.Group(), facts.UsedBy(f"batch.op{number}"), *trait})
 
-    answers = solver.solve([situation(number) for number in range(150)])
-    assert [number for number in range(150) if answers[situation(number)].holds("normalizable")] == [
+    answers = solver.solve([row(number) for number in range(150)])
+    assert [number for number in range(150) if answers[row(number)].holds("normalizable")] == [
         *range(1, 150, 2)
     ]
 
 
 def test_rows_are_independent_as_the_solver_assumes():
-    about_groups = {solver.relation_name(k) for k in solver.relations() if issubclass(k, facts.GroupFact)}
-    about_groups |= {clause.head.relation for clause in CLAUSES if "G" in clause.variables}
+    about = {solver.relation_name(k): "G" for k in solver.relations() if issubclass(k, facts.GroupFact)}
+    about |= {solver.relation_name(k): "F" for k in solver.relations() if issubclass(k, facts.FunctionFact)}
+    about |= {one.head.relation: name for one in CLAUSES for name in solver.SUBJECTS if name in one.variables}
     for clause in CLAUSES:
-        subjects = {literal.terms[0].id for literal in clause.body if literal.relation in about_groups}
-        assert subjects == {"G"} or (not subjects and len(clause.body) == 1), clause.name
+        subjects = {(about[one.relation], one.terms[0].id) for one in clause.body if one.relation in about}
+        assert subjects in ({("G", "G")}, {("F", "F")}) or (not subjects and len(clause.body) == 1), (
+            clause.name
+        )

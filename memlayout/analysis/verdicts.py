@@ -1,20 +1,35 @@
-"""Ask the rules about every group, carry blocked status along the call graph, and ask again."""
+"""Ask the rules about every group and function. Python only carries their answers along graphs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .. import callgraph, facts, solver
-from ..config import Config
-from ..groups.builder import Witness
-from ..groups.nodes import Node
-from ..program.program import Program
-from ..solver import Conclusions, Derivation
-from ..syntax.ir import Op
-from .extract import Extraction, Group, extract
+from ..facts import Fact, GroupFact
+from ..groups.fates import Fate
+from ..groups.nodes import Node, Symbol, Unit, Witness
+from ..groups.sizes import SizeFlow, SizeOrigins
+from ..groups.summary import Group
+from ..solver import Conclusions, Derivation, FactSet
+from .linking import Linked
+
+_Subject = TypeVar("_Subject")
+_FUNCTION, _IN_BLOCKED = facts.Function(), facts.InBlockedFunction()
+_CONTAINS = {True: facts.Contains("normalizable"), False: facts.Contains("kept")}
+
+
+class Ruling(NamedTuple):
+    """What is known about a group, and what the rules make of it."""
+
+    witnesses: Mapping[GroupFact, Sequence[Witness]]
+    conclusions: Conclusions
+
+    @property
+    def goes(self) -> bool:
+        return self.conclusions.holds("normalizable")
 
 
 class Cause(NamedTuple):
@@ -26,55 +41,132 @@ class Cause(NamedTuple):
     witness: Witness
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Verdicts:
-    extraction: Extraction
-    conclusions: dict[Group, Conclusions]
-    roots: dict[Op, list[Cause]]  # functions that are blocked by their own ops
-    hops: dict[Op, callgraph.Hop]  # all blocked functions
+    linked: Linked
+    rulings: Mapping[Group, Ruling]
+    functions: Mapping[Symbol, Conclusions]
+    groups_in: Mapping[Symbol | None, Mapping[Group, Node]]  # each with its first node there
+    roots: Mapping[Symbol, Sequence[Cause]]  # functions that are left whole by their own ops
+    hops: Mapping[Symbol, callgraph.Hop]  # all functions that are left whole
+    fates: Mapping[Node, Fate]
 
-    @property
-    def program(self) -> Program:
-        return self.extraction.seen.program
-
-    def goes(self, group: Group) -> bool:
-        return self.conclusions[group].holds("normalizable")
-
-    @cached_property
-    def normalizable(self) -> set[Node]:
-        return {node for group in self.conclusions if self.goes(group) for node in group.nodes}
-
-    def causes(self, group: Group, *relations: str) -> Iterator[Cause]:
-        if not (derivations := self.conclusions[group].of(*relations)):
-            return
-        observed = {solver.atom_of(fact): found for fact, found in group.witnesses.items()}
-        for derivation in derivations:
-            for witness in (one for premise in derivation.premises for one in observed.get(premise, ())):
-                yield Cause(derivation.head.arguments[0], group, derivation, witness)
+    def fates_in(self, unit: Unit) -> tuple[Fate, ...]:
+        """All that the rewrite of one module needs, in the order of its buffers."""
+        return tuple(map(self.fates.__getitem__, self.linked.summaries[unit].buffers))
 
 
-def decide(program: Program, config: Config) -> Verdicts:
-    extraction = extract(program, config)
+def causes(group: Group, ruling: Ruling, relation: str) -> Iterator[Cause]:
+    """The places behind each `relation(G, Code)`, in the order of the clauses."""
+    conclusions = ruling.conclusions
+    if not conclusions.holds(relation):
+        return
+    observed = {solver.atom_of(fact): found for fact, found in ruling.witnesses.items()}
+    steps = {
+        leaf: found for found in reversed(conclusions.of(relation)) for leaf in conclusions.leaves(found)
+    }
+    for leaf in sorted(steps, key=lambda leaf: (steps[leaf].clause.line, leaf.clause.line, leaf[1:])):
+        for witness in observed.get(leaf.premises[0], ()):
+            yield Cause(steps[leaf].head.arguments[0], group, steps[leaf], witness)
 
-    def ask(groups: Iterable[Group]) -> dict[Group, Conclusions]:
-        situations = {group: extraction.situation(group) for group in groups}
-        answers = solver.solve(set(situations.values()))
-        return {group: answers[situation] for group, situation in situations.items()}
 
-    verdicts = Verdicts(extraction, ask(extraction.groups), {}, {})
-    blocking = (group for group, found in verdicts.conclusions.items() if found.holds("blocks"))
-    causes = [cause for group in blocking for cause in verdicts.causes(group, "obstructed")]
-    for cause in sorted(causes, key=lambda cause: cause.witness.op.start):
-        if function := cause.witness.op.function:
-            verdicts.roots.setdefault(function, []).append(cause)
-    if verdicts.roots:
-        verdicts.hops = callgraph.spread(list(verdicts.roots), program.calls)
-        held = []
-        for group in extraction.groups:
-            if node := next((node for node in group.nodes if node.op.function in verdicts.hops), None):
-                group.witnesses[facts.InBlockedFunction()] = [
-                    Witness(node, facts.InBlockedFunction(), node.op)
-                ]
-                held.append(group)
-        verdicts.conclusions |= ask(held)
-    return verdicts
+def decide(linked: Linked) -> Verdicts:
+    inquiry, sizes = _Inquiry(linked), _size_flow(linked)
+    for need, node, barrier in sizes.obstacles():
+        detail = f"the size of axis {need.axis} is lost in the new shape, and {barrier.detail}"
+        inquiry.add(Witness(node, facts.SizeComesFrom(barrier.source), need.place, detail))
+    inquiry.ask_groups()
+    roots, hops = inquiry.block()
+    rulings = inquiry.rulings
+    groups_in: dict[Symbol | None, dict[Group, Node]] = defaultdict(dict)
+    for group in linked.groups:
+        for node in group.nodes:
+            groups_in[node.place.function].setdefault(group, node)
+    for function, known in inquiry.about_functions.items():
+        known.update(_CONTAINS[rulings[group].goes] for group in groups_in.get(function, ()))
+    carried = sizes.carried(lambda node: rulings[linked.group_of[node]].goes)
+    fates: dict[Node, Fate] = {}
+    for group, ruling in rulings.items():
+        fate = Fate(ruling.goes, group.is_exposed)
+        for node in group.nodes:
+            axes = carried and carried.get(linked.phis[node])
+            fates[node] = fate._replace(sizes=axes) if axes else fate
+    return Verdicts(linked, rulings, _ask(inquiry.about_functions), dict(groups_in), roots, hops, fates)
+
+
+def _size_flow(linked: Linked) -> SizeFlow:
+    summaries = linked.summaries.values()
+    needs = [
+        need
+        for summary in summaries
+        for need in summary.needs
+        if not need.if_exposed or any(linked.group_of[node].is_exposed for node in need.if_exposed)
+    ]
+    origins = [summary.size_origins for summary in summaries] if needs else []
+    given = frozenset[Node]().union(*(one.given for one in origins))
+    behind_casts = {size: node for one in origins for size, node in one.behind_casts.items()}
+    flows = (flow for summary in summaries for flow in summary.flows)
+    return SizeFlow(linked.phis, flows, SizeOrigins(given, behind_casts), linked.barriers, needs)
+
+
+def _ask(known: Mapping[_Subject, Iterable[Fact]]) -> dict[_Subject, Conclusions]:
+    rows: dict[FactSet, FactSet] = {}  # equal rows become one object, which is quick to look up
+    asked = {subject: rows.setdefault(row := frozenset(given), row) for subject, given in known.items()}
+    answers = solver.solve(rows)
+    return {subject: answers[row] for subject, row in asked.items()}
+
+
+class _Inquiry:
+    """The questions of one `decide`. A group is asked about again once it has gained a fact."""
+
+    def __init__(self, linked: Linked) -> None:
+        self.linked = linked
+        summaries = linked.summaries.values()
+        self.about_functions: dict[Symbol, set[Fact]] = {
+            function: {_FUNCTION} for summary in summaries for function in summary.functions
+        }
+        self.rulings: dict[Group, Ruling] = {}
+        self._gained: dict[Group, dict[GroupFact, list[Witness]]] = {group: {} for group in linked.groups}
+
+    def add(self, witness: Witness) -> None:
+        gained = self._gained.setdefault(self.linked.group_of[witness.node], {})
+        gained.setdefault(witness.fact, []).append(witness)
+
+    def ask_groups(self) -> None:
+        witnesses, rows = {}, {}
+        for group, gained in self._gained.items():
+            known = self.rulings[group].witnesses if group in self.rulings else group.witnesses
+            more = {fact: (*known.get(fact, ()), *found) for fact, found in gained.items()}
+            witnesses[group] = {**known, **more} if more else known
+            rows[group] = group.facts.union(witnesses[group]) if more else group.facts
+        self._gained = {}
+        for group, conclusions in _ask(rows).items():
+            self.rulings[group] = Ruling(witnesses[group], conclusions)
+
+    def block(self) -> tuple[dict[Symbol, list[Cause]], dict[Symbol, callgraph.Hop]]:
+        """Find the functions that are left whole, and tell the groups in them."""
+        order = {unit: number for number, unit in enumerate(self.linked.summaries)}
+        found = [cause for group, ruling in self.rulings.items() for cause in causes(group, ruling, "blocks")]
+        own: dict[Symbol, list[Cause]] = {}
+        for cause in sorted(
+            found, key=lambda one: (order[one.witness.place.unit], one.witness.place.span[0])
+        ):
+            if function := cause.witness.place.function:
+                own.setdefault(function, []).append(cause)
+                self.about_functions[function].add(facts.HasBlockingOp(cause.code))
+        roots = {function: own[function] for function in self._left_whole(own)}
+        if not roots:
+            return {}, {}
+        reached = callgraph.spread(list(roots), self.linked.calls)
+        for function in reached.keys() - roots.keys():
+            self.about_functions[function].add(facts.ReachedByCalls())
+        hops = {function: reached[function] for function in self._left_whole(reached)}
+        for group in self.linked.groups:
+            if node := next((node for node in group.nodes if node.place.function in hops), None):
+                self.add(Witness(node, _IN_BLOCKED, node.place))
+        self.ask_groups()
+        return roots, hops
+
+    def _left_whole(self, functions: Iterable[Symbol]) -> list[Symbol]:
+        answers = _ask({function: self.about_functions[function] for function in functions})
+        return [function for function, conclusions in answers.items() if conclusions.holds("left_whole")]

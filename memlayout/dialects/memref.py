@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 
 from ..editing.op_builder import DYNAMIC
-from ..groups.nodes import Mixed
 from ..layout.shape import Form
-from ..program.program import Reader
+from ..program.program import Mixed, Reader
 from ..roles.bulk import Bulk
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation, ByteView, WholeUse

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
-from ..groups.builder import GraphBuilder
-from ..groups.new_types import NewTypes
-from ..groups.nodes import Mixed, Node
-from ..groups.sizes import carrier
+from ..groups.fates import Fate, TypeConverter
+from ..groups.graph import Graph
+from ..groups.nodes import Node
 from ..layout.affine import Expr
 from ..layout.shape import Form
+from ..program.program import Mixed
 from ..syntax.cursor import Generic
-from ..syntax.ir import Op, Use, Value
-from ..syntax.lists import Binding, Typed
+from ..syntax.ir import Op, Value
+from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 from .one_to_n import Expansion, OneToN
 from .op_builder import OpBuilder, Operand, Size, Terms
 from .patch import Patch
+
+_Plan = TypeVar("_Plan")
 
 
 class Located(NamedTuple):
@@ -25,13 +27,32 @@ class Located(NamedTuple):
     indices: tuple[Expr, ...]
 
 
-class Conversion(Patch, NewTypes):
-    def __init__(self, seen: GraphBuilder, going: set[Node]) -> None:
-        Patch.__init__(self, seen.program)
-        NewTypes.__init__(self, seen, going)
-        self._size_names: dict[Value, list[str]] = {}
-        bindings = {binding: node for binding, node in seen.bindings.items() if node and self.carried(node)}
-        self.one_to_n = OneToN(self, {binding: self._widened(node) for binding, node in bindings.items()})
+class Conversion(Patch, TypeConverter):
+    def __init__(self, graph: Graph, plans: Mapping[Op, object], fates: Mapping[Node, Fate]) -> None:
+        Patch.__init__(self, graph.places.program)
+        TypeConverter.__init__(self, fates)
+        self.graph = graph
+        self._plans = plans
+        self._companion_names: dict[Value, list[str]] = {}
+        growing = {
+            binding: node for binding, node in graph.bindings.items() if node and self.companions(node)
+        }
+        self.one_to_n = OneToN(self, {binding: self._expansion(node) for binding, node in growing.items()})
+
+    def plan(self, op: Op, kind: type[_Plan]) -> _Plan | None:
+        """What the op's role found when it examined the graph."""
+        plan = self._plans.get(op)
+        return plan if isinstance(plan, kind) else None
+
+    # Types
+
+    def moves(self, node: Node | None) -> bool:
+        """Whether the node's layout is removed, and its elements get other indices by that."""
+        return node is not None and self.goes(node) and not self.graph.keeps_indices(node)
+
+    def type_at(self, ref: TypeRef) -> str:
+        node = self.graph.node_at(ref)
+        return self.type_of(self.graph.base(node) if self.goes(node) else node) if node else ref.type.text
 
     def operand(self, typed: Typed) -> Operand:
         return Operand(self.name(typed.use), self.type_at(typed.ref))
@@ -41,57 +62,62 @@ class Conversion(Patch, NewTypes):
 
     # Sizes
 
-    def _widened(self, node: Node) -> Expansion:
-        axes = self.carried(node)
-        suffixes = ["", *(f"_size{axis}" for axis in axes)]
-        return Expansion([self.type_of(node), *["index"] * len(axes)], suffixes, share_attributes=False)
+    def _expansion(self, node: Node) -> Expansion:
+        names = self.companions(node)
+        suffixes = ["", *(f"_{name}" for name in names)]
+        return Expansion([self.type_of(node), *["index"] * len(names)], suffixes, share_attributes=False)
 
-    def size_names(self, node: Node) -> list[str]:
-        """The names of the sizes that travel beside a value."""
-        value = node.value
-        assert value
+    def companion_names(self, node: Node) -> list[str]:
+        """The names of the indices that travel beside a value."""
+        value = self.graph.value_of[node]
         if value in self.one_to_n.names:
             return self.one_to_n.names[value][1:]
-        if value not in self._size_names:
-            self._size_names[value] = [
-                self.fresh(value.op, f"{value.name}_size{axis}") for axis in self.carried(node)
-            ]
-        return self._size_names[value]
-
-    def with_sizes(self, use: Use, binding: Binding) -> list[str]:
-        node, phi, code = (
-            use.value and self.seen.values[use.value],
-            self.seen.bindings[binding],
-            self.before(use.op),
-        )
-        assert node and phi
-        return [self.name(use), *(code.value(self.size(node, axis, code)) for axis in self.carried(phi))]
+        if value not in self._companion_names:
+            hints = (f"{value.name}_{name}" for name in self.companions(node))
+            self._companion_names[value] = [self.fresh(value.op, hint) for hint in hints]
+        return self._companion_names[value]
 
     def mixed(self, item: Mixed) -> Size:
         return item if isinstance(item, int) else self.name(item)
 
     def size(self, node: Node, axis: int, code: OpBuilder) -> Size:
         """The logical size of a value's axis, for the op that `code` writes before."""
-        node = carrier(node, axis) if self.goes(node) else node
+        graph = self.graph
+        node = graph.size_origins.origin(node, axis) if self.goes(node) else node
         if (static := node.memref.shape[axis]) is not None:
             return static
-        if node.sizes is not None:
-            return self.mixed(node.sizes[axis])
-        assert node.value
-        buffer, hint = Operand(self.name_of(node.value), self.type_of(node)), f"{node.value.name}_size{axis}"
+        if node in graph.sizes:
+            return self.mixed(graph.sizes[node][axis])
+        value = graph.value_of[node]
+        buffer, hint = Operand(self.name_of(value), self.type_of(node)), f"{value.name}_size{axis}"
         if not (self.goes(node) and node.form):
             return code.dim(buffer, axis, hint)
         if recovered := node.form.recover(axis):
             terms = Terms()
             terms.of(code.dim(buffer, recovered[0], hint))
             return code.index(recovered[1], terms, hint)
-        return self.size_names(node)[self.carried(node).index(axis)]
+        return self.companion_names(node)[self.fate(node).sizes.index(axis)]
+
+    def common_size(self, axes: Sequence[tuple[Typed, int]], code: OpBuilder) -> Size:
+        """The size that all these axes share, from the one that gives it most cheaply."""
+
+        def cost(choice: tuple[Typed, int]) -> int:
+            (use, ref), axis = choice
+            node = self.graph.node_of(use)
+            if isinstance(ref.type, Memref) and ref.type.shape[axis] is not None:
+                return 0
+            if not (node and self.goes(node)):
+                return 1
+            carrier = self.graph.size_origins.carrier(node, axis)
+            return 2 if carrier is None else 3 if axis in self.fate(carrier).sizes else 4
+
+        return self.size_of(*min(axes, key=cost), code)
 
     def size_of(self, buffer: Typed, axis: int, code: OpBuilder) -> Size:
         """Like `size`, for a buffer that may have no layout at all."""
         memref = buffer.ref.type
         assert isinstance(memref, Memref) and buffer.use.value
-        if node := self.seen.values.get(buffer.use.value):
+        if node := self.graph.values.get(buffer.use.value):
             return self.size(node, axis, code)
         static = memref.shape[axis]
         return (
@@ -112,7 +138,7 @@ class Conversion(Patch, NewTypes):
 
     def locate(self, buffer: Typed, indices: Sequence[Expr], terms: Terms, op: Op) -> Located:
         """Where a logical element is once the rewrite is done. New ops go before `op`."""
-        node = self.seen.values.get(buffer.use.value) if buffer.use.value else None
+        node = self.graph.node_of(buffer.use)
         if not (node and self.goes(node)):
             return Located(self.operand(buffer), tuple(indices))
 
@@ -127,8 +153,7 @@ class Conversion(Patch, NewTypes):
             factors = [code.index(factor, terms, "index") for factor in (index, stride)]
             return terms.of(code.arithmetic("arith.muli", factors, "index", "scaled"))
 
-        while node.view:
-            indices, buffer = node.view.to_source(indices, operand, scale), node.view.operand
-            node = node.view.source
+        while view := self.graph.folded.get(node):
+            indices, buffer, node = view.to_source(indices, operand, scale), view.operand, view.source
         assert node.form
         return Located(Operand(self.name(buffer.use), self.type_of(node)), node.form.map(indices))

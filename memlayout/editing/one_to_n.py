@@ -33,7 +33,7 @@ class OneToN:
         self._binding_of = {entry: binding for binding in bindings for entry in binding.entries}
 
     def name_values(self, op: Op, bindings: Sequence[Binding]) -> None:
-        widened = {
+        expanded = {
             value: self.bindings[binding]
             for binding in bindings
             if binding in self.bindings
@@ -41,31 +41,31 @@ class OneToN:
         }
         groups = []
         for name, values in op.result_groups:
-            if not any(value in widened for value in values):
+            if not any(value in expanded for value in values):
                 groups.append(self.patch.text[values[0].start : values[0].end])
             elif "#" in values[0].name:
-                groups += self._renumber(name, values, widened)
+                groups += self._renumber(name, values, expanded)
             else:
-                groups += self._name(values[0], widened[values[0]])
-        for value, wide in widened.items():
+                groups += self._name(values[0], expanded[values[0]])
+        for value, expansion in expanded.items():
             if value not in self.names:
-                self._name(value, wide)
-        if any(value in widened for value in op.results):
+                self._name(value, expansion)
+        if any(value in expanded for value in op.results):
             last = op.results[-1].end if groups else op.name_start
             self.patch.replace((op.start, last), ", ".join(groups))
 
-    def _name(self, value: Value, widened: Expansion) -> list[str]:
+    def _name(self, value: Value, expanded: Expansion) -> list[str]:
         own, fresh = value.name, self.patch.fresh
-        self.names[value] = [fresh(value.op, own + suffix) if suffix else own for suffix in widened.suffixes]
+        self.names[value] = [fresh(value.op, own + suffix) if suffix else own for suffix in expanded.suffixes]
         return self.names[value]
 
-    def _renumber(self, name: str, values: Sequence[Value], widened: Mapping[Value, Expansion]) -> list[str]:
+    def _renumber(self, name: str, values: Sequence[Value], expanded: Mapping[Value, Expansion]) -> list[str]:
         count = 0
         for value in values:
-            width = len(widened[value].types) if value in widened else 1
+            width = len(expanded[value].types) if value in expanded else 1
             names = [f"{name}#{count + offset}" for offset in range(width)]
             count += width
-            if value in widened:
+            if value in expanded:
                 self.names[value] = names
             if names and names[0] != value.name:
                 self.patch.rename(value, names[0])
@@ -93,20 +93,20 @@ class OneToN:
     def _copies(self, entry: Entry, operands: Callable[[Use, Binding], list[str]]) -> list[str] | None:
         if (binding := self._binding_of.get(entry)) is None:
             return None
-        widened = self.bindings[binding]
+        expanded = self.bindings[binding]
         columns: list[tuple[int, int, Sequence[str]]] = []
         if entry.binder and entry.binder.value:
             columns.append((entry.binder.start, entry.binder.end, self.names[entry.binder.value]))
         if entry.use:
-            values = map(Operand, operands(entry.use, binding), widened.types)
+            values = map(Operand, operands(entry.use, binding), expanded.types)
             names = [self.patch.usable_at(entry.use, value) for value in values]
             columns.append((entry.use.start, entry.use.end, names))
         if entry.ref:
-            columns.append((entry.ref.start, entry.ref.end, widened.types))
+            columns.append((entry.ref.start, entry.ref.end, expanded.types))
         copies = []
-        for position in range(len(widened.types)):
+        for position in range(len(expanded.types)):
             splices = [Splice(start, end, texts[position]) for start, end, texts in columns]
-            if position == 0 or widened.share_attributes:
+            if position == 0 or expanded.share_attributes:
                 copies.append(apply(self.patch.text, splices, entry.start, entry.end))
             else:
                 copies.append(

@@ -25,10 +25,6 @@ class Code:
         "site"  # what several places share when they are one finding
     )
 
-    @property
-    def severity(self) -> Literal["warning", "note"]:
-        return "warning" if self.code < "ML300" else "note"
-
 
 @cache
 def catalogue() -> Mapping[str, Code]:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import json
 import shlex
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from ..groups.builder import Witness
-from ..program.program import Program
-from ..results import Diagnostic, Site
-from ..syntax.ir import Op
+from ..groups.nodes import Place, Remark, Symbol, Unit, Witness
+from ..results import Diagnostic, Range, Site
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
-from ..transforms import Remark
 from .codes import catalogue
 
+Severity = Literal["warning", "note"]
 _UPSTREAM_DIALECTS = frozenset(
     {"acc", "affine", "amdgpu", "arith", "async", "bufferization", "builtin", "cf", "func", "gpu", "linalg"}
     | {"llvm", "memref", "nvgpu", "omp", "scf", "sparse_tensor", "tensor", "vector", "xegpu"}
@@ -27,6 +27,7 @@ class Finding:
     """A diagnostic in the making."""
 
     code: str
+    severity: Severity
     op_name: str
     sites: dict[Hashable, Site] = field(default_factory=dict)
     holds: int = 0
@@ -45,55 +46,63 @@ class Finding:
         fix = () if is_upstream else tuple(line.format(**names) for line in entry.fix)
         sites = tuple(sorted(self.sites.values(), key=lambda site: site.range))
         return Diagnostic(
-            self.code, entry.severity, sites, help_, fix, self.holds, self.frees, tuple(self.chain)
+            self.code, self.severity, sites, help_, fix, self.holds, self.frees, tuple(self.chain)
         )
 
 
-class Findings:
-    """The findings of one file. Several sections and several rewrites may add to one."""
+class Told(NamedTuple):
+    """A cause in words."""
 
-    def __init__(self) -> None:
-        self._findings: dict[Hashable, Finding] = {}
+    place: Place
+    finding: Finding
+    site: Site
 
-    def add(self, code: str, op_name: str, type_: str, site: Site) -> tuple[Finding, Site]:
-        shared = {"site": site.range, "op": op_name, "type": type_, "all": None}[catalogue()[code].cause]
-        finding = self._findings.setdefault((code, shared), Finding(code, op_name))
-        return finding, finding.sites.setdefault(site.range, site)
 
-    def diagnostics(self) -> tuple[Diagnostic, ...]:
+class Narrator:
+    """Speaks in the user's names and at the user's lines, and keeps each file's findings."""
+
+    def __init__(self, origins: Mapping[Unit, Origin]) -> None:
+        self._origins = origins
+        self._findings: dict[str, dict[Hashable, Finding]] = defaultdict(dict)
+
+    def path(self, unit: Unit) -> str:
+        return self._origins[unit].path
+
+    def range(self, unit: Unit, span: Span) -> Range:
+        return self._origins[unit].range(span)
+
+    def site(self, place: Place, message: str, span: Span | None = None) -> Site:
+        return Site(place.function_name, self.range(place.unit, span or place.span), message)
+
+    def site_in(self, function: Symbol, message: str, span: Span) -> Site:
+        return Site(function.name, self.range(function.unit, span), message)
+
+    def report(self, code: str, severity: Severity, witness: Witness, buffer: str) -> Told:
+        type_, place = witness.node.type, witness.place
+        op_name = getattr(witness.fact, "op", place.op)
+        message = catalogue()[code].message.format(
+            op=op_name, buffer=buffer, type=type_.text, symbol=f"@{place.symbol}", detail=witness.detail
+        )
+        site = self.site(place, message, witness.span)
+        return self._add(Finding(code, severity, op_name), place, type_.spelling, site)
+
+    def remark(self, remark: Remark) -> None:
+        code, place, detail = remark
+        self._add(Finding(code, "note", place.op), place, "", self.site(place, detail))
+
+    def _add(self, new: Finding, place: Place, type_: str, site: Site) -> Told:
+        shared = {"site": site.range, "op": new.op_name, "type": type_, "all": None}[
+            catalogue()[new.code].cause
+        ]
+        finding = self._findings[self.path(place.unit)].setdefault((new.code, shared), new)
+        return Told(place, finding, finding.sites.setdefault(site.range, site))
+
+    def diagnostics(self, path: str) -> tuple[Diagnostic, ...]:
         def rank(diagnostic: Diagnostic) -> tuple[object, ...]:
             if diagnostic.severity == "note":
                 return 1, diagnostic.code, diagnostic.sites[0].range
             return 0, -diagnostic.frees, -diagnostic.holds, diagnostic.sites[0].range, diagnostic.code
 
-        return tuple(sorted((finding.diagnostic() for finding in self._findings.values()), key=rank))
-
-
-@dataclass
-class Narrator:
-    """Speaks of one program in the user's names and at the user's lines."""
-
-    program: Program
-    origin: Origin
-    findings: Findings
-
-    def function_name(self, op: Op) -> str | None:
-        return self.program.name_of(op.function) if op.function else None
-
-    def site(self, op: Op, message: str, span: Span | None = None) -> Site:
-        return Site(self.function_name(op), self.origin.range(span or op.head), message)
-
-    def report(self, code: str, witness: Witness, buffer: str) -> tuple[Finding, Site]:
-        node, op = witness.node, witness.op
-        op_name = getattr(witness.fact, "op", op.name)
-        message = catalogue()[code].message.format(
-            op=op_name,
-            buffer=buffer,
-            type=node.type.text,
-            symbol=f"@{self.program.name_of(op)}",
-            detail=witness.detail,
+        return tuple(
+            sorted((finding.diagnostic() for finding in self._findings.get(path, {}).values()), key=rank)
         )
-        return self.findings.add(code, op_name, node.type.spelling, self.site(op, message, witness.span))
-
-    def remark(self, remark: Remark) -> None:
-        self.findings.add(remark.code, remark.op.name, "", self.site(remark.op, remark.detail))

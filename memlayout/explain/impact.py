@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from ..analysis.extract import Group
-from ..callgraph import Hop
-from ..syntax.ir import Op
+from ..analysis.verdicts import Verdicts
+from ..groups.nodes import Symbol
+from ..groups.summary import Group
 from .findings import Finding
 
 # What keeps a layout in a function: a group in it, or the number of a blocked part of the call graph.
@@ -16,17 +16,14 @@ from .findings import Finding
 _Holder = Group | int
 
 
-def _is_inherent(finding: Finding) -> bool:
-    """A layout with no identity form stays whatever is fixed, so it takes no credit from another fix."""
-    return finding.code.startswith("ML2")
-
-
-def count_effects(
-    hops: Mapping[Op, Hop],
-    groups_in: Mapping[Op | None, Collection[Group]],
+def count_impact(
+    verdicts: Verdicts,
     against_group: Mapping[Group, Sequence[Finding]],
-    against_root: Mapping[Op, Sequence[Finding]],
+    against_root: Mapping[Symbol, Sequence[Finding]],
+    inherent: set[Finding],
 ) -> None:
+    """`against_group` has the groups that stay."""
+    hops = verdicts.hops
     findings: dict[_Holder, dict[Finding, None]] = defaultdict(dict)
     for root, found in against_root.items():
         findings[hops[root].component] |= dict.fromkeys(found)
@@ -34,21 +31,23 @@ def count_effects(
     for group, found in against_group.items():
         findings[group] = dict.fromkeys(found)
         holders_of[group] = [group]
-        if not (found and all(map(_is_inherent, found))):
-            holders_of[group] += {hops[op].component for op in group.functions if op and op in hops}
+        if not (found and inherent.issuperset(found)):
+            holders_of[group] += {
+                hops[one].component for node in group.nodes if (one := node.place.function) and one in hops
+            }
 
-    held: dict[_Holder, set[Op]] = defaultdict(set)
-    for function, groups in groups_in.items():
-        holders = {holder for group in groups for holder in holders_of[group]}
+    held: dict[_Holder, set[Symbol]] = defaultdict(set)
+    for function, groups in verdicts.groups_in.items() if against_group else ():
+        holders = {holder for group in groups for holder in holders_of.get(group, ())}
         culprits = {finding for holder in holders for finding in islice(findings[holder], 2)}
         if function and culprits:
-            rivals = {culprit for culprit in culprits if not _is_inherent(culprit)} or culprits
+            rivals = {culprit for culprit in culprits if culprit not in inherent} or culprits
             if len(rivals) == 1:
                 rivals.pop().frees += 1
             for holder in holders:
                 held[holder].add(function)
 
-    functions_of: dict[Finding, list[set[Op]]] = defaultdict(list)
+    functions_of: dict[Finding, list[set[Symbol]]] = defaultdict(list)
     for holder, members in findings.items():
         for finding in members:
             functions_of[finding].append(held[holder])

@@ -5,94 +5,126 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .. import facts
-from ..analysis.extract import Group
+from ..groups.nodes import Symbol
+from ..groups.summary import Group
 from ..results import Function, Proof, qualified
-from ..solver import Atom, Derivation, atom_of
-from ..syntax.ir import Op
+from ..solver import Atom, Conclusions, Derivation, atom_of
 from .explanation import Explanation
 
+_Subject = Group | Symbol
 
-def prove(explanation: Explanation, op: Op, function: Function) -> Proof:
-    prover = _Prover(explanation, op)
-    steps = []
-    for group, node in explanation.groups_in.get(op, {}).items():
-        names = dict.fromkeys(c.value.name for c in group.nodes if c.value and c.op.function is op)
-        subject = ", ".join(list(names)[:4]) + (", ..." if len(names) > 4 else "") or "a buffer"
-        goes = explanation.verdicts.goes(group)
-        statement = f"{subject} of type {node.type.text}: the layout {'goes' if goes else 'stays'}"
-        steps.append(Proof(statement, steps=tuple(prover.about(group))))
-    name = qualified(function)
-    site = explanation.narrator.site(op, name, explanation.program.symbols[op][1:])
-    return Proof(
-        f"{name} is {function.status}", None, "" if steps else "it has no layout", site, tuple(steps)
-    )
+
+def prove(explanation: Explanation, symbol: Symbol, function: Function) -> Proof:
+    derivation = explanation.verdicts.functions[symbol].only("status")
+    proof, name = _Prover(explanation, symbol).derived(symbol, derivation), qualified(function)
+    site = explanation.narrator.site_in(symbol, name, symbol.name_span)
+    return Proof(f"{name} is {function.status}", proof.rule, proof.reason, site, proof.steps)
 
 
 class _Prover:
-    def __init__(self, explanation: Explanation, op: Op) -> None:
+    def __init__(self, explanation: Explanation, function: Symbol) -> None:
         self.explanation = explanation
         self.verdicts = explanation.verdicts
-        self.op = op
-        self.carried: set[Op] = set()
-        self.shown: set[tuple[Group, Derivation]] = set()
+        self.function = function
+        self.shown: set[tuple[_Subject, Derivation]] = set()
 
-    def about(self, group: Group) -> Iterator[Proof]:
-        conclusions = self.verdicts.conclusions[group]
-        pins = conclusions.of("formless", "stranded", "obstructed")
-        for derivation in conclusions.of("normalizable", "held", "noted") + pins:
-            yield self.derived(group, derivation)
-        if pins and facts.InBlockedFunction() in group.witnesses:
-            yield self.premise(group, atom_of(facts.InBlockedFunction()))
+    def conclusions(self, subject: _Subject) -> Conclusions:
+        verdicts = self.verdicts
+        return (
+            verdicts.rulings[subject].conclusions
+            if isinstance(subject, Group)
+            else verdicts.functions[subject]
+        )
 
-    def derived(self, group: Group, derivation: Derivation) -> Proof:
-        if (group, derivation) in self.shown:
+    def derived(self, subject: _Subject, derivation: Derivation) -> Proof:
+        if (subject, derivation) in self.shown:
             return Proof(str(derivation.head), derivation.clause.name, "as above")
-        self.shown.add((group, derivation))
-        steps = [
-            self.premise(group, premise) for premise in derivation.premises if premise.relation != "group"
-        ]
+        self.shown.add((subject, derivation))
+        steps = [step for premise in derivation.premises for step in self.premise(subject, premise)]
         for atom in derivation.absent:
-            support = self.rewritable_ops(group) if atom.relation == "pinned" else ()
+            support = (
+                self.rewritable_ops(subject)
+                if isinstance(subject, Group) and atom.relation == "pinned"
+                else ()
+            )
             steps.append(Proof(f"not {atom}", steps=tuple(support)))
         return Proof(
             str(derivation.head), derivation.clause.name, derivation.clause.reason, None, tuple(steps)
         )
 
-    def rewritable_ops(self, group: Group) -> Iterator[Proof]:
-        """Why no op that touches the group in this function is in the way."""
-        shown = set()
-        for fact, witnesses in group.witnesses.items():
-            if isinstance(fact, facts.UsedBy | facts.MadeBy) and fact.op not in shown:
-                here = next((one for one in witnesses if one.op.function is self.op), None)
-                derivation = self.verdicts.conclusions[group].deriving(Atom("rewritable", (fact.op,)))
-                if here and derivation:
-                    shown.add(fact.op)
-                    clause, site = derivation.clause, self.explanation.narrator.site(here.op, "")
-                    given = tuple(Proof(str(premise)) for premise in derivation.premises)
-                    yield Proof(str(derivation.head), clause.name, clause.reason, site, given)
+    def premise(self, subject: _Subject, atom: Atom) -> Iterator[Proof]:
+        if derivation := self.conclusions(subject).deriving(atom):
+            yield self.derived(subject, derivation)
+        elif atom.relation in ("group", "function"):
+            return
+        elif isinstance(subject, Group):
+            yield self.about_group(subject, atom)
+        else:
+            yield from self.about_function(subject, atom)
 
-    def premise(self, group: Group, atom: Atom) -> Proof:
-        if derivation := self.verdicts.conclusions[group].deriving(atom):
-            return self.derived(group, derivation)
-        witnesses = next((found for fact, found in group.witnesses.items() if atom_of(fact) == atom), [])
-        if atom.relation == "in_blocked_function":
-            function = self.op if self.op in self.verdicts.hops else witnesses[0].op.function
-            assert function
-            return self.carried_to(function, str(atom))
-        first = min(witnesses, key=lambda one: (one.op.function is not self.op, one.op.start), default=None)
-        if first is None:
+    # The facts that Python carried over from another question lead on to that question's answer.
+
+    def about_function(self, function: Symbol, atom: Atom) -> Iterator[Proof]:
+        verdicts = self.verdicts
+        if atom.relation == "contains":
+            goes = atom.arguments == ("normalizable",)
+            yield from (
+                self.verdict(one)
+                for one in verdicts.groups_in[function]
+                if verdicts.rulings[one].goes == goes
+            )
+        elif atom.relation == "has_blocking_op":
+            cause = next(cause for cause in verdicts.roots[function] if (cause.code,) == atom.arguments)
+            yield Proof(str(atom), steps=(self.derived(cause.group, cause.derivation),))
+        else:  # the calls stand side by side, so that a long chain stays flat
+            sites = map(self.explanation.call_site, self.explanation.calls_to_root(function))
+            steps = (
+                *(Proof(site.message, site=site) for site in sites),
+                self.left_whole(verdicts.hops[function].root),
+            )
+            yield Proof(str(atom), steps=steps)
+
+    def left_whole(self, function: Symbol) -> Proof:
+        return self.derived(function, self.conclusions(function).of("left_whole")[0])
+
+    def verdict(self, group: Group) -> Proof:
+        ruling, node = self.verdicts.rulings[group], self.verdicts.groups_in[self.function][group]
+        names = dict.fromkeys(
+            one.name for one in group.nodes if one.name and one.place.function is self.function
+        )
+        subject = ", ".join(list(names)[:4]) + (", ..." if len(names) > 4 else "") or "a buffer"
+        steps = [
+            self.derived(group, one)
+            for one in ruling.conclusions.of("normalizable", "held", "pinned", "noted")
+        ]
+        if ruling.conclusions.holds("pinned") and facts.InBlockedFunction() in ruling.witnesses:
+            steps.append(self.about_group(group, atom_of(facts.InBlockedFunction())))
+        fate = "goes" if ruling.goes else "stays"
+        return Proof(f"{subject} of type {node.type.text}: the layout {fate}", steps=tuple(steps))
+
+    def about_group(self, group: Group, atom: Atom) -> Proof:
+        known = self.verdicts.rulings[group].witnesses
+        witnesses = next((found for fact, found in known.items() if atom_of(fact) == atom), ())
+        if not witnesses:
             return Proof(str(atom))
-        site = self.explanation.narrator.site(first.op, first.detail, first.span)
+        if atom.relation == "in_blocked_function":
+            function = self.function if self.function in self.verdicts.hops else witnesses[0].place.function
+            assert function
+            return Proof(str(atom), steps=(self.left_whole(function),))
+        first = min(witnesses, key=lambda one: (one.place.function is not self.function, one.place.span))
+        site = self.explanation.narrator.site(first.place, first.detail, first.span)
         more = f"and in {len(witnesses) - 1} more places" if len(witnesses) > 1 else ""
         return Proof(str(atom), None, ", ".join(filter(None, (first.detail, more))), site)
 
-    def carried_to(self, function: Op, statement: str) -> Proof:
-        """The calls from a function to its root, side by side so that a long chain stays flat."""
-        if function in self.carried:
-            return Proof(statement, reason="as above")
-        self.carried.add(function)
-        sites = map(self.explanation.call_site, self.explanation.calls_to_root(function))
-        group = self.verdicts.roots[self.verdicts.hops[function].root][0].group
-        steps = [Proof(site.message, site=site) for site in sites]
-        steps.append(self.derived(group, self.verdicts.conclusions[group].of("blocks")[0]))
-        return Proof(statement, reason="blocked status spreads to callers and callees", steps=tuple(steps))
+    def rewritable_ops(self, group: Group) -> Iterator[Proof]:
+        """Why no op that touches the group in this function is in the way."""
+        shown, ruling = set(), self.verdicts.rulings[group]
+        for fact, witnesses in ruling.witnesses.items():
+            if isinstance(fact, facts.UsedBy | facts.MadeBy) and fact.op not in shown:
+                here = next((one for one in witnesses if one.place.function is self.function), None)
+                derivation = ruling.conclusions.deriving(Atom("rewritable", (fact.op,)))
+                if here and derivation:
+                    shown.add(fact.op)
+                    clause, site = derivation.clause, self.explanation.narrator.site(here.place, "")
+                    given = tuple(Proof(str(premise)) for premise in derivation.premises)
+                    yield Proof(str(derivation.head), clause.name, clause.reason, site, given)

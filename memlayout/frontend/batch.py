@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import signal
 import time
@@ -15,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from .. import collector
 from ..config import Config
 from ..errors import InputError
 from . import files
@@ -36,7 +36,7 @@ def configuration(path: str, options: Namespace) -> Config:
 
 
 def _attempt(job: Job[_T], options: Namespace, path: str) -> _T | InputError:
-    gc.collect(0)  # what the previous file left; `cli.main` turns automatic collection off
+    collector.sweep()  # what the previous file left
     try:
         return job(path, files.read(path), configuration(path, options), options)
     except InputError as error:

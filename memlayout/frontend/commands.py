@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from argparse import Namespace
@@ -11,9 +10,11 @@ from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
+from .. import collector
 from ..config import Config
 from ..errors import InputError
 from ..pipeline.run import Run
+from ..pipeline.source import Source
 from ..report import FileReport, printable, wording
 from . import batch, files
 
@@ -58,7 +59,7 @@ def _is_terminal(options: Namespace) -> bool:
 def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> FileReport:
     if (options.why or options.check) and not config.normalize:
         raise InputError("--why and --check are about normalization, which is turned off")
-    run = Run(text, config)
+    run = Run(Source(text, config))
     analysis = run.analysis()
     proofs = tuple(map(analysis.why, analysis.functions_named(options.why))) if options.why else ()
     splices = run.splices if options.format == "html" else ()
@@ -66,7 +67,7 @@ def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> F
     return FileReport(
         files.display_name(path),
         text,
-        replace(analysis, _source=Run(text, config)),
+        replace(analysis, _source=Run(Source(text, config))),
         proofs,
         splices,
         config.normalize,
@@ -85,7 +86,7 @@ def _analyze(options: Namespace) -> int:
             errors.append(result)
         else:
             reports.append(result)
-    gc.collect(0)  # rendering can reuse the memory of the last file's ops
+    collector.sweep()  # rendering can reuse the memory of the last file's ops
     if reports and options.why and not any(report.proofs for report in reports):
         raise _UsageError(wording.no_such_function(options.why, reports))
     if reports and options.format == "text":
@@ -110,7 +111,7 @@ class _Rewritten(NamedTuple):
 
 
 def _rewrite_file(path: str, text: str, config: Config, options: Namespace) -> _Rewritten:
-    run = Run(text, config)
+    run = Run(Source(text, config))
     name, output = files.display_name(path), "" if options.diff else run.rewritten()
     if options.diff:
         from ..report import diff

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
-from .. import api
+from .. import api, collector
 from ..config import Config
 from ..errors import InputError
 from ..report import printable, wording
@@ -216,7 +215,5 @@ def serve() -> None:
     }
     for method, handler in handlers.items():
         server.feature(method)(lambda params, handler=handler: handler(server, params))
-    # The libraries live for good and old versions free themselves, so tracing would only delay the user.
-    gc.freeze()
-    gc.set_threshold(100_000)
-    server.start_io()
+    with collector.rarely():
+        server.start_io()

@@ -1,123 +1,125 @@
-"""Logical sizes that a new shape loses: where each is needed, and the phis it must cross."""
+"""Logical sizes that a new shape loses: where each is needed, and the phis that it must cross."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
 
-from ..syntax.ir import Op
-from .nodes import Node
+from ..facts import SizeSource
+from .nodes import Node, Place
+from .partition import Partition
 
-Source = Literal["outside the module", "nowhere"]
-Size = tuple[Node, int]  # a phi and a logical axis
+Size = tuple[Node, int]  # a buffer, or the phi that it stands for, and a logical axis
 
 
 class Barrier(NamedTuple):
-    source: Source
-    op: Op
+    node: Node
+    source: SizeSource
     detail: str
 
 
-@dataclass
-class Need:
-    """`op` needs the size of `axis`, which any of `buffers` has, if all of them are rewritten."""
+class Need(NamedTuple):
+    """An op needs the size of `axis`, which any of `buffers` has, if all of them are rewritten."""
 
-    op: Op
-    buffers: Sequence[Node]
+    place: Place
+    buffers: tuple[Node, ...]
     axis: int
-    chosen: Node = field(init=False)
+    if_exposed: tuple[Node, ...]  # if there are any, it needs the size only where one of them is exposed
+
+
+def is_lost(node: Node, axis: int) -> bool:
+    return (form := node.form) is not None and form.logical[axis] is None and not form.recover(axis)
 
 
 def lost_axes(node: Node) -> list[int]:
-    form = node.form
-    if form is None:
-        return []
-    return [axis for axis, size in enumerate(form.logical) if size is None and not form.recover(axis)]
+    return [axis for axis in range(len(node.form.logical) if node.form else 0) if is_lost(node, axis)]
 
 
-def carrier(node: Node, axis: int) -> Node:
-    """The node from which the size of `axis` is read, behind any casts."""
-    casts = {node: None}
-    while node.same_as and node.same_as not in casts and node.memref.shape[axis] is None:
-        node = node.same_as
-        casts[node] = None
-    if node.sizes is not None or node.memref.shape[axis] is not None:
-        return node  # MLIR may take these as symbols where it takes no extent of the new shape
-    return next((cast for cast in casts if axis not in lost_axes(cast)), node)
+class SizeOrigins(NamedTuple):
+    """Where each run-time size is read from, inside its function."""
 
+    given: Set[Node]  # their defining ops have the sizes
+    behind_casts: Mapping[Size, Node]
 
-def carried_size(node: Node, axis: int) -> Size | None:
-    """The phi that must carry this size, or None if it is at hand."""
-    node = carrier(node, axis)
-    return (node.phi, axis) if node.sizes is None and axis in lost_axes(node) else None
+    @staticmethod
+    def of(given: Iterable[Node], casts: Mapping[Node, Node]) -> SizeOrigins:
+        """`casts` maps the result of each cast to its source."""
+        sized = frozenset(given)
+        ends: dict[
+            Size, tuple[Node, Node | None]
+        ] = {}  # where a chain ends, and its first cast with the size
+        origins = {}
+        for result, axis in ((node, axis) for node in casts for axis in range(len(node.memref.shape))):
+            chain, node = {result: None}, result
+            while (
+                (node, axis) not in ends
+                and node.memref.shape[axis] is None
+                and casts.get(node, result) not in chain
+            ):
+                node = casts[node]
+                chain[node] = None
+            end, keeper = ends.get((node, axis), (node, None))
+            for node in reversed(chain):
+                keeper = keeper if is_lost(node, axis) else node
+                ends[node, axis] = end, keeper
+            # MLIR may take a number or an operand as a symbol where it takes no extent of the new shape.
+            is_at_hand = end in sized or end.memref.shape[axis] is not None
+            origins[result, axis] = end if is_at_hand else keeper or end
+        return SizeOrigins(sized, origins)
+
+    def origin(self, node: Node, axis: int) -> Node:
+        return self.behind_casts.get((node, axis), node)
+
+    def carrier(self, node: Node, axis: int) -> Node | None:
+        """The node beside which this size must travel, or None if it is at hand."""
+        node = self.origin(node, axis)
+        return node if node not in self.given and is_lost(node, axis) else None
 
 
 class SizeFlow:
-    def __init__(self) -> None:
-        self.needs: list[Need] = []
-        self._feeds: list[tuple[Node, Node | None]] = []
-        self._barriers: list[tuple[Node, Barrier]] = []
+    """Follows each need back through the phis of a whole program."""
 
-    def feed(self, phi: Node, value: Node | None = None) -> None:
-        """`phi` can carry sizes, and `value` flows into it."""
-        self._feeds.append((phi, value))
+    def __init__(
+        self,
+        phis: Partition[Node],
+        flows: Iterable[tuple[Node | None, Node]],
+        origins: SizeOrigins,
+        barriers: Iterable[Barrier],
+        needs: Sequence[Need],
+    ) -> None:
+        self._phis = phis
+        self._origins = origins
+        self._sources: dict[Node, list[Node]] = {}
+        for source, phi in flows if needs else ():
+            self._sources.setdefault(phis[phi], []).extend([source] if source else [])
+        wanted = (self._size(node, need.axis) for need in needs for node in need.buffers)
+        self._barriers = self._barriers_upstream(self._upstream(wanted), barriers)
+        self._choices = [(need, self._cheapest(need)) for need in needs]
 
-    def bar(self, node: Node, barrier: Barrier) -> None:
-        self._barriers.append((node, barrier))
-
-    def need(self, op: Op, buffers: Sequence[Node], axis: int) -> Need:
-        self.needs.append(Need(op, buffers, axis))
-        return self.needs[-1]
-
-    @cached_property
-    def _feeders(self) -> dict[Node, list[Node]]:
-        feeders: dict[Node, list[Node]] = {}
-        for phi, value in self._feeds:
-            feeders.setdefault(phi.phi, []).extend([value] if value else [])
-        return feeders
+    def _size(self, node: Node, axis: int) -> Size | None:
+        carrier = self._origins.carrier(node, axis)
+        return (self._phis[carrier], axis) if carrier else None
 
     def _inputs(self, size: Size) -> Iterator[Size]:
         phi, axis = size
-        return filter(None, (carried_size(value, axis) for value in self._feeders.get(phi, ())))
+        return filter(None, (self._size(source, axis) for source in self._sources.get(phi, ())))
 
     def _upstream(self, starts: Iterable[Size | None]) -> list[Size]:
         reached = dict.fromkeys(filter(None, starts))
         pending = list(reached)
         while pending:
-            new = [size for size in self._inputs(pending.pop()) if size not in reached]
-            reached.update(dict.fromkeys(new))
+            new = dict.fromkeys(size for size in self._inputs(pending.pop()) if size not in reached)
+            reached.update(new)
             pending += new
         return list(reached)
 
-    def settle(self) -> Iterator[tuple[Need, Barrier]]:
-        """Choose a buffer for each need, and give the barriers that lie in its way."""
-        barriers = self._barriers_upstream()
-
-        def obstacles(node: Node, axis: int) -> dict[Source, Barrier]:
-            size = carried_size(node, axis)
-            return barriers.get(size, {}) if size else {}
-
-        for need in self.needs:
-            costs = [
-                (
-                    "nowhere" in (found := obstacles(node, need.axis)),
-                    len(found),
-                    bool(carried_size(node, need.axis)),
-                )
-                for node in need.buffers
-            ]
-            need.chosen = need.buffers[costs.index(min(costs))]
-            for barrier in obstacles(need.chosen, need.axis).values():
-                yield need, barrier
-
-    def _barriers_upstream(self) -> dict[Size, dict[Source, Barrier]]:
-        sizes = self._upstream(carried_size(node, need.axis) for need in self.needs for node in need.buffers)
+    def _barriers_upstream(
+        self, sizes: Sequence[Size], barriers: Iterable[Barrier]
+    ) -> dict[Size | None, dict[SizeSource, Barrier]]:
         own: dict[Node, list[Barrier]] = defaultdict(list)
-        for node, barrier in self._barriers if sizes else ():
-            own[node.phi].append(barrier)
+        for barrier in barriers if sizes else ():
+            own[self._phis[barrier.node]].append(barrier)
         downstream: dict[Size, list[Size]] = defaultdict(list)
         pending: list[tuple[Size, Barrier]] = []
         for size in sizes:
@@ -125,19 +127,32 @@ class SizeFlow:
             for source in self._inputs(size):
                 downstream[source].append(size)
             pending += [(size, barrier) for barrier in own[phi]]
-            if phi not in self._feeders:
-                pending.append((size, Barrier("nowhere", phi.op, f"{phi.op.name} does not give it")))
-        found: dict[Size, dict[Source, Barrier]] = defaultdict(dict)
+            if phi not in self._sources:
+                pending.append((size, Barrier(phi, "nowhere", f"{phi.place.op} does not give it")))
+        found: dict[Size | None, dict[SizeSource, Barrier]] = defaultdict(dict)
         for size, barrier in pending:  # grows while it is walked
             if barrier.source not in found[size]:
                 found[size][barrier.source] = barrier
                 pending += [(after, barrier) for after in downstream[size]]
         return found
 
-    def carried(self, goes: Callable[[Node], bool]) -> dict[Node, list[int]]:
+    def _cheapest(self, need: Need) -> Node:
+        def cost(node: Node) -> tuple[bool, int, bool]:
+            barriers = self._barriers[size := self._size(node, need.axis)]
+            return "nowhere" in barriers, len(barriers), size is not None
+
+        return min(need.buffers, key=cost)
+
+    def obstacles(self) -> Iterator[tuple[Need, Node, Barrier]]:
+        """Each barrier between a need and the buffer that serves it best."""
+        for need, node in self._choices:
+            for barrier in self._barriers[self._size(node, need.axis)].values():
+                yield need, node, barrier
+
+    def carried(self, goes: Callable[[Node], bool]) -> dict[Node, tuple[int, ...]]:
         """For each phi, the axes whose sizes travel through it."""
-        active = (need for need in self.needs if all(map(goes, need.buffers)))
+        active = (self._size(node, need.axis) for need, node in self._choices if all(map(goes, need.buffers)))
         axes: dict[Node, list[int]] = defaultdict(list)
-        for phi, axis in self._upstream(carried_size(need.chosen, need.axis) for need in active):
+        for phi, axis in self._upstream(active):
             axes[phi].append(axis)
-        return {phi: sorted(found) for phi, found in axes.items()}
+        return {phi: tuple(sorted(found)) for phi, found in axes.items()}

@@ -19,6 +19,8 @@ from .shape import Form, Shape, coordinates, element_count, linear, row_major_st
 class Placement(NamedTuple):
     kind: Literal["adjacent", "apart", "unproven"]
     detail: str = ""
+    targets: tuple[int | None, ...] = ()  # for each axis of a transfer's vector, the physical one
+    overhanging: tuple[int, ...] = ()  # the axes of the vector that may pass the logical edge
 
 
 ADJACENT = Placement("adjacent")

@@ -1,136 +1,108 @@
-"""One text through all requested rewrites, with every result traced back to the original."""
+"""From the digests of a program's sections to verdicts, and from those to one file's results."""
 
 from __future__ import annotations
 
-import weakref
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
+from ..analysis.linking import link
 from ..analysis.verdicts import decide
-from ..config import Config
 from ..explain.explanation import Explanation
-from ..explain.findings import Findings, Narrator
+from ..explain.listing import FileListing
 from ..explain.proofs import prove
-from ..program.program import Program
 from ..results import Analysis, Buffer, Edit, Proof
-from ..syntax import splices
-from ..syntax.lexical import SECTION_BREAK, Span
-from ..syntax.positions import Lines, Origin
-from ..syntax.splices import Splice
-from ..transforms import Outcome
-from ..transforms.type_rules import TypeRule, tuple_rule
-from .section import Section
+from ..syntax.lexical import Span
+from ..syntax.splices import Splice, apply
+from .section import Digest, Section
+from .source import Source
+
+
+def explain(digests: Sequence[Digest]) -> Explanation:
+    verdicts = decide(link([digest.summary for digest in digests if digest.summary]))
+    origins = {unit: origin for digest in digests for unit, origin in digest.origins.items()}
+    return Explanation(verdicts, origins, (remark for digest in digests for remark in digest.remarks))
 
 
 class Run:
     """Everything about one text. It never changes once made, so threads may share it."""
 
-    def __init__(self, text: str, config: Config, rules: Sequence[TypeRule] = ()) -> None:
-        self.text = text
-        self.config = config
-        self.rules = rules
-        self.lines = Lines(text)
+    def __init__(self, source: Source) -> None:
+        self.source = source
 
     def __reduce__(self) -> tuple[type[Run], tuple[object, ...]]:
-        return Run, (self.text, self.config, self.rules)  # another process redoes the work only if asked
-
-    def _section_spans(self) -> list[Span]:
-        separators = SECTION_BREAK.finditer(self.text) if self.config.split_input_file else ()
-        bounds = [0, *(bound for found in separators for bound in found.span()), len(self.text)]
-        return list(zip(bounds[::2], bounds[1::2], strict=True))
-
-    def _transforms(self) -> Iterator[Callable[[Program], Outcome]]:
-        """The rewrites that come before normalization. Most runs have none, and need not load them."""
-        config = self.config
-        if rules := [*self.rules, *([tuple_rule(config.tuple_ops)] if config.decompose_tuples else [])]:
-            from ..transforms.decompose import decompose
-
-            yield partial(decompose, rules=rules)
-        if config.fold_shapes:
-            from ..transforms.fold import fold
-
-            yield fold
+        return Run, (self.source,)  # another process redoes the work only if asked
 
     @cached_property
-    def _outcome(self) -> tuple[list[Section], Findings]:
-        config, findings, sections = self.config, Findings(), []
-        transforms = list(self._transforms())
-        functions = groups = 0
-        for start, end in self._section_spans():
-            section = Section(self.text[start:end], Origin(self.lines, start), config)
-            sections.append(section)
-            with section.located_errors():
-                for transform in transforms:
-                    section.transform(transform, findings)
-                if config.normalize:
-                    program = section.read(skim=True)
-                    narrator = Narrator(program, section.origin, findings)
-                    section.explanation = Explanation(
-                        verdicts := decide(program, config), narrator, functions, groups
-                    )
-                    functions, groups = functions + len(program.functions), groups + len(verdicts.conclusions)
-                elif not transforms:
-                    section.read(skim=True)  # malformed text is still refused
-        return sections, findings
-
-    @property
-    def _explanations(self) -> list[Explanation]:
-        return [section.explanation for section in self._outcome[0] if section.explanation]
-
-    def release_when_dropped(self) -> None:
-        """Free the ops with the last result that needs them. A process that soon exits need not."""
-        for explanation in self._explanations:
-            weakref.finalize(self, explanation.program.release).atexit = False
+    def listing(self) -> FileListing:
+        return FileListing(explain([section.digest for section in self.source.sections]), self.source.path)
 
     def analysis(self) -> Analysis:
-        explanations = self._explanations
+        listing = self.listing
+        diagnostics = listing.explanation.narrator.diagnostics(listing.path)
         return Analysis(
-            tuple(function for explanation in explanations for function in explanation.functions),
-            tuple(buffer for explanation in explanations for buffer in explanation.buffers.values()),
-            self._outcome[1].diagnostics(),
-            sum(explanation.selective_gain for explanation in explanations),
-            self,
+            listing.functions, tuple(listing.buffers.values()), diagnostics, listing.selective_gain, self
         )
 
-    def rewritten(self) -> str:
-        return splices.apply(self.text, self.splices)
+    def why(self, function: int) -> Proof:
+        listing = self.listing
+        return prove(listing.explanation, listing.symbols[function], listing.functions[function])
+
+    # Edits
+
+    @cached_property
+    def _rewrites(self) -> list[tuple[Section, list[Splice]]]:
+        verdicts = self.listing.explanation.verdicts
+        return [
+            (
+                section,
+                section.rewrite(
+                    verdicts.fates_in(summary.unit) if (summary := section.digest.summary) else ()
+                ),
+            )
+            for section in self.source.sections
+        ]
 
     @cached_property
     def splices(self) -> list[Splice]:
-        return [splice for section in self._outcome[0] for splice in section.splices()]
+        return [splice for section, splices in self._rewrites for splice in section.in_file(splices)]
 
-    def _function(self, number: int) -> tuple[Section, Explanation, int]:
-        for section in self._outcome[0]:
-            if explanation := section.explanation:
-                if number < len(explanation.functions):
-                    return section, explanation, number
-                number -= len(explanation.functions)
-        raise IndexError(number)
+    def rewritten(self) -> str:
+        return apply(self.source.text, self.splices)
 
     def edits(self, function: int | None) -> tuple[Edit, ...]:
-        if function is None:
-            splices = self.splices
-        else:
-            section, explanation, number = self._function(function)
-            splices = section.splices(explanation.program.functions[number])
-        return tuple(Edit(self.lines.range(start, end), text) for start, end, text in splices)
+        splices = self.splices if function is None else self._splices_with(function)
+        return tuple(Edit(self.source.lines.range(start, end), text) for start, end, text in splices)
 
-    def why(self, function: int) -> Proof:
-        _, explanation, number = self._function(function)
-        return prove(explanation, explanation.program.functions[number], explanation.functions[number])
+    def _splices_with(self, function: int) -> list[Splice]:
+        for section, splices in self._rewrites:
+            count = len(summary.functions) if (summary := section.digest.summary) else 0
+            if function < count:
+                return section.in_file(list(filter(section.belongs_with(function), splices)))
+            function -= count
+        raise IndexError(function)
+
+    # Positions
 
     @cached_property
     def _occurrences(self) -> list[tuple[Span, Buffer]]:
-        found = [
-            (explanation.narrator.origin.span(*span), buffer)
-            for explanation in self._explanations
-            for span, buffer in explanation.occurrences()
-        ]
-        return sorted(found, key=lambda item: item[0])
+        return sorted(self._find_occurrences(), key=lambda item: item[0])
+
+    def _find_occurrences(self) -> Iterator[tuple[Span, Buffer]]:
+        buffers, group_of = self.listing.buffers, self.listing.explanation.verdicts.linked.group_of
+        alike = {(group_of[node], node.type.key): buffer for node, buffer in reversed([*buffers.items()])}
+        yield from (
+            ((buffer.range.start.offset, buffer.range.end.offset), buffer) for buffer in buffers.values()
+        )
+        for span, node in (item for section in self.source.sections for item in section.occurrences()):
+            found = (
+                buffers.get(part) or alike.get((group_of[part], part.type.key)) for part in node.buffers()
+            )
+            if buffer := next(filter(None, found), None):
+                yield span, buffer
 
     def buffer_at(self, line: int, column: int) -> Buffer | None:
-        if (offset := self.lines.offset(line, column)) is None:
+        if (offset := self.source.lines.offset(line, column)) is None:
             return None
         index = bisect_right(self._occurrences, offset, key=lambda item: item[0][0]) - 1
         return self._occurrences[index][1] if index >= 0 and offset < self._occurrences[index][0][1] else None

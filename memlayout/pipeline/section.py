@@ -3,99 +3,131 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from .. import callgraph
+from ..analysis.extract import Extraction, extract
 from ..config import Config
 from ..dialects import read_program
 from ..errors import InputError, SourceError
-from ..explain.explanation import Explanation
-from ..explain.findings import Findings, Narrator
-from ..program.program import Program
+from ..groups.fates import Fate
+from ..groups.nodes import Node, Remark, Symbol, Unit
+from ..groups.partition import Partition
+from ..groups.summary import Summary
 from ..rewrite import rewrite
 from ..syntax import aliases
-from ..syntax.ir import Alias, Op, Region
+from ..syntax.ir import Alias, Op
+from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 from ..syntax.splices import Splice, Trace, apply, compose
-from ..transforms import Outcome
+from ..transforms import Pass
 
 
+class Digest(NamedTuple):
+    """What the verdicts and the reports need of a section. It holds no op."""
+
+    summary: Summary | None  # None if normalization is off
+    remarks: Sequence[Remark]  # of the rewrites before normalization
+    origins: dict[Unit, Origin]
+
+
+@contextmanager
+def located_errors(origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except SourceError as error:
+        position = origin.range((error.offset, error.offset)).start
+        raise InputError(error.message, position.line, position.column) from None
+
+
+def read_section(original: str, origin: Origin, config: Config, passes: Sequence[Pass]) -> Section:
+    text, early, remarks, defined = original, list[Splice](), list[Remark](), []
+    origins: dict[Unit, Origin] = {}
+    for run in passes:
+        with located_errors(origin):
+            program = read_program(text, config, skim=False)
+            outcome = run(program)
+        defined.append(program.module.aliases)
+        program.release()
+        remarks += outcome.remarks
+        origins |= {remark.place.unit: origin for remark in outcome.remarks}
+        early, text = compose(early, text, outcome.splices), apply(text, outcome.splices)
+        origin = replace(origin, traces=(*origin.traces, Trace(outcome.splices)))
+    extraction = None
+    if config.normalize or not passes:  # malformed text is refused even if nothing is asked of it
+        with located_errors(origin):
+            program = read_program(text, config, skim=True)
+            extraction = extract(program, config) if config.normalize else None
+        defined.append(program.module.aliases)
+    if extraction:
+        origins[extraction.summary.unit] = origin
+    digest = Digest(extraction.summary if extraction else None, remarks, origins)
+    return Section(original, defined[0], early, text, origin, extraction, digest)
+
+
+@dataclass(frozen=True, eq=False)
 class Section:
     """A module of its own: the whole text, or what lies between two `// -----` lines."""
 
-    def __init__(self, text: str, origin: Origin, config: Config) -> None:
-        self.original = self.text = text
-        self.origin = origin
-        self.config = config
-        self.early: list[Splice] = []  # turn `original` into `text`
-        self.explanation: Explanation | None = None
-        self._aliases: Mapping[str, Alias] | None = None  # those of `original`
+    original: str
+    aliases: dict[str, Alias]  # those of `original`
+    early: Sequence[Splice]  # turn `original` into `text`
+    text: str
+    origin: Origin
+    extraction: Extraction | None
+    digest: Digest
 
-    @contextmanager
-    def located_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except SourceError as error:
-            position = self.origin.range((error.offset, error.offset)).start
-            raise InputError(error.message, position.line, position.column) from None
+    def release(self) -> None:
+        if self.extraction:
+            self.extraction.graph.places.program.release()
 
-    def read(self, skim: bool) -> Program:
-        program = read_program(self.text, self.config, skim)
-        if self._aliases is None:
-            self._aliases = program.module.aliases
-        return program
-
-    def transform(self, run: Callable[[Program], Outcome], findings: Findings) -> None:
-        program = self.read(skim=False)
-        splices, remarks = run(program)
-        narrator = Narrator(program, self.origin, findings)
-        for remark in remarks:
-            narrator.remark(remark)
-        program.release()
-        self.early = compose(self.early, self.text, splices)
-        self.text = apply(self.text, splices)
-        self.origin = replace(self.origin, traces=(*self.origin.traces, Trace(splices)))
-
-    @cached_property
-    def _splices(self) -> list[Splice]:
-        with self.located_errors():
-            late = rewrite(self.explanation.verdicts) if self.explanation else []
+    def rewrite(self, fates: Sequence[Fate]) -> list[Splice]:
+        """The edits to `original`, which `in_file` completes."""
+        with located_errors(self.origin):
+            late = rewrite(self.extraction, fates) if self.extraction else []
         return compose(self.early, self.text, late)
 
-    def splices(self, function: Op | None = None) -> list[Splice]:
-        """The edits, as offsets into the file: all, or those that must come with one function's."""
-        splices = (
-            self._splices if function is None else list(filter(self._belongs_with(function), self._splices))
-        )
-        splices = aliases.with_unused_removed(self.original, self._aliases or {}, splices)
-        base = self.origin.base
+    def in_file(self, splices: list[Splice]) -> list[Splice]:
+        """These edits and the removal of the aliases that they leave unused, as offsets into the file."""
+        splices, base = aliases.with_unused_removed(self.original, self.aliases, splices), self.origin.base
         return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
 
-    def _belongs_with(self, function: Op) -> Callable[[Splice], bool]:
-        assert self.explanation
-        program = self.explanation.program
+    def belongs_with(self, function: int) -> Callable[[Splice], bool]:
+        """Tells the edits that must come with those of one function."""
+        assert self.extraction
+        places = self.extraction.graph.places
+        program = places.program
 
-        rest = program.module.body  # stands for all other top-level code
-
-        def unit(op: Op) -> Op | Region:
-            """The outermost function or the global around `op`."""
+        def owner(op: Op) -> Symbol | None:
+            """The outermost function or the global around `op`. None stands for all other top-level code."""
             while op.parent and op.parent.function:
                 op = op.parent
-            return op if op.is_function or (op in program.symbols and not op.regions) else rest
+            return places.symbols.get(op) if op.is_function or not op.regions else None
 
-        links = [(unit(user), unit(target)) for user, _, target in program.references]
-        for group in self.explanation.verdicts.extraction.groups:
-            links += ((unit(group.nodes[0].op), unit(node.op)) for node in group.nodes)
-        chosen = callgraph.connected(unit(function), links)
-        units = [op for op in program.symbols if unit(op) is op]
-        spans = [self.origin.span(op.start, op.end) for op in units]
+        owners = [symbol for op, symbol in places.symbols.items() if owner(op) is symbol]
 
-        def belongs(splice: Splice) -> bool:
-            position = self.origin.base + splice.start
-            index = bisect_right(spans, position, key=lambda span: span[0]) - 1
-            return (units[index] if index >= 0 and position <= spans[index][1] else rest) in chosen
+        def owner_at(offset: int, spans: Sequence[Span]) -> Symbol | None:
+            index = bisect_right(spans, offset, key=lambda span: span[0]) - 1
+            return owners[index] if index >= 0 and offset <= spans[index][1] else None
 
-        return belongs
+        links = [(owner(user), owner(target)) for user, _, target in program.references]
+        spans = [symbol.span for symbol in owners]
+        for group in self.extraction.summary.groups:
+            members = [owner_at(node.place.span[0], spans) for node in group.nodes]
+            links += ((members[0], other) for other in members)
+        sets, in_file = Partition(links), [self.origin.span(*span) for span in spans]
+        chosen = sets[owner(program.functions[function])]
+        return lambda splice: sets[owner_at(self.origin.base + splice.start, in_file)] is chosen
+
+    def occurrences(self) -> Iterator[tuple[Span, Node]]:
+        """Every name and type in the file that stands for a node."""
+        if not self.extraction:
+            return
+        graph = self.extraction.graph
+        types = graph.places.program.types
+        for value, node in graph.values.items():
+            yield from ((self.origin.span(use.start, use.end), node) for use in value.uses)
+        for start, node in graph.spellings.items():
+            yield self.origin.span(*types.ref_at(start)[1:]), node

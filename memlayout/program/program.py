@@ -1,11 +1,14 @@
-"""A module with the role of each op, and what those roles know about a value."""
+"""A module whose ops are read on demand, and what their descriptions say about a value."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from .. import limits
-from ..roles.role import Role
+from ..layout.affine import AffineMap
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import LABEL, Op, Use, Value
@@ -13,28 +16,88 @@ from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 from .outline import Outline
 
-Reader = Callable[[Cursor], Role]
+Mixed = int | Use  # a static number or a run-time operand, like MLIR's OpFoldResult
 _KEPT_ROLES = 20_000  # past this, memory matters more than reading an op twice
 
 
+class Bound(NamedTuple):
+    """A map and what it is applied to."""
+
+    map: AffineMap
+    operands: Sequence[Mixed]
+
+
+class Induction(NamedTuple):
+    """A variable from the largest result of `lower` up to the smallest of `upper`."""
+
+    value: Value | None
+    lower: Bound | None
+    upper: Bound | None
+    step: Mixed
+
+
+@dataclass(eq=False, slots=True)
+class Description:
+    """What an op says about the values that it defines. `roles.Role` adds what it does to a layout."""
+
+    op: Op
+
+    @property
+    def is_disposable(self) -> bool:
+        """Whether it is so common and so cheap to read again that keeping it would cost more."""
+        return False
+
+    def constant(self, program: Program, depth: int) -> int | None:
+        """The op's result, if it is a known integer."""
+        return None
+
+    def size(self, axis: int) -> Mixed | Typed | None:
+        """A logical size of the op's result: a number, an operand, or that of another buffer."""
+        return None
+
+    def index_source(self, value: Value) -> Bound | Induction | None:
+        """How an index that the op defines is computed."""
+        return None
+
+    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
+        """Whether an index that the op defines may be used in an affine subscript."""
+        return False
+
+
+Reader = Callable[[Cursor], Description]
+
+
 class Program(Outline):
+    """Read-only once it is made: it only remembers what it has read."""
+
     def __init__(self, text: str, reader_for: Callable[[Op], Reader | None], skim: bool) -> None:
         super().__init__(text, skim)
-        self.misread: dict[Op, str] = {}  # described ops that are in another form, and how
         self._reader_for = reader_for
-        self._roles: dict[Op, Role | None] = {}
+        self._roles: dict[Op, Description | None] = {}
+        self._misread: dict[Op, str] = {}
+        for user in self.users_of_layouts():
+            self.open(user)
 
-    def role(self, op: Op) -> Role | None:
+    def role(self, op: Op) -> Description | None:
         if op in self._roles:
             return self._roles[op]
         reader = self._reader_for(op)
         try:
             role = reader(Cursor(self.types, op)) if reader else None
         except Unreadable as problem:
-            role, self.misread[op] = None, str(problem)
+            role, self._misread[op] = None, str(problem)
         if len(self._roles) < _KEPT_ROLES or not (role and role.is_disposable):
             self._roles[op] = role
         return role
+
+    def misreading(self, op: Op) -> str | None:
+        """How a described op differs from the form that its description reads, if it does."""
+        return None if self.role(op) else self._misread.get(op)
+
+    def users_of_layouts(self) -> list[Op]:
+        """The ops that name a symbol whose type has a layout."""
+        laid_out = cache(lambda op: (op in self.symbols or not op.function) and self.spells_layout(op))
+        return [user for user, _, target in self.references if laid_out(target)]
 
     def mentions(self, op: Op) -> list[TypeRef]:
         """The types with layouts that the op spells."""
@@ -42,20 +105,20 @@ class Program(Outline):
 
     # Questions about one value
 
-    def definer(self, value: Value) -> Role | None:
+    def definer(self, value: Value) -> Description | None:
         """The role that gives `value`. For an entry block's argument, that of the op around it."""
         op = value.op
         if op.name == LABEL and op.parent and op.block is op.block.region.blocks[0]:
             op = op.parent
         return self.role(op)
 
-    def constant(self, operand: int | Use, depth: int = 0) -> int | None:
+    def constant(self, operand: Mixed, depth: int = 0) -> int | None:
         if isinstance(operand, int):
             return operand
         role = self.definer(operand.value) if operand.value and depth < limits.LOOKUP_DEPTH else None
         return role.constant(self, depth + 1) if role else None
 
-    def size(self, buffer: Typed, axis: int) -> int | Use | None:
+    def size(self, buffer: Typed, axis: int) -> Mixed | None:
         """A logical size, from the type or from the op that made the buffer."""
         for _ in range(limits.LOOKUP_DEPTH):
             memref, value = buffer.ref.type, buffer.use.value
@@ -69,7 +132,7 @@ class Program(Outline):
             buffer = size
         return None
 
-    def is_affine_index(self, operand: int | Use, depth: int = 0) -> bool:
+    def is_affine_index(self, operand: Mixed, depth: int = 0) -> bool:
         """Whether MLIR certainly takes `operand` as a dimension of an affine subscript."""
         if isinstance(operand, int) or (not depth and self.constant(operand) is not None):
             return True  # a number takes its place, but not among the operands of an op that stays

@@ -8,7 +8,7 @@ from functools import lru_cache
 from .. import limits
 from ..layout.affine import AffineMap, Expr, dimension, number
 from ..syntax.ir import Use, Value
-from .program import Program
+from .program import Bound, Induction, Program
 
 Exprs = tuple[Expr, ...]
 
@@ -47,18 +47,24 @@ class Ranges:
             return number(constant)
         if self._depth < limits.PROOF_DEPTH:
             self._depth += 1
-            expr = role.index_value(value, self)
+            expr = self._computed(role.index_source(value))
             self._depth -= 1
             if expr is None or len(expr.applications()) <= limits.PROOF_TERMS:
                 return self.fresh() if expr is None else expr
         self.gave_up = True
         return self.fresh()
 
-    def induction(self, lowers: Exprs, uppers: Exprs, step: Expr) -> Expr:
-        """A variable that starts at the largest of `lowers` and stays below all of `uppers`."""
-        index, known = _induction(self.fresh(), lowers, uppers, step)
-        self.known += known
-        return index
+    def _computed(self, source: Bound | Induction | None) -> Expr | None:
+        if isinstance(source, Induction):
+            lowers, uppers = (self.results(*bound) if bound else () for bound in (source.lower, source.upper))
+            step = self.of(source.step)
+            index, known = _induction(self.fresh(), lowers, uppers, step)
+            self.known += known
+            return index
+        try:
+            return self.results(*source)[0] if source else None
+        except ZeroDivisionError:
+            return None
 
 
 @lru_cache(maxsize=1024)

@@ -5,9 +5,8 @@ At the top of a function every index is a symbol, and so is every size of a buff
 
 from __future__ import annotations
 
-from ..roles.arithmetic import IndexFormula
 from ..syntax.ir import Op, Value
-from .program import Program
+from .program import Bound, Program
 
 # MLIR takes a size of these ops' results as a symbol if the operand behind it is one.
 _PASS_SIZES = ("memref.alloc", "memref.view", "memref.subview", "memref.cast")
@@ -43,8 +42,9 @@ def must_not_be_a_dimension(program: Program, result: Value) -> bool:
     reached = set(values)
     for value in values:  # grows while it is walked
         for use in value.uses:
-            if use.op.name == "affine.apply" and isinstance(role := program.role(use.op), IndexFormula):
-                if use in role.operands[role.map.dims :]:
+            role = program.role(use.op) if use.op.name == "affine.apply" and use.op.results else None
+            if role and isinstance(formula := role.index_source(use.op.results[0]), Bound):
+                if use in formula.operands[formula.map.dims :]:
                     return True
                 values += (further for further in use.op.results if further not in reached)
                 reached.update(use.op.results)

@@ -10,7 +10,7 @@ from ..syntax.positions import Lines
 from ..syntax.type_reader import TypeReader
 from ..syntax.types import Memref
 from . import wording
-from .canvas import Canvas, Piece, wrappable_at_commas
+from .canvas import Canvas, wrappable_at_commas
 from .picture import Grid, Picture
 
 _COLOURS = [f"color(16) on color({code})" for code in (153, 157, 223, 183, 217, 159, 229, 147)]
@@ -78,14 +78,10 @@ def _cell_width(grid: Grid) -> int:
 
 
 def _draw(page: Canvas, grid: Grid) -> None:
-    width = _cell_width(grid)
+    rows = [
+        [(label, "dim" if colour is None else _COLOURS[colour % len(_COLOURS)]) for label, colour in row]
+        for row in grid.rows
+    ]
     page.line()
     page.paragraph([], grid.caption, "bold")
-    for row in grid.rows:
-        cells: list[Piece] = [
-            (f" {label:>{width}}", "dim" if colour is None else _COLOURS[colour % len(_COLOURS)])
-            for label, colour in row
-        ]
-        page.line(" ", *cells, (" …" if grid.more_columns else "", "dim"))
-    if grid.more_rows:
-        page.line((f"  {'⋮':>{width}}", "dim"))
+    page.grid(rows + [[("⋮", "dim")]] * grid.more_rows, " …" * grid.more_columns)

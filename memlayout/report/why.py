@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from ..results import Proof
 from . import FileReport
-from .canvas import Canvas, Piece, fitted_excerpt
+from .canvas import Branch, Canvas, fitted_excerpt
 
 _LONG_CHAIN = 12
-_BRANCH = "bright_blue"
 
 
 def render(reports: Sequence[FileReport], is_terminal: bool) -> str:
@@ -18,30 +17,23 @@ def render(reports: Sequence[FileReport], is_terminal: bool) -> str:
     for number, (report, proof) in enumerate(proofs):
         if number:
             page.line()
-        _step(page, report, proof, "", "")
+        page.tree(_branch(page, report, proof, 0), "bright_blue")
     return page.text()
 
 
-def _step(page: Canvas, report: FileReport, proof: Proof, lead: str, indent: str) -> None:
-    under: list[Piece] = [(indent + ("│ " if proof.steps else "  "), _BRANCH)]
-    page.paragraph([(lead, _BRANCH)], proof.statement, "bold" if proof.rule or not lead else "", under)
+def _branch(page: Canvas, report: FileReport, proof: Proof, depth: int) -> Branch:
+    label = page.indented(depth)
+    label.paragraph([], proof.statement, "bold" if proof.rule or not depth else "", ["  "])
     if proof.rule:
-        page.paragraph([*under, (f"by {proof.rule}: ", "magenta")], proof.reason, "dim", under)
+        label.paragraph([(f"by {proof.rule}: ", "magenta")], proof.reason, "dim", ["  "])
     elif proof.reason:
-        page.paragraph(under, proof.reason, "dim")
+        label.paragraph([], proof.reason, "dim", ["  "])
     if proof.site:
         start = proof.site.range.start
-        place = f"{start.line}:{start.column} " if lead else f"{report.path}:{start.line}:{start.column}"
-        source = "".join(
-            fitted_excerpt(report.text, proof.site.range, max(24, page.width - len(indent + place) - 2))
-        )
-        page.line(*under, (place, "cyan"), source if lead else "")
-    steps = _abridged(proof.steps)
-    for step in steps:
-        is_last = step is steps[-1]
-        _step(
-            page, report, step, indent + ("╰─ " if is_last else "├─ "), indent + ("   " if is_last else "│  ")
-        )
+        place = f"{start.line}:{start.column} " if depth else f"{report.path}:{start.line}:{start.column}"
+        source = fitted_excerpt(report.text, proof.site.range, max(24, label.width - len(place)))
+        label.line((place, "cyan"), "".join(source) if depth else "")
+    return Branch(label, [_branch(page, report, step, depth + 1) for step in _abridged(proof.steps)])
 
 
 def _abridged(steps: Sequence[Proof]) -> Sequence[Proof]:

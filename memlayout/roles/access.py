@@ -12,6 +12,7 @@ from ..editing.op_builder import Operand, Terms, indices
 from ..errors import SourceError
 from ..facts import TraitName
 from ..groups.builder import GraphBuilder
+from ..groups.graph import Graph
 from ..groups.nodes import Node
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr
@@ -48,9 +49,9 @@ class Subscript:
             counts = f"rank {len(memref.shape)}, but {len(self.map.results)} subscripts"
             raise SourceError(use.start, f"{use.name} has {counts}")
 
-    def node(self, seen: GraphBuilder) -> Node | None:
+    def node(self, graph: Graph | GraphBuilder) -> Node | None:
         """The buffer's node, if it has a layout or is a view into one."""
-        node = seen.values.get(self.buffer.use.value) if self.buffer.use.value else None
+        node = graph.values.get(self.buffer.use.value) if self.buffer.use.value else None
         return node if node and node.is_buffer else None
 
 
@@ -74,24 +75,24 @@ class Access(Role):
     def is_disposable(self) -> bool:
         return type(self) is Access
 
-    def observe(self, seen: GraphBuilder) -> None:
-        first = seen.operand(self.subscripts[0].buffer)
+    def connect(self, graph: GraphBuilder) -> None:
+        first = graph.operand(self.subscripts[0].buffer)
         for subscript in self.subscripts[1:]:
-            if (other := seen.operand(subscript.buffer)) and first:
-                first.unify_parts(other)
+            if (other := graph.operand(subscript.buffer)) and first:
+                graph.merge_parts(first, other)
         if first and (element := first.parts[0]):
-            self._observe_element(seen, element)
+            self._connect_element(graph, element)
 
-    def _observe_element(self, seen: GraphBuilder, element: Node) -> None:
+    def _connect_element(self, graph: GraphBuilder, element: Node) -> None:
         """The buffer's elements are buffers with layouts."""
-        held = seen.use(self.stored, element.type) if self.stored else None
+        held = graph.use(self.stored, element.type) if self.stored else None
         if self.op.results:
-            held = seen.result(self.op, element.type)
+            held = graph.result(self.op, element.type)
         if held:
-            element.tie(held)
+            graph.tie(element, held)
         for ref in self.element_refs:
             if ref.type.has_layout:
-                seen.spelled(ref, element)
+                graph.spelled(ref, element)
 
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         for subscript in self.subscripts:
@@ -129,7 +130,7 @@ class Access(Role):
         segments = list(self.segments)
         starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):
-            node = subscript.node(out.seen)
+            node = subscript.node(out.graph)
             if not (node and out.moves(node)):
                 continue
             names = self._respell(out, subscript, node, changes)
@@ -167,9 +168,9 @@ class Access(Role):
         """Edit a custom op's subscript; return the operands that a generic op's needs."""
         terms, use = Terms(), subscript.buffer.use
         located = out.locate(subscript.buffer, self.logical(out, subscript, terms), terms, self.op)
-        if node.view:
+        if view := out.graph.folded.get(node):
             out.redirect(use, located.buffer.name)
-        if subscript.map_name and (not node.view or node.view.is_affine):
+        if subscript.map_name and (not view or view.is_affine):
             if not self.generic:
                 out.replace(subscript.span, self._spell(out, located.indices, terms))
                 return []
@@ -196,10 +197,10 @@ class IndexedAccess(Access):
 
     trait: ClassVar = "indexed"
 
-    def observe(self, seen: GraphBuilder) -> None:
-        super().observe(seen)
+    def connect(self, graph: GraphBuilder) -> None:
+        super().connect(graph)
         for subscript in self.subscripts:
-            seen.expose(subscript.node(seen))
+            graph.expose(subscript.node(graph))
 
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return False  # its result may depend on where the buffer starts, as a linear offset does

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..layout.affine import AffineMap, Expr
-from ..program.program import Program
-from ..program.ranges import Ranges
+from ..layout.affine import AffineMap
+from ..program.program import Bound, Program
 from ..syntax.ir import Use, Value
 from .role import Role
 
@@ -28,11 +27,8 @@ class IndexFormula(Role):
     map: AffineMap
     operands: Sequence[Use]
 
-    def index_value(self, value: Value, ranges: Ranges) -> Expr | None:
-        try:
-            return ranges.results(self.map, self.operands)[0]
-        except ZeroDivisionError:
-            return None
+    def index_source(self, value: Value) -> Bound:
+        return Bound(self.map, self.operands)
 
     def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
         # Deep in a chain, follow single operands only, so that the question stays linear.

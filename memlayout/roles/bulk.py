@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 from .. import facts
 from ..editing.conversion import Conversion
-from ..editing.op_builder import Size, Terms, clash_among
+from ..editing.op_builder import Terms, clash_among
 from ..groups.builder import GraphBuilder
+from ..groups.graph import Graph
 from ..groups.nodes import Node
-from ..groups.sizes import Need
 from ..layout.shape import are_compatible
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .memory import memref_of
-from .role import Role
+from .role import Examination, Role
 
 
 @dataclass(eq=False)
@@ -32,8 +32,6 @@ class Bulk(Role):
     attributes: Attributes
     end: int
     own_attributes: frozenset[str] = frozenset()  # which a loop does not inherit
-    is_whole: bool = field(default=False, init=False)  # one op on the new shapes does the same
-    needs: dict[int, Need] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.memrefs = [memref_of(buffer.ref) for buffer in self.buffers]
@@ -55,39 +53,52 @@ class Bulk(Role):
         ]
         return self.buffers if are_compatible(shapes[0], shapes[-1]) else ()
 
-    def observe(self, seen: GraphBuilder) -> None:
-        nodes = [seen.operand(buffer) for buffer in self.buffers]
+    def connect(self, graph: GraphBuilder) -> None:
+        nodes = [graph.operand(buffer) for buffer in self.buffers]
         if nodes[0] and nodes[-1]:
-            nodes[0].unify_parts(nodes[-1])
+            graph.merge_parts(nodes[0], nodes[-1])
 
-    def _nodes(self, seen: GraphBuilder) -> list[Node | None]:
-        return [seen.node_at(buffer.ref) for buffer in self.buffers]
+    def _same_map(self, graph: Graph, nodes: Sequence[Node | None]) -> list[Node] | None:
+        """If one op on the new shapes may do, the buffers that must not be exposed for it to be right."""
+        forms = [graph.form(node) for node in nodes]
+        source, target = forms[0], forms[-1]
+        if not (source and target and source.map == target.map):
+            return None
+        # An empty view from elsewhere need have no memory behind it, and gaps may be a neighbour's.
+        doubts = ((nodes[0], source.stays_empty), (nodes[-1], target.is_gap_free))
+        return [node for node, is_sure in doubts if node and not is_sure]
 
-    def conclude(self, seen: GraphBuilder) -> None:
-        nodes = [node for node in self._nodes(seen) if node and node.base.form]
+    def examine(self, exam: Examination) -> None:
+        graph = exam.graph
+        nodes = [
+            node for buffer in self.buffers if (node := graph.node_at(buffer.ref)) and graph.base(node).form
+        ]
+        doubtful = None
         if len(nodes) == len(self.buffers):  # otherwise the buffer that stays as it is knows the sizes
-            maps = {node.form.map if node.form else None for node in nodes}
-            self.is_whole = len(maps) == 1 and seen.may_read_gaps(nodes[0]) and seen.may_write_gaps(nodes[-1])
-            for axis in range(0 if self.is_whole else len(self.memrefs[0].shape)):
-                self.needs[axis] = seen.sizes.need(self.op, nodes, axis)
+            doubtful = self._same_map(graph, nodes)
+            for axis in range(0 if doubtful == [] else len(self.memrefs[0].shape)):
+                exam.need(self.op, nodes, axis, if_exposed=doubtful or ())
         inherited = self.attributes.entries.keys() - self.own_attributes
         if clash := clash_among(inherited, "loop" if self.memrefs[0].shape else "store"):
-            for node in (node for node in nodes if not node.keeps_indices):
-                if self.is_whole:
-                    node.join_group(nodes[0])  # one without the other would need a loop
-                else:
-                    seen.note(node, facts.Misread(self.op.name), self.op, clash)
+            moving = [node for node in nodes if not graph.keeps_indices(node)]
+            if doubtful == []:
+                exam.join(moving)  # one without the other would need a loop
+            for node in () if doubtful == [] else moving:
+                exam.note(node, facts.Misread(self.op.name), self.op, clash)
 
     def rewrite(self, out: Conversion) -> None:
-        nodes = self._nodes(out.seen)
+        nodes = [out.graph.node_at(buffer.ref) for buffer in self.buffers]
         going = [node for node in nodes if node and out.goes(node)]
-        if not any(map(out.moves, going)) or (self.is_whole and going == nodes):
+        doubtful = self._same_map(out.graph, nodes) if going == nodes else None
+        is_whole = doubtful is not None and not any(out.fate(node).is_exposed for node in doubtful)
+        if is_whole or not any(map(out.moves, going)):
             return
         code = out.before(self.op)
-        sizes = [self._size(out, nodes, axis) for axis in range(len(self.memrefs[0].shape))]
+        axes = range(len(self.memrefs[0].shape))
+        sizes = [out.common_size([(buffer, axis) for buffer in self.buffers], code) for axis in axes]
         # A run-time size, or a view's offset, need not be a valid affine operand.
         is_static = all(isinstance(size, int) for size in sizes)
-        is_affine = is_static and all(node.view.is_affine for node in going if node.view)
+        is_affine = is_static and all(view.is_affine for view in map(out.graph.folded.get, going) if view)
         with ExitStack() as loops:
             terms = Terms()
             logical = [terms.of(loops.enter_context(code.loop(size, is_static))) for size in sizes]
@@ -101,12 +112,3 @@ class Bulk(Role):
                 )
             code.store(*out.locate(self.buffers[-1], logical, terms, self.op), terms, is_affine, value)
         out.become_last_written(self.op, self.end, self.attributes.spell(self.own_attributes))
-
-    def _size(self, out: Conversion, nodes: Sequence[Node | None], axis: int) -> Size:
-        for memref in self.memrefs:
-            if (static := memref.shape[axis]) is not None:
-                return static
-        for buffer, node in zip(self.buffers, nodes, strict=True):
-            if not out.goes(node):
-                return out.size_of(buffer, axis, out.before(self.op))
-        return out.size(self.needs[axis].chosen, axis, out.before(self.op))

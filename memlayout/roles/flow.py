@@ -7,19 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from .. import facts
-from ..editing.conversion import Conversion
-from ..editing.op_builder import Operand
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
-from ..groups.sizes import Barrier, lost_axes
-from ..layout.affine import AffineMap, Expr
+from ..groups.sizes import lost_axes
 from ..program.outline import GLOBAL_OP
+from ..program.program import Bound as Bound
+from ..program.program import Induction as Induction
 from ..program.program import Program
-from ..program.ranges import Ranges
 from ..syntax.ir import Block, Op, SymbolRef, Use, Value
 from ..syntax.lists import Binding, Count, Listing, TypeRef
-from .role import Role
+from .role import Examination, Role
 
 _NO_REGIONS: Mapping[int, Any] = {}
 
@@ -48,20 +46,6 @@ class WholeType(NamedTuple):
     bindings: Sequence[Binding]
     respelled: bool  # otherwise listings already cover its text
     holder: Use | Value | None = None
-
-
-class Bound(NamedTuple):
-    map: AffineMap
-    operands: Sequence[int | Use]
-
-
-class Induction(NamedTuple):
-    """A variable from the largest result of `lower` up to the smallest of `upper`."""
-
-    value: Value | None
-    lower: Bound | None
-    upper: Bound | None
-    step: int | Use
 
 
 class Exit(NamedTuple):
@@ -98,46 +82,46 @@ class Flow(Role):
                     elif last.uses and not last.successors:
                         yield Untraced(exit_.bindings, last, enters=True)
 
-    def observe(self, seen: GraphBuilder) -> None:
+    def connect(self, graph: GraphBuilder) -> None:
         for binding in self.bindings:
-            if (node := seen.binding(binding)) and self.is_fixed:
-                seen.sizes.bar(node, Barrier("nowhere", self.op, f"{self.op.name} cannot carry it"))
+            if (node := graph.binding(binding)) and self.is_fixed:
+                graph.bar(node, "nowhere", f"{self.op.name} cannot carry it")
         for whole in self.wholes:
             if whole.respelled or whole.holder:
-                self._observe_whole(seen, whole)
-        observe_links(seen, self.op, self.links(seen.program))
+                self._connect_whole(graph, whole)
+        connect_links(graph, self.op, self.links(graph.program))
 
-    def _observe_whole(self, seen: GraphBuilder, whole: WholeType) -> None:
+    def _connect_whole(self, graph: GraphBuilder, whole: WholeType) -> None:
         holder, type_ = whole.holder, whole.ref.type
-        node = Node(type_, self.op, whole.ref[1:])
-        node.parts = [seen.binding(binding) for binding in whole.bindings]
-        if whole.respelled and type_.has_layout:
-            seen.spelled(whole.ref, node)
-        held = holder and (seen.use(holder, type_) if isinstance(holder, Use) else seen.define(holder, type_))
+        parts = [graph.binding(binding) for binding in whole.bindings]
+        node = Node(type_, graph.places(self.op), whole.ref[1:], None, False, parts)
+        if whole.respelled and any(parts):
+            graph.spelled(whole.ref, node)
+        held = holder and (
+            graph.use(holder, type_) if isinstance(holder, Use) else graph.define(holder, type_)
+        )
         if held:
-            node.unify_parts(held)
-
-    def rewrite(self, out: Conversion) -> None:
-        if out.one_to_n.bindings:
-            out.one_to_n.edit(self.listings, self.counts, out.with_sizes)
+            graph.merge_parts(node, held)
 
 
-def observe_links(seen: GraphBuilder, op: Op, links: Iterable[Link | Untraced]) -> None:
+def connect_links(graph: GraphBuilder, op: Op, links: Iterable[Link | Untraced]) -> None:
     for link in links:
         if isinstance(link, Link):
-            seen.link(*link)
+            graph.link(*link)
         else:
             fact = (facts.EntersFrom if link.enters else facts.LeavesTo)(link.culprit.name)
             for binding in link.bindings:
-                seen.note_all(seen.binding(binding), fact, link.culprit if link.enters else op)
+                graph.note_all(graph.binding(binding), fact, link.culprit if link.enters else op)
 
 
-def unknown_branches(program: Program, op: Op) -> Iterator[Untraced]:
-    """The block arguments that an op without a description may supply."""
-    for name in () if isinstance(program.role(op), Branch) else op.successors:
-        label = op.block.region.label(name)
-        if label and isinstance(role := program.role(label), Label):
-            yield Untraced(role.bindings, op, enters=True)
+def connect_unknown_branches(graph: GraphBuilder) -> None:
+    """Pin the block arguments that an op without a description may supply."""
+    program = graph.program
+    for op in (op for op in program.ops if op.successors and not isinstance(program.role(op), Branch)):
+        for label in filter(None, map(op.block.region.label, op.successors)):
+            if isinstance(role := program.role(label), Label):
+                known = [binding for binding in role.bindings if binding in graph.bindings]
+                connect_links(graph, op, [Untraced(known, op, enters=True)])
 
 
 def _link_label(program: Program, op: Op, label: Op, bindings: Sequence[Binding | None]) -> Link | Untraced:
@@ -198,15 +182,8 @@ class Branch(Flow):
 class Loop(Flow):
     inductions: Sequence[Induction] = ()
 
-    def index_value(self, value: Value, ranges: Ranges) -> Expr | None:
-        for variable, lower, upper, step in self.inductions:
-            if variable is value:
-                lowers, uppers = (
-                    ranges.results(*lower) if lower else (),
-                    ranges.results(*upper) if upper else (),
-                )
-                return ranges.induction(lowers, uppers, ranges.of(step))
-        return None
+    def index_source(self, value: Value) -> Induction | None:
+        return next((induction for induction in self.inductions if induction.value is value), None)
 
     def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
         return self.op.name.startswith("affine.") and any(found.value is value for found in self.inductions)
@@ -222,39 +199,35 @@ class Function(Flow):
     def is_declaration(self) -> bool:
         return not any(region.skimmed or region.blocks[0].ops for region in self.op.regions)
 
-    def observe(self, seen: GraphBuilder) -> None:
-        super().observe(seen)
+    def connect(self, graph: GraphBuilder) -> None:
+        super().connect(graph)
         for binding in self.parameters:
-            seen.note_all(seen.binding(binding), facts.Holds("argument"), self.op)
+            graph.note_all(graph.binding(binding), facts.Holds("argument"), self.op)
         buffers = [
             buffer
             for binding in self.bindings
-            if (node := seen.binding(binding))
+            if (node := graph.binding(binding))
             for buffer in node.buffers()
         ]
-        seen.symbols[self.op] = buffers
+        graph.signatures[self.op] = buffers
         is_declaration = self.is_declaration
         if self.is_private and not is_declaration:
             return
         kind = "only declared" if is_declaration else "public"
-        barrier = Barrier("outside the module", self.op, f"@{seen.program.name_of(self.op)} is {kind}")
+        why = f"@{graph.program.name_of(self.op)} is {kind}"
         for buffer in buffers:
-            seen.expose(buffer)
-            seen.sizes.bar(buffer, barrier)
+            graph.expose(buffer)
+            graph.bar(buffer, "outside the module", why)
             if is_declaration:
-                seen.note(buffer, facts.InDeclaration(), self.op)
+                graph.note(buffer, facts.InDeclaration(), self.op)
 
-    def conclude(self, seen: GraphBuilder) -> None:
+    def examine(self, exam: Examination) -> None:
         # Separately rewritten modules can agree on a signature only if it ignores the body.
-        if seen.config.pass_sizes and (self.is_declaration or not self.is_private):
-            for node in (
-                one
-                for binding in self.bindings
-                if (whole := seen.binding(binding))
-                for one in whole.positions()
-            ):
-                for axis in lost_axes(node):
-                    seen.sizes.need(self.op, [node], axis)
+        if exam.config.pass_sizes and (self.is_declaration or not self.is_private):
+            for whole in filter(None, map(exam.graph.bindings.get, self.bindings)):
+                for node in whole.positions():
+                    for axis in lost_axes(node):
+                        exam.need(self.op, [node], axis)
 
 
 @dataclass(eq=False)
@@ -279,10 +252,10 @@ class Call(Flow):
         else:
             yield Untraced(self.bindings, target or self.op, enters=False)
 
-    def observe(self, seen: GraphBuilder) -> None:
-        super().observe(seen)
+    def connect(self, graph: GraphBuilder) -> None:
+        super().connect(graph)
         for binding in self.results:
-            seen.note_all(seen.binding(binding), facts.Holds("call result"), self.op)
+            graph.note_all(graph.binding(binding), facts.Holds("call result"), self.op)
 
 
 @dataclass(eq=False)
@@ -294,23 +267,11 @@ class Select(Role):
     attributes: str
     end: int
 
-    def observe(self, seen: GraphBuilder) -> None:
+    def connect(self, graph: GraphBuilder) -> None:
         type_ = self.refs[0].type
-        result = seen.result(self.op, type_)
+        result = graph.result(self.op, type_)
         for ref in self.refs:
-            seen.spelled(ref, result)
+            graph.spelled(ref, result)
         for choice in self.choices:
-            if (node := seen.use(choice, type_)) and result:
-                result.tie(node)
-                seen.sizes.feed(result, node)
-
-    def rewrite(self, out: Conversion) -> None:
-        result = out.seen.values.get(self.op.results[0]) if self.op.results else None
-        if not (result and out.carried(result)):
-            return
-        code = out.after(self.op)
-        nodes = [out.seen.values[choice.value] for choice in self.choices if choice.value]
-        for axis, name in zip(out.carried(result), out.size_names(result), strict=True):
-            chosen, other = (code.value(out.size(node, axis, code)) for node in nodes)
-            code.select(out.name(self.condition), chosen, other, Operand(name, "index"))
-            code.name_last(name)
+            if (node := graph.use(choice, type_)) and result:
+                graph.flow(node, result)

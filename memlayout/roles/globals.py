@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
 
 from .. import facts, limits
 from ..editing.conversion import Conversion
@@ -19,9 +19,15 @@ from ..syntax.ir import SymbolRef
 from ..syntax.lexical import Span
 from ..syntax.lists import TypeRef
 from ..syntax.types import spell_shape
-from .role import Role
+from .role import Examination, Role
 
 _BATCH = 1 << 14
+
+
+class _Initializer(NamedTuple):
+    form: Literal["elements", "opaque", "colliding", "oversized"]
+    detail: str = ""
+    literal: dense.Listed | dense.Hex | None = None  # None if its text can stay
 
 
 @dataclass(eq=False)
@@ -31,78 +37,80 @@ class Global(Role):
     is_defined: bool
     initializer: Span | None = None  # None if there are no values
     attribute: Span | None = None  # a generic op's initializer with its type, or an alias of them
-    literal: dense.Listed | dense.Hex | None = field(default=None, init=False)  # None if its text can stay
 
-    def node(self, seen: GraphBuilder) -> Node | None:
-        if self.ref.type.has_layout and not seen.node_at(self.ref):
-            seen.spelled(self.ref, seen.new_node(self.ref.type, self.op, self.ref[1:]))
-        return seen.node_at(self.ref)
+    def node(self, graph: GraphBuilder) -> Node | None:
+        if self.ref.type.has_layout and self.ref.start not in graph.spellings:
+            graph.spelled(self.ref, graph.new_node(self.ref.type, self.op, self.ref[1:]))
+        return graph.spellings.get(self.ref.start)
 
-    def observe(self, seen: GraphBuilder) -> None:
-        node = self.node(seen)
+    def connect(self, graph: GraphBuilder) -> None:
+        node = self.node(graph)
         if node is None:
             return
-        seen.symbols[self.op] = list(node.buffers())
-        seen.expose(node)
+        graph.signatures[self.op] = list(node.buffers())
+        graph.expose(node)
         if not self.is_defined:
-            seen.note_all(node, facts.InDeclaration(), self.op)
-        if self.initializer and node.form:
-            form, detail = self._examine(seen, node, node.form)
-            seen.note(node, facts.Initializer(form), self.op, detail)
+            graph.note_all(node, facts.InDeclaration(), self.op)
 
-    def _examine(
-        self, seen: GraphBuilder, node: Node, form: Form
-    ) -> tuple[Literal["elements", "opaque", "colliding", "oversized"], str]:
+    def examine(self, exam: Examination) -> _Initializer | None:
+        node = exam.graph.node_at(self.ref)
+        if not (self.initializer and node and node.form):
+            return None
+        found = self._read_initializer(exam, node, node.form)
+        exam.note(node, facts.Initializer(found.form), self.op, found.detail)
+        return found
+
+    def _read_initializer(self, exam: Examination, node: Node, form: Form) -> _Initializer:
         assert self.initializer
-        text, (start, end) = seen.program.text, self.initializer
+        text, (start, end) = exam.program.text, self.initializer
         count, size = element_count(form.logical), element_count(form.physical)
         if count is None or size is None:
             raise SourceError(self.ref.start, "a global must have a static shape")
         if form.map.is_identity:
-            return "elements", ""
+            return _Initializer("elements")
         too_many = max(count, size) > limits.INITIALIZER_ELEMENTS
         oversized = (
             f"it would have {max(count, size):,} elements, over the limit of {limits.INITIALIZER_ELEMENTS:,}"
         )
         if too_many and end - start > 1000:
-            return "oversized", oversized
+            return _Initializer("oversized", oversized)
         old, new = ([size or 0 for size in shape] for shape in (form.logical, form.physical))
         literal = dense.read_literal(text[start:end], node.memref.element, old)
         if literal is None:
-            return (
+            return _Initializer(
                 "opaque",
                 f"{text[start:end][:40].partition('<')[0]} does not list its elements in a known form",
             )
         if literal.is_zero_splat or (literal.is_splat and form.is_gap_free):
-            return "elements", ""
+            return _Initializer("elements")
         if too_many:
-            return "oversized", oversized
-        if (growth := seen.initializer_growth + literal.growth(old, new)) > limits.INITIALIZER_GROWTH:
-            return (
+            return _Initializer("oversized", oversized)
+        if (growth := exam.initializer_growth + literal.growth(old, new)) > limits.INITIALIZER_GROWTH:
+            return _Initializer(
                 "oversized",
                 f"initializers would grow by more than {limits.INITIALIZER_GROWTH:,} characters",
             )
         terms = sum(1 + len(result.applications()) for result in form.map.results)
-        if (steps := seen.initializer_steps + count * terms) > limits.INITIALIZER_STEPS + 8 * len(text):
-            return "oversized", "moving the module's initializers would take too many steps"
-        self.literal, seen.initializer_growth, seen.initializer_steps = literal, growth, steps
+        if (steps := exam.initializer_steps + count * terms) > limits.INITIALIZER_STEPS + 8 * len(text):
+            return _Initializer("oversized", "moving the module's initializers would take too many steps")
+        exam.initializer_growth, exam.initializer_steps = growth, steps
         if not literal.is_splat and not form.is_one_to_one:
             firsts = array("i", [-1]) * size  # the first logical element at each address
             for position, address in enumerate(_addresses(form)):
                 if firsts[address] < 0:
                     firsts[address] = position
                 elif literal[firsts[address]] != literal[position]:
-                    return "colliding", "the map puts two different values on one element"
-        return "elements", ""
+                    return _Initializer("colliding", "the map puts two different values on one element")
+        return _Initializer("elements", literal=literal)
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.seen.node_at(self.ref)
+        node = out.graph.node_at(self.ref)
         if not (node and out.moves(node) and node.form and self.initializer):
             return
         shape = [size or 0 for size in node.form.physical]
         text = out.text[slice(*self.initializer)]
-        if self.literal:
-            text = self.literal.moved(_addresses(node.form), shape)
+        if (plan := out.plan(self.op, _Initializer)) and plan.literal:
+            text = plan.literal.moved(_addresses(node.form), shape)
         if self.attribute:
             out.replace(
                 self.attribute,
@@ -133,18 +141,18 @@ class GlobalUse(Role):
     symbol: SymbolRef
     ref: TypeRef
 
-    def observe(self, seen: GraphBuilder) -> None:
+    def connect(self, graph: GraphBuilder) -> None:
         name = f"@{self.symbol.path[-1]}"
-        node = seen.result(self.op, self.ref.type, self.ref)
-        target = seen.program.lookup(self.op, self.symbol)
+        node = graph.result(self.op, self.ref.type, self.ref)
+        target = graph.program.lookup(self.op, self.symbol)
         if target is None:
             raise SourceError(self.symbol.start, f"undefined global {name}")
-        role = seen.program.role(target)
+        role = graph.program.role(target)
         if not isinstance(role, Global):
-            seen.note_all(node, facts.EntersFrom(target.name), self.op)
+            graph.note_all(node, facts.EntersFrom(target.name), self.op)
         elif role.ref.type.key != self.ref.type.key:
             raise SourceError(
                 self.ref.start, f"{name} has type {role.ref.type.text}, not {self.ref.type.text}"
             )
-        elif node and (own := role.node(seen)):
-            own.tie(node)
+        elif node and (own := role.node(graph)):
+            graph.tie(own, node)

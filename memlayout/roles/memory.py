@@ -13,9 +13,8 @@ from ..editing.op_builder import Operand, indices
 from ..editing.patch import Patch
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
-from ..groups.nodes import Mixed
 from ..layout.shape import Shape
-from ..program.program import Program
+from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
@@ -83,13 +82,13 @@ class Allocation(Sized):
     symbols: Sequence[Use] = ()
     symbols_span: Span = (0, 0)  # a custom op's `[%s]`
 
-    def observe(self, seen: GraphBuilder) -> None:
-        if node := seen.result(self.op, self.memref, self.ref):
-            node.sizes = self.sizes
-            seen.note(node, facts.Holds("allocation"), self.op)
+    def connect(self, graph: GraphBuilder) -> None:
+        if node := graph.result(self.op, self.memref, self.ref):
+            graph.sizes[node] = self.sizes
+            graph.note(node, facts.Holds("allocation"), self.op)
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.seen.node_at(self.ref)
+        node = out.graph.node_at(self.ref)
         if node and out.goes(node) and node.form and (self.dynamic_sizes or self.symbols):
             extents = out.extents(self.op, node.form, [out.mixed(size) for size in self.sizes])
             self._set_operands(out, [extent for extent in extents if isinstance(extent, str)], [])
@@ -127,8 +126,8 @@ class WholeUse(Role):
     trait: ClassVar = "described"
     buffer: Typed
 
-    def observe(self, seen: GraphBuilder) -> None:
-        seen.operand(self.buffer)
+    def connect(self, graph: GraphBuilder) -> None:
+        graph.operand(self.buffer)
 
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return [self.buffer]

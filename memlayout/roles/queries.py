@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from .. import facts
 from ..editing.conversion import Conversion
 from ..editing.op_builder import OpBuilder, Operand, Size, clash_among
-from ..groups.builder import GraphBuilder
-from ..groups.nodes import Mixed, Node
 from ..layout.affine import dimension
-from ..program.program import Program
+from ..layout.shape import Form
+from ..program.program import Mixed, Program
 from ..program.validity import must_not_be_a_dimension, must_stay_a_symbol
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Use
 from .memory import WholeUse, memref_of
+from .role import Examination
 
 
 @dataclass(eq=False)
@@ -50,26 +50,25 @@ class ShapeQuery(WholeUse):
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return True
 
-    def observe(self, seen: GraphBuilder) -> None:
-        if node := seen.operand(self.buffer):
-            for axis in self._axes(seen.program):
-                seen.sizes.need(self.op, [node], axis)
-
-    def conclude(self, seen: GraphBuilder) -> None:
-        node, axes = seen.node_at(self.buffer.ref), self._axes(seen.program)
-        if not node or self._is_still_right(node, axes):
+    def examine(self, exam: Examination) -> None:
+        node, axes = exam.graph.node_at(self.buffer.ref), self._axes(exam.program)
+        if not node:
+            return
+        for axis in axes:
+            exam.need(self.op, [node], axis)
+        if self._is_still_right(exam.graph.form(node), axes):
             return
         if clash := clash_among(self.attributes.entries.keys(), "size"):
-            seen.note(node, facts.Misread(self.op.name), self.op, clash)
+            exam.note(node, facts.Misread(self.op.name), self.op, clash)
         # MLIR takes any `dim` of an argument as a symbol, but not a choice that is made in a loop.
         if len(axes) > 1 and must_stay_a_symbol(self.op):
             detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
-            seen.note(node, facts.Misread(self.op.name), self.op, detail)
+            exam.note(node, facts.Misread(self.op.name), self.op, detail)
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.seen.node_at(self.buffer.ref)
+        node = out.graph.node_at(self.buffer.ref)
         axes = self._axes(out.program)
-        if not (node and out.goes(node)) or self._is_still_right(node, axes):
+        if not (node and out.goes(node)) or self._is_still_right(out.graph.form(node), axes):
             return
         code = out.before(self.op)
         sizes: list[Size] = [out.size(node, axis, code) for axis in axes] or [len(self.memref.shape)]
@@ -88,8 +87,7 @@ class ShapeQuery(WholeUse):
         else:
             code.copy_of_index(size, "size")
 
-    def _is_still_right(self, node: Node, axes: Sequence[int]) -> bool:
-        form = node.form
+    def _is_still_right(self, form: Form | None, axes: Sequence[int]) -> bool:
         if form is None or self.axis is None:
             return form is not None and len(form.physical) == len(form.logical)
         return all(

@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, cast
 
+from ..config import Config
+from ..editing.conversion import Conversion
+from ..editing.patch import Patch
 from ..facts import TraitName
-from ..layout.affine import Expr
+from ..groups.builder import GraphBuilder
+from ..groups.graph import Graph
+from ..groups.records import Recorder
+from ..layout.reach import Reach
+from ..program.program import Description, Program
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 
-if TYPE_CHECKING:
-    from ..editing.conversion import Conversion
-    from ..editing.patch import Patch
-    from ..groups.builder import GraphBuilder
-    from ..program.program import Program
-    from ..program.ranges import Ranges
+
+class Examination(Recorder):
+    """Collects the facts that need the finished graph."""
+
+    def __init__(self, graph: Graph, config: Config) -> None:
+        super().__init__(graph.places)
+        self.graph = graph
+        self.config = config
+        self.reaches: dict[Hashable, Reach] = {}
+        self.initializer_growth = 0  # in characters, if all that can move do
+        self.initializer_steps = 0
 
 
 class Folding(NamedTuple):
@@ -28,22 +40,17 @@ class Folding(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Role:
-    """The defaults claim nothing, so whatever a role leaves out keeps its layout."""
+class Role(Description):
+    """The defaults claim nothing, so whatever a role leaves out keeps its layout. Roles never change."""
 
-    op: Op
     trait: ClassVar[TraitName | None] = None
 
-    @property
-    def is_disposable(self) -> bool:
-        """Whether it has no state and nothing to conclude, and is so common that keeping it would cost."""
-        return False
+    def connect(self, graph: GraphBuilder) -> None:
+        """Claim the op's operands and results, and say which of them change together."""
 
-    def observe(self, seen: GraphBuilder) -> None:
-        """Claim the op's operands and results, join their groups, and note facts."""
-
-    def conclude(self, seen: GraphBuilder) -> None:
-        """Note the facts that need every group and view to be known."""
+    def examine(self, exam: Examination) -> object:
+        """Note the facts that need the whole graph. What it returns, `rewrite` finds in `out.plan`."""
+        return None
 
     def rewrite(self, out: Conversion) -> None:
         """Make the changes that go beyond new types."""
@@ -56,22 +63,10 @@ class Role:
         """The operands that may take these more static types directly. An allow list."""
         return ()
 
-    def constant(self, program: Program, depth: int) -> int | None:
-        """The op's result, if it is a known integer."""
-        return None
-
-    def size(self, axis: int) -> int | Use | Typed | None:
-        """A logical size of the op's result: a number, an operand, or that of another buffer."""
-        return None
-
-    def index_value(self, value: Value, ranges: Ranges) -> Expr | None:
-        """What is known about an index that the op defines."""
-        return None
-
-    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
-        """Whether an index that the op defines may be used in an affine subscript."""
-        return False
-
     def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
         """How constant operands, and the `types` that earlier folds gave, move into the result's type."""
         return None
+
+
+def role_of(program: Program, op: Op) -> Role | None:
+    return cast("Role | None", program.role(op))  # every reader in `dialects/` gives one

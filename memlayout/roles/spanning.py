@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .. import facts
-from ..groups.builder import GraphBuilder
+from ..groups.graph import Graph
 from ..groups.nodes import Node
 from ..layout import affine
 from ..layout.affine import Expr, Var
@@ -25,6 +25,7 @@ from ..program.ranges import Ranges
 from ..syntax.ir import Use
 from ..syntax.types import Vector
 from .access import Access, Subscript
+from .role import Examination
 
 
 @dataclass(eq=False)
@@ -32,40 +33,42 @@ class Spanning(Access):
     def spanning(self) -> Sequence[Subscript]:
         return self.subscripts
 
-    def place(self, seen: GraphBuilder, subscript: Subscript, node: Node) -> Placement:
+    def place(self, exam: Examination, subscript: Subscript, node: Node) -> Placement:
         raise NotImplementedError
 
-    def conclude(self, seen: GraphBuilder) -> None:
+    def examine(self, exam: Examination) -> Placement | None:
+        graph, placement = exam.graph, None
         for subscript in self.spanning():
-            node = subscript.node(seen)
-            if not (node and node.base.form):
+            node = subscript.node(graph)
+            if not (node and graph.base(node).form):
                 continue
             try:
-                placement = ADJACENT if node.keeps_indices else self.place(seen, subscript, node)
+                placement = ADJACENT if graph.keeps_indices(node) else self.place(exam, subscript, node)
             except (Undecided, ZeroDivisionError):
                 placement = TOO_COMPLEX
-            seen.note(node, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
+            exam.note(node, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
+        return placement
 
 
-def reach_of(seen: GraphBuilder, subscript: Subscript, node: Node) -> Reach:
+def reach_of(exam: Examination, subscript: Subscript, node: Node) -> Reach:
     """The accesses in one loop body often differ only in their buffers."""
-    buffer = node if node.view or None in node.memref.shape else node.type
+    buffer = node if node in exam.graph.folded or None in node.memref.shape else node.type
     key = buffer, subscript.map, *[operand.value for operand in subscript.operands]
-    if (reach := seen.reaches.get(key)) is None:
-        reach = seen.reaches[key] = _reach_within(Ranges(seen.program), subscript, node)
+    if (reach := exam.reaches.get(key)) is None:
+        reach = exam.reaches[key] = _reach_within(exam.graph, Ranges(exam.program), subscript, node)
     return reach
 
 
-def _reach_within(ranges: Ranges, subscript: Subscript, node: Node) -> Reach:
+def _reach_within(graph: Graph, ranges: Ranges, subscript: Subscript, node: Node) -> Reach:
     start = ranges.results(subscript.map, subscript.operands)
     sizes = []
     for axis in range(len(start)):
         size = ranges.program.size(subscript.buffer, axis)
         sizes.append(ranges.fresh() if size is None else ranges.of(size))
     through_views = None
-    while node.view:
-        index = through_views or [affine.of(Var("s", axis)) for axis in range(len(node.view.kept))]
-        through_views, node = tuple(node.view.to_source(index, ranges.of, Expr.__mul__)), node.view.source
+    while view := graph.folded.get(node):
+        index = through_views or [affine.of(Var("s", axis)) for axis in range(len(view.kept))]
+        through_views, node = tuple(view.to_source(index, ranges.of, Expr.__mul__)), view.source
     known = tuple(ranges.known)
     return shared_reach(
         node.form, through_views, start, tuple(sizes), known, ranges.variables, ranges.gave_up
@@ -81,10 +84,10 @@ class Dma(Spanning):
     def spanning(self) -> Sequence[Subscript]:
         return self.subscripts[:2]  # the tag is one element
 
-    def place(self, seen: GraphBuilder, subscript: Subscript, node: Node) -> Placement:
-        ranges = Ranges(seen.program)
+    def place(self, exam: Examination, subscript: Subscript, node: Node) -> Placement:
+        ranges = Ranges(exam.program)
         count = ranges.of(self.count) if self.count else ranges.fresh()
-        return place_run(_reach_within(ranges, subscript, node), node.memref.shape, count)
+        return place_run(_reach_within(exam.graph, ranges, subscript, node), node.memref.shape, count)
 
 
 @dataclass(eq=False)
@@ -103,8 +106,8 @@ class VectorAccess(Spanning):
     def lanes(self) -> Lanes:
         return Lanes(tuple(self.axes), self.vector.shape, self.stops_at_edge, self.is_masked)
 
-    def place(self, seen: GraphBuilder, subscript: Subscript, node: Node) -> Placement:
-        reach, count = reach_of(seen, subscript, node), len(self.axes)
+    def place(self, exam: Examination, subscript: Subscript, node: Node) -> Placement:
+        reach, count = reach_of(exam, subscript, node), len(self.axes)
         if (axes := len(self.vector.shape)) > reach.rank:  # LLVM counts those inside an element too
             return Placement("apart", f"its {axes} axes of lanes do not fit the new rank of {reach.rank}")
         for position in reversed(range(count)):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 from .. import facts
 from ..editing.conversion import Conversion
 from ..editing.op_builder import OpBuilder, Operand
 from ..groups.builder import GraphBuilder
+from ..groups.graph import Graph
 from ..groups.nodes import Node
 from ..layout.affine import AffineMap, Var, dimensions
 from ..layout.shape import Form
@@ -21,7 +22,7 @@ from ..syntax.lexical import Span
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .bulk import Bulk
-from .role import Role
+from .role import Examination, Role
 
 Body = Callable[[OpBuilder, Sequence[Operand]], Operand]  # one element of each operand -> the new output
 
@@ -48,6 +49,11 @@ _IN_ANY_ORDER = re.compile(
 )
 
 
+class _Plan(NamedTuple):
+    is_flat: bool = False  # it runs over the new shape, element by element
+    falls_back: bool = False
+
+
 @dataclass(eq=False)
 class Structured(Role):
     trait: ClassVar = "described"
@@ -63,8 +69,6 @@ class Structured(Role):
     fallback: Bulk | None = None
     is_named: bool = True
     takes_any_rank: bool = False  # it has no attribute about particular axes
-    is_flat: bool = field(default=False, init=False)  # it runs over the new shape, element by element
-    falls_back: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         if len(self.maps) != len(self.operands) or len({mapping.dims for mapping in self.maps}) != 1:
@@ -83,33 +87,31 @@ class Structured(Role):
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return self.fallback.sharpened(types) if self.fallback else ()
 
-    def observe(self, seen: GraphBuilder) -> None:
+    def connect(self, graph: GraphBuilder) -> None:
         for operand in self.operands:
-            seen.operand(operand)
+            graph.operand(operand)
 
-    def _nodes(self, seen: GraphBuilder) -> list[Node | None]:
-        return [seen.node_at(operand.ref) for operand in self.operands]
+    def _nodes(self, graph: Graph) -> list[Node | None]:
+        return [graph.node_at(operand.ref) for operand in self.operands]
 
     def _composed(self, forms: Sequence[Form | None]) -> list[AffineMap]:
         pairs = zip(self.maps, forms, strict=True)
         return [AffineMap(old.dims, 0, form.map(old.results)) if form else old for old, form in pairs]
 
-    def conclude(self, seen: GraphBuilder) -> None:
-        nodes = self._nodes(seen)
-        forms = [node.form if node else None for node in nodes]
-        problem = "a view" if any(node and node.view for node in nodes) else self._problem(forms)
+    def examine(self, exam: Examination) -> _Plan:
+        nodes = self._nodes(exam.graph)
+        forms = list(map(exam.graph.form, nodes))
+        problem = "a view" if any(node in exam.graph.folded for node in nodes) else self._problem(forms)
         if problem and self.fallback:
-            self.falls_back = True
-            self.fallback.conclude(seen)
-            return
+            self.fallback.examine(exam)
+            return _Plan(falls_back=True)
+        is_flat = False
         if problem and self._can_run_flat(forms):
             if witness := self._sees_order():
                 problem += f", and {witness} in its body could tell if it ran over the new shape"
             else:
-                self.is_flat, problem = True, None
-                shaped = [node for node in nodes if node]
-                for other in shaped:
-                    shaped[0].join_group(other)
+                is_flat, problem = True, None
+                exam.join([node for node in nodes if node])
         # A permutation alone always composes, so it need not stay with the others.
         permutations = [form if form and form.map.is_permutation else None for form in forms]
         for node, form, permutation in zip(nodes, forms, permutations, strict=True):
@@ -117,12 +119,13 @@ class Structured(Role):
                 fails = (
                     problem and not form.map.is_identity and (not permutation or self._problem(permutations))
                 )
-                seen.note(
+                exam.note(
                     node,
                     facts.Composed(self.op.name, "invalid" if fails else "valid"),
                     self.op,
                     problem or "",
                 )
+        return _Plan(is_flat=is_flat)
 
     def _problem(self, forms: Sequence[Form | None]) -> str | None:
         composed = self._composed(forms)
@@ -191,12 +194,13 @@ class Structured(Role):
         )
 
     def rewrite(self, out: Conversion) -> None:
-        if self.fallback and self.falls_back:
+        plan = out.plan(self.op, _Plan) or _Plan()
+        if self.fallback and plan.falls_back:
             self.fallback.rewrite(out)
             return
-        forms = [node.form if node and out.goes(node) else None for node in self._nodes(out.seen)]
+        forms = [node.form if node and out.goes(node) else None for node in self._nodes(out.graph)]
         maps = self._composed(forms)
-        if self.is_flat and (form := next(filter(None, forms), None)):
+        if plan.is_flat and (form := next(filter(None, forms), None)):
             rank = len(form.physical)
             maps = [AffineMap(rank, 0, dimensions(rank) if operand else ()) for operand in forms]
         if maps == list(self.maps):
@@ -209,7 +213,7 @@ class Structured(Role):
         iterators = ", ".join(f'"{kind}"' if quoted else f"#linalg.iterator_type<{kind}>" for kind in kinds)
         traits = {"indexing_maps": f"[{', '.join(map(str, maps))}]", "iterator_types": f"[{iterators}]"}
         if not self.is_named:
-            self._edit_generic(out, maps, traits)
+            self._edit_generic(out, maps, traits if plan.is_flat else {})
         elif self.generic:
             out.replace((self.op.name_start, self.op.name_end), '"linalg.generic"')
             segments = f"array<i32: {self.input_count}, {len(self.operands) - self.input_count}>"
@@ -225,9 +229,7 @@ class Structured(Role):
             out.text[slice(*span)] if old == new else str(new)
             for span, old, new in zip(spans, self.maps, maps, strict=True)
         ]
-        out.set_attributes(
-            self.attributes, traits if self.is_flat else {"indexing_maps": f"[{', '.join(kept)}]"}
-        )
+        out.set_attributes(self.attributes, traits or {"indexing_maps": f"[{', '.join(kept)}]"})
 
     def _elements(self, fresh: Callable[[str], str]) -> list[Operand]:
         types = [ref.type.element if isinstance(ref.type, Memref) else ref.type for _, ref in self.operands]

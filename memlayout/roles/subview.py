@@ -11,16 +11,16 @@ from ..editing.op_builder import Operand, indices, spell_mixed, spell_static
 from ..editing.patch import Patch
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
-from ..groups.nodes import Mixed, View
+from ..groups.graph import FoldedSubview
 from ..layout.shape import Shape, Strided, as_strided
-from ..program.program import Program
+from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
 from ..syntax.types import Memref
 from .memory import folded_size, static_part
-from .role import Folding
+from .role import Folding, role_of
 from .views import SLICE_ATTRIBUTES, Slice
 
 
@@ -66,35 +66,36 @@ class Subview(Slice):
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return True  # if this view escapes, it pins the whole chain
 
-    def observe(self, seen: GraphBuilder) -> None:
-        program, source = seen.program, seen.operand(self.source)
+    def connect(self, graph: GraphBuilder) -> None:
+        program, source = graph.program, graph.operand(self.source)
         if not (source and source.is_buffer):
-            self.note_unfolded(seen, "")
+            self.note_unfolded(graph, "")
             return
-        depth = source.view.depth + 1 if source.view else 0
+        earlier = graph.folded.get(source)
+        base, depth = (earlier.base, earlier.depth + 1) if earlier else (source, 0)
         if depth >= limits.VIEW_DEPTH:
-            self.note_unfolded(seen, f"views nest more than {limits.VIEW_DEPTH} deep")
+            self.note_unfolded(graph, f"views nest more than {limits.VIEW_DEPTH} deep")
             return
         is_affine = (
             all(map(program.is_affine_index, self.offsets))
             and None not in map(program.constant, self.strides)
-            and (source.view.is_affine if source.view else not self._source_comes_later(program))
+            and (earlier.is_affine if earlier else not self._source_comes_later(program))
         )
         for use in (use for value in self.op.results for use in value.uses):
-            role = program.role(use.op)
+            role = role_of(program, use.op)
             if not (role and role.takes_view(use, is_affine)):
-                self.note_unfolded(seen, f"the view is passed to {use.op.name}")
+                self.note_unfolded(graph, f"the view is passed to {use.op.name}")
                 return
-        _, result = self.nodes(seen, force=True)
+        _, result = self.nodes(graph, force=True)
         assert result
-        if source.base is result:
+        if base is result:
             raise SourceError(self.op.start, "the subview is a view of itself")
-        result.look_through(
-            View(source, self.source, self.offsets, self.strides, self.kept, depth, is_affine)
+        graph.folded[result] = FoldedSubview(
+            source, self.source, self.offsets, self.strides, self.kept, base, depth, is_affine
         )
-        result.sizes = [self.sizes[axis] for axis in self.kept]
-        source.tie(result)
-        seen.note(source, facts.Viewed(self.op.name, "accessed"), self.op)
+        graph.sizes[result] = [self.sizes[axis] for axis in self.kept]
+        graph.tie(source, result)
+        graph.note(source, facts.Viewed(self.op.name, "accessed"), self.op)
 
     def _source_comes_later(self, program: Program) -> bool:
         """Whether the source is a subview further down the text, of which nothing is known yet."""
@@ -104,8 +105,8 @@ class Subview(Slice):
         )
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.seen.node_at(self.result)
-        if node and node.view and out.goes(node):
+        node = out.graph.node_at(self.result)
+        if node in out.graph.folded and out.goes(node):
             out.delete(self.op)
 
     def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:

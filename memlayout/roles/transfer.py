@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 from ..editing.conversion import Conversion
 from ..editing.op_builder import OpBuilder, Operand, Terms
-from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..layout import affine
 from ..layout.affine import AffineMap, number
-from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
+from ..layout.reach import Placement, Reach, find_parting, may_overhang
 from ..syntax.ir import Use
 from ..syntax.lexical import Span
 from .access import Subscript
+from .role import Examination
 from .spanning import VectorAccess, reach_of
 
+_Targets = tuple[int | None, ...]
 _CHOICES = 4096
 _ALL_LANES = (1 << 31) - 1  # `vector.create_mask` clamps it to any vector's length
 
@@ -38,11 +39,9 @@ class Transfer(VectorAccess):
     mask: Use | None = field(kw_only=True)
     mask_anchor: int = field(kw_only=True)  # where a custom op's mask would go
     vector_span: Span = field(kw_only=True)  # where the vector's type is spelled
-    targets: dict[int, int] = field(default_factory=dict, init=False)  # vector axis -> physical axis
-    overhanging: list[int] = field(default_factory=list, init=False)
 
-    def place(self, seen: GraphBuilder, subscript: Subscript, node: Node) -> Placement:
-        reach, lanes = reach_of(seen, subscript, node), self.lanes
+    def place(self, exam: Examination, subscript: Subscript, node: Node) -> Placement:
+        reach, lanes = reach_of(exam, subscript, node), self.lanes
         moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
         rank = reach.rank
         if len(moving) > rank:
@@ -57,25 +56,31 @@ class Transfer(VectorAccess):
         for choice in islice(product(*fits), _CHOICES):
             targets = dict(zip(order, choice, strict=True))
             if len(set(choice)) == len(choice) and (not inner or rank - 1 in (targets[at] for at in inner)):
-                self.targets = targets
-                return self._plan_mask(seen, reach, node, moving)
+                return self._plan_mask(exam, reach, node, tuple(map(targets.get, range(len(self.axes)))))
         wanted = [(at, rank - 1 - back) for back, at in enumerate(sorted(moving, reverse=True))]
         partings = (find_parting(reach, lanes, at, target) for at, target in wanted)
         return next(filter(None, partings), Placement("unproven", "its axes of lanes cannot be told apart"))
 
-    def _plan_mask(self, seen: GraphBuilder, reach: Reach, node: Node, moving: dict[int, int]) -> Placement:
-        if self.is_masked:
-            by_target = sorted(moving, key=self.targets.__getitem__)
-            if by_target != sorted(moving, key=moving.__getitem__):
-                return Placement("unproven", "its mask would have to be transposed")
-        if self._is_masked_by_parent and self._skipped(reach.rank):
+    def _plan_mask(self, exam: Examination, reach: Reach, node: Node, targets: _Targets) -> Placement:
+        moving = {position: axis for position, axis in enumerate(self.axes) if axis is not None}
+        by_target = sorted(moving, key=lambda position: targets[position] or 0)
+        if self.is_masked and by_target != sorted(moving, key=moving.__getitem__):
+            return Placement("unproven", "its mask would have to be transposed")
+        if self._is_masked_by_parent and self._skipped(targets, reach.rank):
             return Placement("unproven", "it would skip an axis, so run --lower-vector-mask first")
-        self.overhanging = [at for at, axis in moving.items() if self._may_overhang(reach, node, at, axis)]
-        if self.overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
+        form = exam.graph.form(node)
+        overhanging = tuple(
+            position
+            for position, axis in moving.items()
+            if not self.in_bounds[position]
+            and not (form and form.map.results[targets[position] or 0] == affine.dimension(axis))
+            and may_overhang(reach, axis, self.vector.shape[position])
+        )
+        if overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
             return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
-        for position in self.overhanging:
-            seen.sizes.need(self.op, [node], moving[position])
-        return ADJACENT
+        for position in overhanging:
+            exam.need(self.op, [node], moving[position])
+        return Placement("adjacent", "", targets, overhanging)
 
     @property
     def is_masked(self) -> bool:
@@ -85,18 +90,13 @@ class Transfer(VectorAccess):
     def _is_masked_by_parent(self) -> bool:
         return self.op.parent is not None and self.op.parent.name == "vector.mask"
 
-    def _may_overhang(self, reach: Reach, node: Node, position: int, axis: int) -> bool:
-        if self.in_bounds[position]:
-            return False
-        keeps_edge = node.form and node.form.map.results[self.targets[position]] == affine.dimension(axis)
-        return not keeps_edge and may_overhang(reach, axis, self.vector.shape[position])
-
     def rewrite(self, out: Conversion) -> None:
-        node = self.subscripts[0].node(out.seen)
-        if not (node and node.base.form and out.moves(node)):
+        node = self.subscripts[0].node(out.graph)
+        plan = out.plan(self.op, Placement)
+        if not (node and plan and out.moves(node) and (form := out.graph.base(node).form)):
             return
-        rank = len(node.base.form.physical)
-        axes = self._new_axes(rank)
+        rank = len(form.physical)
+        axes = self._new_axes(plan, rank)
         results = tuple(number(0) if axis.target is None else affine.dimension(axis.target) for axis in axes)
         changes: dict[str, str | None] = {}
         if "permutation_map" in self.attributes or results != affine.dimensions(len(axes), rank - len(axes)):
@@ -107,26 +107,26 @@ class Transfer(VectorAccess):
             if "in_bounds" in self.attributes:
                 flags = (all(self.in_bounds) if at is None else self.in_bounds[at] for at, _ in axes)
                 changes["in_bounds"] = f"[{', '.join(str(flag).lower() for flag in flags)}]"
-        mask = self._write_mask(out, node, axes) if self.overhanging or is_wider else None
+        mask = self._write_mask(out, node, axes, plan.overhanging) if plan.overhanging or is_wider else None
         if mask and self.mask:
             replaced[self.mask] = mask
         elif mask and not self.generic:
             out.replace((self.mask_anchor, self.mask_anchor), f", {mask.name}")
         self.write(out, changes, replaced, None if self.mask else mask)
 
-    def _skipped(self, rank: int) -> list[int]:
+    def _skipped(self, targets: _Targets, rank: int) -> list[int]:
         """The physical axes on which a masked op needs a lane of its own.
 
         LLVM 22 fails on a masked write that skips one, and masks the wrong lanes of a transposing read.
         """
-        targets = [self.targets[position] for position in sorted(self.targets)]
-        if not (self.stored or targets != sorted(targets)):
+        along = [target for target in targets if target is not None]
+        if not (self.stored or along != sorted(along)):
             return []
-        return [axis for axis in range(min(targets, default=rank), rank) if axis not in targets]
+        return [axis for axis in range(min(along, default=rank), rank) if axis not in along]
 
-    def _new_axes(self, rank: int) -> list[_Axis]:
-        axes = [_Axis(position, self.targets.get(position)) for position in range(len(self.axes))]
-        for skipped in self._skipped(rank) if self.mask or self.overhanging else ():
+    def _new_axes(self, plan: Placement, rank: int) -> list[_Axis]:
+        axes = [_Axis(*pair) for pair in enumerate(plan.targets)]
+        for skipped in self._skipped(plan.targets, rank) if self.mask or plan.overhanging else ():
             later = (at for at, axis in enumerate(axes) if (axis.target or 0) > skipped)
             axes.insert(next(later, len(axes)), _Axis(None, skipped))
         return axes
@@ -149,7 +149,9 @@ class Transfer(VectorAccess):
             out.after(op).name_last(out.text[result.start : result.end])
         return {}
 
-    def _write_mask(self, out: Conversion, node: Node, axes: Sequence[_Axis]) -> Operand:
+    def _write_mask(
+        self, out: Conversion, node: Node, axes: Sequence[_Axis], overhanging: Sequence[int]
+    ) -> Operand:
         code = out.before(self.op)
         # A mask's axes are in memory order, and it has none for a broadcast.
         order = sorted((axis for axis in axes if axis.target is not None), key=lambda axis: axis.target or 0)
@@ -158,16 +160,17 @@ class Transfer(VectorAccess):
         if self.mask:
             own = self._spell_type((axis for axis in order if axis.position is not None), "i1")
             masks.append(_reshaped(code, Operand(out.name(self.mask), own), type_).name)
-        if self.overhanging:
-            masks.append(code.mask([self._lanes_inside(out, node, at) for at, _ in order], type_))
+        if overhanging:
+            bounds = [self._lanes_inside(out, node, at, at in overhanging) for at, _ in order]
+            masks.append(code.mask(bounds, type_))
         return Operand(code.arithmetic("arith.andi", masks, type_, "mask") if masks[1:] else masks[0], type_)
 
-    def _lanes_inside(self, out: Conversion, node: Node, position: int | None) -> str:
+    def _lanes_inside(self, out: Conversion, node: Node, position: int | None, overhangs: bool) -> str:
         """How many lanes along one axis of the vector lie before the logical edge."""
         code, terms = out.before(self.op), Terms()
         if position is None:
             return code.constant(1)
-        if position not in self.overhanging or (axis := self.axes[position]) is None:
+        if not overhangs or (axis := self.axes[position]) is None:
             return code.constant(self.vector.shape[position] or _ALL_LANES)
         start = self.logical(out, self.subscripts[0], terms)[axis]
         return code.index(terms.of(out.size(node, axis, code)) - start, terms, "lanes")

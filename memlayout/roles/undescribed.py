@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 from .. import facts
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
-from ..groups.sizes import Barrier
 from ..program.program import Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
@@ -20,7 +19,7 @@ from ..syntax.lexical import COMMENT, SPACE, STRING, skip_group
 from ..syntax.lists import TypeRef
 from ..syntax.types import Memref, Type
 from .flow import Flow
-from .role import Role
+from .role import Role, role_of
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
 _TYPE_COLON = re.compile("(?<!:):(?!:)")
@@ -55,19 +54,21 @@ def result_refs(op: Op, generic: Generic) -> list[tuple[Value | None, TypeRef]]:
     return list(zip(values, refs, strict=True))
 
 
-def learn_types(seen: GraphBuilder, op: Op) -> None:
+def learn_types(graph: GraphBuilder, op: Op) -> None:
     """Give nodes to the values of an unknown op, where its form tells their types."""
-    if generic := generic_form(seen.program, op):
+    if generic := generic_form(graph.program, op):
         for use, ref in map(generic.typed, range(len(generic.uses))):
             assert use.value
-            seen.node_of(use.value, ref.type, use)
+            graph.value_node(use.value, ref.type, use)
         for value, ref in result_refs(op, generic):
             if value:
-                seen.node_of(value, ref.type)
-        is_unknown = seen.program.role(op) is None and op not in seen.program.misread
+                graph.value_node(value, ref.type)
+        is_unknown = graph.program.role(op) is None and graph.program.misreading(op) is None
         for use in indexed_operands(generic) if is_unknown else ():
-            seen.claimed.add(use)
-            seen.note_all(seen.values.get(use.value) if use.value else None, facts.GivenIndices(op.name), op)
+            graph.claimed.add(use)
+            graph.note_all(
+                graph.values.get(use.value) if use.value else None, facts.GivenIndices(op.name), op
+            )
 
 
 def indexed_operands(generic: Generic) -> Iterator[Use]:
@@ -94,10 +95,10 @@ def spells_no_type(program: Program, op: Op) -> bool:
     return _TYPE_COLON.search(program.text, *op.head) is None
 
 
-def touched_buffers(seen: GraphBuilder, op: Op) -> list[Node]:
+def touched_buffers(graph: GraphBuilder, op: Op) -> list[Node]:
     values = [*(use.value for use in op.uses), *op.results]
     return [
-        buffer for value in values if value and (node := seen.values.get(value)) for buffer in node.buffers()
+        buffer for value in values if value and (node := graph.values.get(value)) for buffer in node.buffers()
     ]
 
 
@@ -115,116 +116,119 @@ class Normalizable(Role):
 
     trait: ClassVar = "normalizable"
     generic: Generic | None
-    spelled: list[Node] = field(default_factory=list, init=False)
 
-    def observe(self, seen: GraphBuilder) -> None:
+    def connect(self, graph: GraphBuilder) -> None:
         nodes: list[Node | None] = []
         if self.generic:
-            nodes += (seen.operand(self.generic.typed(at)) for at in range(len(self.generic.uses)))
+            nodes += (graph.operand(self.generic.typed(at)) for at in range(len(self.generic.uses)))
             for value, ref in result_refs(self.op, self.generic):
-                nodes.append(seen.define(value, ref.type) if value else self._node_for(seen, ref))
-                seen.spelled(ref, nodes[-1])
-                seen.note_all(nodes[-1], facts.MadeBy(self.op.name), self.op)
+                nodes.append(graph.define(value, ref.type) if value else self._node_for(graph, ref))
+                graph.spelled(ref, nodes[-1])
+                graph.note_all(nodes[-1], facts.MadeBy(self.op.name), self.op)
             for use in indexed_operands(self.generic):
-                if use.value and (node := seen.values.get(use.value)) and not node.keeps_indices:
-                    seen.note(node, facts.GivenIndices(self.op.name), self.op)
+                node = graph.values.get(use.value) if use.value else None
+                if node and not (node.form and node.form.map.is_identity):
+                    graph.note(node, facts.GivenIndices(self.op.name), self.op)
         else:
-            nodes += (self._node_for(seen, ref) for ref in outside_attributes(seen.program, self.op))
-        self.spelled = [buffer for node in nodes if node for buffer in node.buffers()]
+            nodes += (self._node_for(graph, ref) for ref in outside_attributes(graph.program, self.op))
+        graph.declared[self.op] = [buffer for node in nodes if node for buffer in node.buffers()]
         for part in (part for node in nodes if node for part in node.parts if part):
             for buffer in part.buffers():
-                seen.sizes.bar(buffer, Barrier("nowhere", self.op, f"{self.op.name} cannot pass it on"))
+                graph.bar(buffer, "nowhere", f"{self.op.name} cannot pass it on")
 
-    def _node_for(self, seen: GraphBuilder, ref: TypeRef) -> Node | None:
+    def _node_for(self, graph: GraphBuilder, ref: TypeRef) -> Node | None:
         if not ref.type.has_layout:
             return None
-        node = seen.new_node(ref.type, self.op, ref[1:])
-        seen.spelled(ref, node)
-        seen.note_all(node, facts.UsedBy(self.op.name), self.op)
+        node = graph.new_node(ref.type, self.op, ref[1:])
+        graph.spelled(ref, node)
+        graph.note_all(node, facts.UsedBy(self.op.name), self.op)
         return node
 
-    def buffers(self, seen: GraphBuilder) -> list[Node]:
-        return self.spelled + touched_buffers(seen, self.op)
+    def buffers(self, graph: GraphBuilder) -> list[Node]:
+        return graph.declared.get(self.op, []) + touched_buffers(graph, self.op)
 
-    def conclude(self, seen: GraphBuilder) -> None:
-        op, buffers = self.op, self.buffers(seen)
+    def connect_late(self, graph: GraphBuilder) -> None:
+        """Its custom syntax leaves the types of its values to be learned from all other ops."""
+        op, buffers = self.op, self.buffers(graph)
         # The op may need its buffers of one layout to be indexed alike, as a copy does.
         firsts: dict[object, Node] = {}
         for buffer in buffers:
             for key in filter(None, (buffer.memref.layout, buffer.form and buffer.form.map)):
-                firsts.setdefault(key, buffer).join_group(buffer)
+                graph.join([firsts.setdefault(key, buffer), buffer])
         if not self.generic:
-            self._claim_by_type(seen, buffers)
+            self._claim_by_type(graph, buffers)
         for buffer in buffers:
-            seen.expose(buffer)
+            graph.expose(buffer)
             if buffer.foreign:  # it stays, and probably wraps one of the others
-                _join(buffers)
+                graph.join(buffers)
         edges = [
             edge
             for region in op.regions
             for block in region.blocks
             for edge in (block.label, *block.ops[-1:])
         ]
-        binds = any(use.binds and use.value in seen.values for use in op.uses)
-        if op.successors or binds or any(edge and _passes_layout(seen.program, edge) for edge in edges):
+        binds = any(use.binds and use.value in graph.values for use in op.uses)
+        if op.successors or binds or any(edge and _passes_layout(graph.program, edge) for edge in edges):
             for buffer in buffers:
-                seen.note(buffer, facts.LeavesTo(op.name), op)
+                graph.note(buffer, facts.LeavesTo(op.name), op)
         if op.parent and op is op.block.ops[-1] and not op.results:  # it may be the terminator
-            self.reaches(seen, op.parent)
+            self.reaches(graph, op.parent)
 
-    def reaches(self, seen: GraphBuilder, other: Op) -> None:
+    def reaches(self, graph: GraphBuilder, other: Op) -> None:
         """The op may hand its buffers to `other`: the op around it, or one whose symbol it names."""
-        role, buffers = seen.program.role(other), self.buffers(seen)
-        if isinstance(role, Normalizable) and (theirs := role.buffers(seen)):
-            _join(buffers + theirs)
-        elif _may_take_layout(seen.program, other):
+        role, buffers = graph.program.role(other), self.buffers(graph)
+        if isinstance(role, Normalizable) and (theirs := role.buffers(graph)):
+            graph.join(buffers + theirs)
+        elif _may_take_layout(graph.program, other):
             for buffer in buffers:
-                seen.note(buffer, facts.LeavesTo(other.name), self.op)
+                graph.note(buffer, facts.LeavesTo(other.name), self.op)
 
-    def _claim_by_type(self, seen: GraphBuilder, buffers: list[Node]) -> None:
+    def _claim_by_type(self, graph: GraphBuilder, buffers: list[Node]) -> None:
         """Custom syntax does not say which type is whose. If it leaves one out, all change together."""
-        op, program = self.op, seen.program
-        if {buffer.type.key for buffer in buffers} - {buffer.type.key for buffer in self.spelled}:
-            _join(buffers)
+        op, program = self.op, graph.program
+        if {buffer.type.key for buffer in buffers} - {buffer.type.key for buffer in graph.declared[op]}:
+            graph.join(buffers)
         for use in (use for use in op.uses if use.value and not use.binds):
             assert use.value
-            if node := seen.values.get(use.value):
-                seen.use(use, node.type)
+            if node := graph.values.get(use.value):
+                graph.use(use, node.type)
                 if SUBSCRIPT.match(program.text, use.end):
-                    seen.note(node, facts.SubscriptedBy(op.name), op)
+                    graph.note(node, facts.SubscriptedBy(op.name), op)
             else:
                 source = use.value.op
-                self._share_fate(seen, buffers, source, facts.EntersFrom(source.name))
+                self._share_fate(graph, buffers, source, facts.EntersFrom(source.name))
         for value in op.results:
-            if node := seen.values.get(value):
-                seen.note_all(seen.define(value, node.type), facts.MadeBy(op.name), op)
+            if node := graph.values.get(value):
+                graph.note_all(graph.define(value, node.type), facts.MadeBy(op.name), op)
             else:
                 for use in value.uses:
-                    self._share_fate(seen, buffers, use.op, facts.LeavesTo(use.op.name))
+                    self._share_fate(graph, buffers, use.op, facts.LeavesTo(use.op.name))
 
-    def _share_fate(self, seen: GraphBuilder, buffers: list[Node], other: Op, doubt: facts.GroupFact) -> None:
+    def _share_fate(
+        self, graph: GraphBuilder, buffers: list[Node], other: Op, doubt: facts.GroupFact
+    ) -> None:
         """A value of unknown type passes between this op and `other`. It may be one of the buffers."""
-        program, role = seen.program, seen.program.role(other)
-        if isinstance(role, Normalizable) and not other.generic and (theirs := role.buffers(seen)):
-            _join(buffers + theirs)
+        program, role = graph.program, role_of(graph.program, other)
+        if isinstance(role, Normalizable) and not other.generic and (theirs := role.buffers(graph)):
+            graph.join(buffers + theirs)
         elif (
             not other.generic
             and other.name != LABEL
             and (not (role and role.trait) or isinstance(role, Normalizable))
         ):
             spells_plain = other.name.startswith(_TRANSPARENT_DIALECTS) or not spells_no_type(program, other)
-            if not spells_plain or program.spells_layout(other) or touched_buffers(seen, other):
+            if not spells_plain or program.spells_layout(other) or touched_buffers(graph, other):
                 for buffer in buffers:
-                    seen.note(buffer, doubt, other)
+                    graph.note(buffer, doubt, other)
 
 
-def note_reference(seen: GraphBuilder, user: Op, target: Op) -> None:
+def note_reference(graph: GraphBuilder, user: Op, target: Op) -> None:
     """`user` names the symbol of an op without a description, so their types may have to agree."""
-    if isinstance(role := seen.program.role(user), Normalizable):
-        role.reaches(seen, target)
-    elif isinstance(role := seen.program.role(target), Normalizable):
-        for buffer in role.buffers(seen):
-            seen.note(buffer, facts.NamedBy(user.name, "global"), user)
+    if isinstance(role := graph.program.role(user), Normalizable):
+        role.reaches(graph, target)
+    elif isinstance(role := graph.program.role(target), Normalizable):
+        for buffer in role.buffers(graph):
+            graph.note(buffer, facts.NamedBy(user.name, "global"), user)
 
 
 def _passes_layout(program: Program, op: Op) -> bool:
@@ -239,8 +243,3 @@ def _may_take_layout(program: Program, op: Op) -> bool:
         return any(binding.type.has_layout for exit_ in role.exits.values() for binding in exit_.bindings)
     labels = (block.label for region in op.regions for block in region.blocks if block.label)
     return any(map(program.spells_layout, (op, *labels))) or bool(op.results and not op.generic)
-
-
-def _join(buffers: list[Node]) -> None:
-    for buffer in buffers:
-        buffers[0].join_group(buffer)

@@ -10,9 +10,10 @@ from .. import facts
 from ..editing.conversion import Conversion
 from ..editing.op_builder import Size
 from ..groups.builder import GraphBuilder
-from ..groups.nodes import Mixed, Node
+from ..groups.nodes import Node
 from ..layout.affine import AffineMap
 from ..layout.shape import Shape, Strided, are_compatible, as_map, as_strided, row_major_strides
+from ..program.program import Mixed
 from ..program.validity import must_stay_a_symbol
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.ir import Value
@@ -37,20 +38,20 @@ class Retyping(Role):
     def __post_init__(self) -> None:
         self.before, self.after = memref_of(self.source.ref), memref_of(self.result)
 
-    def nodes(self, seen: GraphBuilder, force: bool = False) -> tuple[Node | None, Node | None]:
-        source, result = seen.operand(self.source), seen.result(self.op, self.after, self.result, force)
+    def nodes(self, graph: GraphBuilder, force: bool = False) -> tuple[Node | None, Node | None]:
+        source, result = graph.operand(self.source), graph.result(self.op, self.after, self.result, force)
         if source and result:
-            source.unify_parts(result)
+            graph.merge_parts(source, result)
         return source, result
 
-    def observe(self, seen: GraphBuilder) -> None:
-        self.note_unfolded(seen, "only a subview can be folded into its accesses")
+    def connect(self, graph: GraphBuilder) -> None:
+        self.note_unfolded(graph, "only a subview can be folded into its accesses")
 
-    def note_unfolded(self, seen: GraphBuilder, why: str) -> None:
-        source, result = self.nodes(seen)
+    def note_unfolded(self, graph: GraphBuilder, why: str) -> None:
+        source, result = self.nodes(graph)
         laid_out = source is not None and source.is_buffer
-        seen.note(source, facts.Viewed(self.op.name, "escapes"), self.op, why)
-        seen.note(result, facts.ViewOf(self.op.name, "laid-out" if laid_out else "plain"), self.op, why)
+        graph.note(source, facts.Viewed(self.op.name, "escapes"), self.op, why)
+        graph.note(result, facts.ViewOf(self.op.name, "laid-out" if laid_out else "plain"), self.op, why)
 
     def reinterpret(self, out: Conversion, sizes: Sequence[Size], strides: Sequence[Size]) -> None:
         """Become a `memref.reinterpret_cast` at offset 0."""
@@ -83,33 +84,30 @@ class Cast(Retyping):
     def size(self, axis: int) -> Typed:
         return self.source
 
-    def observe(self, seen: GraphBuilder) -> None:
-        source, result = self.nodes(seen)
+    def connect(self, graph: GraphBuilder) -> None:
+        source, result = self.nodes(graph)
         relation = self.relation
         detail = f"from {self.before.text} to {self.after.text}"
-        seen.note(source, facts.Cast("operand", relation), self.op, detail)
-        seen.note(result, facts.Cast("result", relation), self.op, detail)
+        graph.note(source, facts.Cast("operand", relation), self.op, detail)
+        graph.note(result, facts.Cast("result", relation), self.op, detail)
         if source and result and relation == "same map":
-            source.tie(result)
-            earlier = (
-                source.same_as
-            )  # skip casts that change nothing, so that a long chain is not walked again
-            result.same_as = earlier if earlier and earlier.type.key == source.type.key else source
+            graph.tie(source, result)
+            graph.same_sizes[result] = source
         elif relation == "row-major":
-            self._observe_flattening(seen, source, source if self.before.layout else result)
+            self._connect_flattening(graph, source, source if self.before.layout else result)
 
-    def _observe_flattening(self, seen: GraphBuilder, source: Node | None, laid_out: Node | None) -> None:
+    def _connect_flattening(self, graph: GraphBuilder, source: Node | None, laid_out: Node | None) -> None:
         for axis, size in enumerate(self.shape):
             if source and size is None:
-                seen.sizes.need(self.op, [source], axis)
+                graph.need(self.op, [source], axis)
         if laid_out and laid_out is not source and None not in self.shape:
-            laid_out.sizes = [size or 0 for size in self.shape]
-        if laid_out and not laid_out.keeps_indices and must_stay_a_symbol(self.op):
+            graph.sizes[laid_out] = [size or 0 for size in self.shape]
+        if laid_out and not (laid_out.form and laid_out.form.map.is_identity) and must_stay_a_symbol(self.op):
             detail = "an affine op in a loop needs a size of its result as a symbol"
-            seen.note(laid_out, facts.Misread(self.op.name), self.op, detail)
+            graph.note(laid_out, facts.Misread(self.op.name), self.op, detail)
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.seen.node_at(self.source.ref if self.before.layout else self.result)
+        node = out.graph.node_at(self.source.ref if self.before.layout else self.result)
         if self.relation != "row-major" or not (node and node.form and out.moves(node)):
             return
         code, shape = out.before(self.op), self.shape
@@ -176,15 +174,15 @@ class Reinterpretation(Slice):
     def size(self, axis: int) -> Mixed | None:
         return self.sizes[axis] if axis < len(self.sizes) else None
 
-    def observe(self, seen: GraphBuilder) -> None:
-        source, result = self.nodes(seen)
-        seen.expose(source)
-        seen.expose(result)
+    def connect(self, graph: GraphBuilder) -> None:
+        source, result = self.nodes(graph)
+        graph.expose(source)
+        graph.expose(result)
         if result:
-            result.sizes = self.sizes
+            graph.sizes[result] = self.sizes
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.seen.node_at(self.result)
+        node = out.graph.node_at(self.result)
         if node and node.form and out.moves(node):
             self.reinterpret(
                 out, out.extents(self.op, node.form, [out.mixed(size) for size in self.sizes]), [1]

@@ -44,6 +44,7 @@ class Lines:
 class Origin:
     """Where a text came from: a section of the file at `base`, edited by each of `traces` in turn."""
 
+    path: str
     lines: Lines
     base: int
     traces: Sequence[Trace] = ()

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..syntax.ir import Op
+from ..groups.nodes import Remark
+from ..program.program import Program
 from ..syntax.splices import Splice
 
 
-class Remark(NamedTuple):
-    """What a rewrite did at an op, or why it did not."""
-
-    code: str
-    op: Op
-    detail: str
-
-
 class Outcome(NamedTuple):
-    splices: list[Splice]
-    remarks: list[Remark]
+    splices: Sequence[Splice]
+    remarks: Sequence[Remark]
+
+
+Pass = Callable[[Program], Outcome]

@@ -1,21 +1,25 @@
-"""Decide which bindings decomposition may change. Bindings that are linked change together or not at all."""
+"""Which bindings decomposition may change. It asks the same value-flow graph as normalization does."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
-from ..groups.builder import check_agreement
+from .. import facts
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node, Place, Tracking
+from ..groups.partition import Partition
 from ..program.program import Program
 from ..roles import flow
-from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Binding
 from ..syntax.types import FunctionType, Type
 from .type_rules import Splitter
 
 
 class Boundaries:
-    """A whole value can be rebuilt for any op, but a function value cannot: its type is kept everywhere."""
+    """A whole value can be rebuilt for any op, so only a phi changes as one, and not all that flows into it.
+
+    A function value cannot be rebuilt: if one keeps its type, that type is kept everywhere.
+    """
 
     def __init__(self, program: Program, split: Splitter) -> None:
         self.program = program
@@ -23,128 +27,85 @@ class Boundaries:
         roles = [role for op in program.ops if (role := program.role(op))]
         self.flows = [role for role in roles if isinstance(role, flow.Flow)]
         self.selects = [role for role in roles if isinstance(role, flow.Select)]
-        self.kept: dict[Binding, Op] = {}  # with the op that keeps each
-        self._kept_types: dict[object, Op] = {}
-        self._neighbours: dict[object, list[object]] = defaultdict(
-            list
-        )  # bindings, and keys of function types
-        self._pins: list[tuple[object, Op]] = []
+        builder = GraphBuilder(program, Tracking(self._has_rule, self._is_affected, self._inside))
+        for role in self.flows:
+            if any(self._is_affected(binding.type) for binding in role.bindings):
+                role.connect(builder)
+        for select in self.selects:
+            if self._is_function(select.refs[0].type):
+                select.connect(builder)
+        flow.connect_unknown_branches(builder)
+        self.graph = builder.finish()
+        self._nodes = {binding: node for binding, node in self.graph.bindings.items() if node}
         self.bindings = [
-            binding for role in self.flows for binding in role.bindings if self._is_affected(binding.type)
+            binding for role in self.flows for binding in role.bindings if binding in self._nodes
         ]
-        if self.bindings:
-            self._follow_links()
-            self._follow_function_values()
-            self._spread()
+        self._sets = Partition[object](self.graph.merges, self._function_types())
+        self._culprits = {self._sets[item]: place for item, place in reversed([*self._pins(builder)])}
+        edges = [role for role in self.flows if isinstance(role, flow.Function | flow.Call)]
+        self._at_edge = {self._sets[self._nodes.get(binding)] for role in edges for binding in role.bindings}
+
+    def culprit(self, binding: Binding) -> Place | None:
+        """The op that keeps the binding whole."""
+        return self._culprits.get(self._sets[self._nodes.get(binding)])
 
     def changes(self, binding: Binding) -> bool:
-        return binding not in self.kept and self._is_affected(binding.type)
+        rule = self.split(binding.type).rule
+        is_inner = rule and rule.boundaries_only and self._sets[self._nodes[binding]] not in self._at_edge
+        return not (is_inner or self.culprit(binding))
 
     def spell(self, type_: Type) -> list[str]:
         """What a type becomes in a binding that changes."""
         if (split := self.split(type_)).rule:
             return [leaf.type.text for leaf in split.leaves()]
-        if self._is_affected(type_) and type_.key not in self._kept_types:
+        if self._is_affected(type_) and self._sets[type_.key] not in self._culprits:
             return [type_.with_parts([self.spell(part) for part in type_.parts])]
         return [type_.text]
 
+    def _has_rule(self, type_: Type) -> bool:
+        return self.split(type_).rule is not None
+
+    def _inside(self, type_: Type) -> tuple[Type, ...]:
+        return type_.parts if isinstance(type_, FunctionType) and not self._has_rule(type_) else ()
+
+    def _is_function(self, type_: Type) -> bool:
+        """Whether it is a function type that has something to decompose."""
+        return any(map(self._is_affected, self._inside(type_)))
+
     def _is_affected(self, type_: Type) -> bool:
-        is_function = isinstance(type_, FunctionType)
-        return bool(self.split(type_).rule) or (is_function and any(map(self._is_affected, type_.parts)))
+        return self._has_rule(type_) or self._is_function(type_)
 
-    def _split_alike(self, first: Type, second: Type) -> bool:
-        """A rule sees spellings, and may know only one of two that mean the same."""
-        one, other = ((self._is_affected(type_), len(self.spell(type_))) for type_ in (first, second))
-        return one == other
+    def _function_types(self) -> Iterator[tuple[object, object]]:
+        for node in (position for whole in self.graph.nodes for position in whole.positions()):
+            if self._is_function(node.type):
+                yield from ((node.type.key, item) for item in (node, *filter(None, node.parts)))
 
-    def _connect(self, first: object, second: object) -> None:
-        self._neighbours[first].append(second)
-        self._neighbours[second].append(first)
-
-    def _pin(self, bindings: Iterable[Binding], culprit: Op) -> None:
-        self._pins += ((binding, culprit) for binding in bindings if self._is_affected(binding.type))
-
-    def _follow_links(self) -> None:
-        program = self.program
-        links = [link for role in self.flows for link in role.links(program)]
-        for link in (*links, *(link for op in program.ops for link in flow.unknown_branches(program, op))):
-            if isinstance(link, flow.Untraced):
-                self._pin(link.bindings, link.culprit)
-            elif any(binding and self._is_affected(binding.type) for binding in (*link.mine, *link.theirs)):
-                check_agreement(*link)
-                for mine, theirs in zip(link.mine, link.theirs, strict=True):
-                    if theirs:
-                        self._connect(mine, theirs)
-                        if not self._split_alike(mine.type, theirs.type):
-                            self._pin((mine, theirs), link.op)
-        for role in self.flows:
-            if role.is_fixed:
-                self._pin(role.bindings, role.op)
+    def _pins(self, builder: GraphBuilder) -> Iterator[tuple[object, Place]]:
+        graph, program = self.graph, self.program
+        for witness in graph.records.witnesses:
+            if isinstance(witness.fact, facts.EntersFrom | facts.LeavesTo):
+                yield witness.node, witness.place
+        for first, second in graph.merges:  # a rule may split two spellings of one type differently
+            if self._leaf_count(first) != self._leaf_count(second):
+                yield first, second.place
+        yield from ((bar.node, bar.node.place) for bar in graph.records.barriers if bar.source == "nowhere")
         for user, _, target in program.references:
-            if isinstance(function := program.role(target), flow.Function) and not isinstance(
-                program.role(user), flow.Call
-            ):
-                self._pin(function.bindings, user)
+            if not isinstance(program.role(user), flow.Call):
+                yield from ((node, graph.places(user)) for node in graph.signatures.get(target, ()))
+        for node in self._nodes.values():
+            yield from ((nested.key, node.place) for nested in _out_of_reach(node.type))
+        for value, node in graph.values.items():
+            for item in value.occurrences if self._is_function(node.type) else ():
+                if item not in builder.claimed:
+                    yield node, graph.places(item.op)
 
-    def _follow_function_values(self) -> None:
-        carried: set[Use | Value] = set()
-        typed: dict[Value, Type] = {}
+    def _leaf_count(self, node: Node) -> int:
+        return sum(1 for _ in self.split(node.type).leaves())
 
-        def carry(type_: Type, items: Iterable[Use | Value | None]) -> None:
-            for item in filter(None, items):
-                carried.add(item)
-                if value := item.value if isinstance(item, Use) else item:
-                    typed[value] = type_
 
-        for binding in self.bindings:
-            carry(binding.type, [*binding.values, *(entry.use for entry in binding.entries)])
-            if isinstance(binding.type, FunctionType):
-                self._connect(binding, binding.type.key)
-            self._pins += ((nested.key, binding.op) for nested in self._out_of_reach(binding.type))
-        for select in self.selects:
-            carry(select.refs[0].type, [*select.choices, *select.op.results])
-        for role in self.flows:
-            for whole in (whole for whole in role.wholes if whole.holder):
-                carry(whole.ref.type, [whole.holder])
-                for binding in (binding for binding in whole.bindings if self._is_affected(binding.type)):
-                    self._connect(binding, whole.ref.type.key)
-        for value, type_ in typed.items():
-            if isinstance(type_, FunctionType):
-                self._pins += ((type_.key, item.op) for item in value.occurrences if item not in carried)
-                for nested in (part for part in type_.parts if isinstance(part, FunctionType)):
-                    self._connect(type_.key, nested.key)
-
-    def _out_of_reach(self, type_: Type, inside: bool = False) -> Iterator[FunctionType]:
-        """Function types inside types that are not functions. Packing needs them as they are."""
-        if isinstance(type_, FunctionType) and inside:
-            yield type_
-        for part in type_.parts:
-            yield from self._out_of_reach(part, inside or not isinstance(type_, FunctionType))
-
-    def _spread(self) -> None:
-        at_boundary = {
-            binding
-            for role in self.flows
-            if isinstance(role, flow.Function | flow.Call)
-            for binding in role.bindings
-        }
-        reached = self._reach([(binding, binding.op) for binding in at_boundary])
-        for binding in self.bindings:
-            if binding not in reached and (rule := self.split(binding.type).rule) and rule.boundaries_only:
-                self.kept[binding] = binding.op
-        for node, culprit in self._reach(self._pins).items():
-            if isinstance(node, Binding):
-                self.kept[node] = culprit
-            else:
-                self._kept_types[node] = culprit
-
-    def _reach(self, starts: Sequence[tuple[object, Op]]) -> dict[object, Op]:
-        reached = dict(reversed(starts))
-        pending = list(reached)
-        while pending:
-            node = pending.pop()
-            for neighbour in self._neighbours.get(node, ()):
-                if neighbour not in reached:
-                    reached[neighbour] = reached[node]
-                    pending.append(neighbour)
-        return reached
+def _out_of_reach(type_: Type, inside: bool = False) -> Iterator[FunctionType]:
+    """Function types inside types that are not functions. Packing needs them as they are."""
+    if isinstance(type_, FunctionType) and inside:
+        yield type_
+    for part in type_.parts:
+        yield from _out_of_reach(part, inside or not isinstance(type_, FunctionType))

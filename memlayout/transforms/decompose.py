@@ -11,7 +11,8 @@ from ..editing.one_to_n import Expansion, OneToN
 from ..editing.op_builder import OpBuilder, Operand
 from ..editing.patch import Patch
 from ..errors import SourceError
-from ..program import expansion
+from ..groups.nodes import Remark
+from ..program import alias_limits
 from ..program.program import Program
 from ..program.validity import must_not_be_a_dimension, must_stay_a_symbol
 from ..roles.flow import Function, Select
@@ -19,14 +20,14 @@ from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import repeats_a_group
 from ..syntax.lists import Binding
 from ..syntax.types import FunctionType, spell_function
-from . import Outcome, Remark, packing
+from . import Outcome, packing
 from .boundaries import Boundaries
 from .packing import Item
 from .type_rules import Split, Splitter, TypeRule
 
 
 def decompose(program: Program, rules: Sequence[TypeRule]) -> Outcome:
-    expansion.check(program, lambda type_: bool(type_.parts))
+    alias_limits.check(program, lambda type_: bool(type_.parts))
     return _Decomposer(program, Splitter(program.types, rules)).run()
 
 
@@ -45,8 +46,9 @@ class _Decomposer:
         self.split = split
         self.patch = Patch(program)
         self.boundaries = Boundaries(program, split)
-        self.widened = {
-            binding: self._widen(binding)
+        self.places = self.boundaries.graph.places
+        self.expanded = {
+            binding: self._expand(binding)
             for binding in self.boundaries.bindings
             if self.boundaries.changes(binding)
         }
@@ -59,14 +61,14 @@ class _Decomposer:
         self.gone: dict[Op, None] = {}
         self.consumed: set[Use] = set()  # uses that take the parts and not the whole
 
-    def _widen(self, binding: Binding) -> Expansion:
+    def _expand(self, binding: Binding) -> Expansion:
         types = self.boundaries.spell(binding.type)
         return Expansion(
             types, [""] if len(types) == 1 else [f"_{n}" for n in range(len(types))], share_attributes=True
         )
 
     def run(self) -> Outcome:
-        one_to_n = OneToN(self.patch, self.widened)
+        one_to_n = OneToN(self.patch, self.expanded)
         for role in self.boundaries.flows:
             one_to_n.name_values(role.op, role.bindings)
         self._learn_types(one_to_n)
@@ -78,7 +80,7 @@ class _Decomposer:
         for role in self.boundaries.flows:
             one_to_n.edit(role.listings, role.counts, self._operands)
             for whole in role.wholes:
-                if whole.respelled and any(binding in self.widened for binding in whole.bindings):
+                if whole.respelled and any(binding in self.expanded for binding in whole.bindings):
                     self.patch.respell(
                         whole.ref[1:], whole.ref.type.with_parts(list(map(self._types, whole.bindings)))
                     )
@@ -92,32 +94,29 @@ class _Decomposer:
         return Outcome(self.patch.finish(), self.remarks)
 
     def _types(self, binding: Binding) -> Sequence[str]:
-        return self.widened[binding].types if binding in self.widened else [binding.type.text]
+        return self.expanded[binding].types if binding in self.expanded else [binding.type.text]
 
     def _remark_on(self, function: Function) -> None:
         name = f"@{self.program.name_of(function.op)}"
-        if any(binding in self.widened for binding in function.bindings):
+        if any(binding in self.expanded for binding in function.bindings):
             lists = (
                 [text for binding in bindings for text in self._types(binding)]
                 for bindings in (function.parameters, function.results)
             )
-            self.remarks.append(Remark("ML401", function.op, f"{name} becomes {spell_function(*lists)}"))
-        kept = {
-            self.boundaries.kept[binding]: binding
-            for binding in function.bindings
-            if binding in self.boundaries.kept
-        }
-        for culprit, binding in kept.items():
             self.remarks.append(
-                Remark("ML403", culprit, f"{name} keeps {binding.type.text} whole, because of {culprit.name}")
+                Remark("ML401", self.places(function.op), f"{name} becomes {spell_function(*lists)}")
             )
+        for culprit, binding in {self.boundaries.culprit(one): one for one in function.bindings}.items():
+            if culprit:
+                why = f"{name} keeps {binding.type.text} whole, because of {culprit.op}"
+                self.remarks.append(Remark("ML403", culprit, why))
 
     def _learn_types(self, one_to_n: OneToN) -> None:
         for binding in self.boundaries.bindings:
             if (split := self.split(binding.type)).rule:
                 uses = [entry.use for entry in binding.entries if entry.use]
                 self._learn(split, binding.op, [*binding.values, *(use.value for use in uses)])
-                if binding in self.widened:
+                if binding in self.expanded:
                     self.consumed.update(uses)
                     self.replaced |= {
                         value: packing.nest(split, iter(one_to_n.names[value])) for value in binding.values
@@ -242,7 +241,9 @@ class _Decomposer:
             if (key := (use.op, value)) not in rebuilt:
                 rebuilt[key] = self._whole(value, self.splits.get(value), use, wanted)
                 if isinstance(self._resolve(value), list):
-                    self.remarks.append(Remark("ML402", use.op, f"{use.op.name} needs {value.name} whole"))
+                    self.remarks.append(
+                        Remark("ML402", self.places(use.op), f"{use.op.name} needs {value.name} whole")
+                    )
             if value in self.replaced:
                 whole = Operand(rebuilt[key], self.part_types.get(value) or self.splits[value].type.text)
                 self.patch.redirect(use, self.patch.usable_at(use, whole))

@@ -4,31 +4,33 @@ from __future__ import annotations
 
 from ..editing.op_builder import Operand
 from ..editing.patch import Patch
+from ..groups.nodes import Remark
+from ..groups.places import Places
 from ..program.program import Program
-from ..roles.role import Folding
+from ..roles.role import Folding, role_of
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
-from . import Outcome, Remark
+from . import Outcome
 
 
 def fold(program: Program) -> Outcome:
     foldings: dict[Value, Folding] = {}
     types: dict[Value, Memref] = {}
     for op in program.ops:
-        role = program.role(op) if op.mentions and len(op.results) == 1 else None
+        role = role_of(program, op) if op.mentions and len(op.results) == 1 else None
         if role and (folding := role.fold(program, types)):
             foldings[op.results[0]], types[op.results[0]] = folding, folding.new
     taken = {typed.use: typed for folding in foldings.values() for typed in folding.takes}
 
     def takes_directly(use: Use) -> Typed | None:
-        role = program.role(use.op)
+        role = role_of(program, use.op)
         allowed = role.sharpened(types) if role else ()
         return taken.get(use) or next((typed for typed in allowed if typed.use is use), None)
 
-    patch, remarks = Patch(program), []
+    patch, places, remarks = Patch(program), Places(program), []
     for value, (old, new, _, _) in foldings.items():
-        remarks.append(Remark("ML411", value.op, f"{value.name} becomes {new.text}"))
+        remarks.append(Remark("ML411", places(value.op), f"{value.name} becomes {new.text}"))
         if new.key == old.type.key:
             continue
         patch.respell(old[1:], new.text)
@@ -44,7 +46,7 @@ def fold(program: Program) -> Outcome:
             for use in needy:
                 patch.redirect(use, cast)
                 remarks.append(
-                    Remark("ML412", use.op, f"{use.op.name} needs {value.name} as {old.type.text}")
+                    Remark("ML412", places(use.op), f"{use.op.name} needs {value.name} as {old.type.text}")
                 )
     for folding in foldings.values():
         folding.edit_operands(patch)

@@ -1,0 +1,164 @@
+"""Walk a program and build its value-flow graph. Whatever no role claims pins its group."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from .. import facts
+from ..facts import GroupFact, TraitName
+from ..groups.builder import GraphBuilder
+from ..groups.graph import Graph
+from ..groups.nodes import LAYOUTS, Node, Remark, node_tree
+from ..program import alias_limits
+from ..program.program import Program
+from ..roles import flow, undescribed
+from ..roles.globals import GlobalUse
+from ..roles.role import Role, role_of
+from ..syntax.ir import LABEL, Op, Use, Value
+
+
+class Connected(NamedTuple):
+    graph: Graph
+    described: Mapping[Op, TraitName]  # the ops that touch a layout and have a role
+    roles: Sequence[Role]  # theirs, except the disposable ones
+    remarks: Sequence[Remark]
+
+
+def connect(program: Program) -> Connected:
+    graph = GraphBuilder(program)
+    visited, roles = _visit(graph)
+    described = {op: trait for op, trait in visited.items() if trait}
+    _note_references(graph, {op: _unknown_buffers(graph, op) for op, trait in visited.items() if not trait})
+    for role in roles:
+        if isinstance(role, undescribed.Normalizable):
+            role.connect_late(graph)
+    _note_unclaimed(graph)
+    _note_shadowed(graph)
+    remarks = tuple(_note_unspelled(graph, list(described)))
+    return Connected(graph.finish(), described, tuple(roles), remarks)
+
+
+def _visit(graph: GraphBuilder) -> tuple[dict[Op, TraitName | None], list[Role]]:
+    """Connect each op that spells a layout, or that touches a value or symbol that has one."""
+    program = graph.program
+    alias_limits.check(program, lambda type_: type_.has_layout)
+    type_at = program.types.type_at
+    pending = [op for op in program.ops for start in op.mentions if type_at(start).has_layout]
+    pending += program.users_of_layouts()
+    visited: dict[Op, TraitName | None] = {}
+    roles: list[Role] = []
+    # In the order of the text, so that a view with a plain type is known as one before its uses are.
+    queued = {op.start: op for op in pending}
+    starts = sorted(queued)
+    while starts:
+        op = queued[heappop(starts)]
+        role = role_of(program, op)
+        visited[op] = role.trait if role else None
+        if role and role.trait:
+            role.connect(graph)
+            roles += [] if role.is_disposable else [role]
+        else:
+            undescribed.learn_types(graph, op)
+        while graph.new_values:
+            for item in graph.new_values.pop().occurrences:
+                if item.op.start not in queued:
+                    queued[item.op.start] = item.op
+                    heappush(starts, item.op.start)
+    flow.connect_unknown_branches(graph)
+    return visited, roles
+
+
+def _note_unclaimed(graph: GraphBuilder) -> None:
+    for value, node in graph.values.items():
+        for item in value.occurrences:
+            if item not in graph.claimed:
+                graph.note_all(node, *_unclaimed(graph.program, item))
+
+
+def _unclaimed(program: Program, item: Value | Use) -> tuple[GroupFact, Op, str]:
+    op = item.op
+    if isinstance(item, Value) and item.start >= op.name_start:  # a region's argument
+        owner = (op.parent if op.name == LABEL else op) or op
+        return facts.EntersFrom(owner.name), owner, ""
+    role = role_of(program, op)
+    if (misreading := program.misreading(op)) or (role and role.trait):
+        return facts.Misread(op.name), op, misreading or f"{item.name} is in a place that is not described"
+    if isinstance(item, Value):
+        return facts.MadeBy(op.name), op, ""
+    is_subscripted = undescribed.SUBSCRIPT.match(program.text, item.end)
+    return (facts.SubscriptedBy if is_subscripted else facts.UsedBy)(op.name), op, ""
+
+
+def _note_shadowed(graph: GraphBuilder) -> None:
+    """A rewrite repeats a view's or a size's operands at the uses, where their names must mean the same."""
+    for use in (use for value in graph.program.module.shadowed for use in value.uses):
+        for node in filter(None, map(graph.values.get, use.op.results)):
+            is_view = node in graph.folded or node in graph.same_sizes
+            if is_view or any(size is use for size in graph.sizes.get(node, ())):
+                detail = f"a region above it defines another {use.name}, so rename one of them"
+                graph.note(node, facts.Misread(use.op.name), use.op, detail)
+
+
+def _note_unspelled(graph: GraphBuilder, ops: list[Op]) -> Iterator[Remark]:
+    """Pin the ops that spell a layout which their role did not claim. Yields those in attributes instead."""
+    program, starts = graph.program, sorted(graph.spellings)
+    for op in (op for op in ops if not all(map(graph.spellings.__contains__, op.mentions))):
+        in_code = set(undescribed.outside_attributes(program, op))
+        for ref in program.mentions(op):
+            index = bisect_right(starts, ref.start) - 1
+            if index >= 0 and ref.end <= program.types.ref_at(starts[index]).end:
+                continue
+            if ref not in in_code:
+                yield Remark(
+                    "ML305", graph.places(op), f"{ref.type.text} is in an attribute, which stays as it is"
+                )
+                continue
+            for node in (graph.new_node(ref.type, op, ref[1:]), *undescribed.touched_buffers(graph, op)):
+                graph.note_all(
+                    node, facts.Misread(op.name), op, f"{ref.type.text} is in a place that is not described"
+                )
+
+
+def _unknown_buffers(graph: GraphBuilder, op: Op) -> list[Node]:
+    """An unknown op's buffers, with one more for each type that it spells and no value is known to have."""
+    buffers = undescribed.touched_buffers(graph, op)
+    known = {buffer.type.key for buffer in buffers}
+    for ref in graph.program.mentions(op):
+        spelled = node_tree(LAYOUTS, ref.type, graph.places(op), ref[1:], None).buffers()
+        if any(buffer.type.key not in known for buffer in spelled):
+            node = graph.new_node(ref.type, op, ref[1:])
+            misread = graph.program.misreading(op)
+            graph.note_all(
+                node, facts.Misread(op.name) if misread else facts.MadeBy(op.name), op, misread or ""
+            )
+            buffers += node.buffers()
+            known |= {buffer.type.key for buffer in node.buffers()}
+    return buffers
+
+
+def _note_references(graph: GraphBuilder, unknown: dict[Op, list[Node]]) -> None:
+    for user, _, target in graph.program.references:
+        if not (signature := graph.signatures.get(target)):
+            if target.mentions:
+                undescribed.note_reference(graph, user, target)
+            continue
+        role = graph.program.role(user)
+        if isinstance(role, flow.Call | GlobalUse):
+            continue
+        own = role.buffers(graph) if isinstance(role, undescribed.Normalizable) else unknown.get(user, [])
+        # With no type in sight, any value that it takes or gives may be one of the buffers.
+        is_untyped = (
+            not own and (user.uses or user.results) and undescribed.spells_no_type(graph.program, user)
+        )
+        for buffer in signature:
+            if is_untyped:
+                graph.note(buffer, facts.LeavesTo(user.name), user)
+            if misreading := graph.program.misreading(user):
+                graph.note(buffer, facts.Misread(user.name), user, misreading)
+            graph.note(buffer, facts.NamedBy(user.name, "function" if target.is_function else "global"), user)
+            graph.expose(buffer)
+            graph.bar(buffer, "nowhere", f"{user.name} names the function that would carry it")
+            graph.join([buffer, *own])  # the op may be a call of its own kind

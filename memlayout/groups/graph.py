@@ -1,0 +1,76 @@
+"""The value-flow graph of one module: which values change together, and where they meet.
+
+Nodes in a *group* are rewritten together or not at all. Nodes in a *phi* are also one position of a
+signature, loop or branch, so a value that travels beside one travels beside all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..layout.affine import Expr
+from ..layout.shape import Form
+from ..program.program import Mixed
+from ..syntax.ir import Op, Use, Value
+from ..syntax.lists import Binding, Typed, TypeRef
+from .nodes import Node
+from .places import Places
+from .records import Records
+from .sizes import SizeOrigins
+
+
+@dataclass(frozen=True)
+class FoldedSubview:
+    """A subview that is folded into its accesses. Its lists have one item per axis of `source`."""
+
+    source: Node
+    operand: Typed
+    offsets: Sequence[Mixed]
+    strides: Sequence[Mixed]
+    kept: Sequence[int]  # the axes of `source` that the view still has
+    base: Node  # the buffer that the chain of subviews looks into
+    depth: int  # how many subviews lie between it and `base`
+    is_affine: bool  # its offsets and strides, and those of its sources, fit in an affine subscript
+
+    def to_source(
+        self, indices: Sequence[Expr], operand: Callable[[Mixed], Expr], scale: Callable[[Expr, Expr], Expr]
+    ) -> list[Expr]:
+        located = [operand(offset) for offset in self.offsets]
+        for axis, index in zip(self.kept, indices, strict=True):
+            located[axis] += scale(index, operand(self.strides[axis]))
+        return located
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    places: Places
+    nodes: Sequence[Node]  # without their parts
+    values: Mapping[Value, Node]
+    value_of: Mapping[Node, Value]
+    bindings: Mapping[Binding, Node | None]
+    spellings: Mapping[int, Node]  # by the offset of the type
+    signatures: Mapping[Op, Sequence[Node]]  # the buffers in the type of a function or a global
+    merges: Sequence[tuple[Node, Node]]  # both are in one phi
+    flows: Sequence[tuple[Node | None, Node]]  # a value into a phi; None only says that the phi can grow
+    folded: Mapping[Node, FoldedSubview]
+    sizes: Mapping[Node, Sequence[Mixed]]  # logical sizes, where the defining op has them
+    size_origins: SizeOrigins
+    records: Records
+
+    def node_at(self, ref: TypeRef) -> Node | None:
+        return self.spellings.get(ref.start)
+
+    def node_of(self, use: Use) -> Node | None:
+        return self.values.get(use.value) if use.value else None
+
+    def base(self, node: Node) -> Node:
+        return self.folded[node].base if node in self.folded else node
+
+    def form(self, node: Node | None) -> Form | None:
+        """The identity form that the node itself would get. A folded subview gets none."""
+        return None if node is None or node in self.folded else node.form
+
+    def keeps_indices(self, node: Node) -> bool:
+        """Whether its layout is only another spelling of the identity, as `strided<[1]>` is."""
+        return (form := self.form(node)) is not None and form.map.is_identity

@@ -1,0 +1,29 @@
+"""Turns ops into places that can outlive them."""
+
+from __future__ import annotations
+
+from ..program.program import Program
+from ..syntax.ir import Op
+from .nodes import Place, Symbol, Unit
+
+
+class Places:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.unit = Unit()
+        self.symbols = {
+            op: Symbol(self.unit, name.path[0], self._modules(op), (op.start, op.end), name[1:])
+            for op, name in program.symbols.items()
+        }
+
+    def _modules(self, op: Op) -> tuple[str, ...]:
+        names = []
+        while parent := op.parent:
+            names += [self.program.name_of(parent)] if parent in self.program.symbols else []
+            op = parent
+        return tuple(reversed(names))
+
+    def __call__(self, op: Op) -> Place:
+        symbols = self.symbols
+        function = symbols.get(op.function) if op.function else None
+        return Place(self.unit, op.name, op.head, function, symbols[op].name if op in symbols else op.name)

@@ -1,0 +1,56 @@
+"""All that the rules and the reports need to know about one module. It holds no op."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..facts import Fact, GroupFact
+from ..syntax.lexical import Span
+from .nodes import Node, Place, Remark, Symbol, Unit, Witness
+from .sizes import Barrier, Need, SizeOrigins
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Group:
+    """Values that must keep one type, in the order of the text."""
+
+    nodes: Sequence[Node]
+    witnesses: Mapping[GroupFact, Sequence[Witness]]
+    facts: frozenset[Fact]  # those of `witnesses`, the traits of the ops in them, and the options
+    is_exposed: bool  # code that we cannot see may own or read the gaps between its elements
+
+
+class Call(NamedTuple):
+    """`caller` calls `callee`, or takes its address."""
+
+    caller: Symbol
+    callee: Symbol
+    span: Span
+
+
+class Signature(NamedTuple):
+    """The buffers in the type of a function or a global."""
+
+    place: Place
+    buffers: Sequence[Node]
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    unit: Unit
+    buffers: Sequence[Node]  # in the order of the text, which another reading of the same text repeats
+    names: Mapping[Node, str]  # of the buffers that are no value: results, declared arguments and globals
+    groups: Sequence[Group]
+    folded: Set[Node]
+    functions: Sequence[Symbol]
+    calls: Sequence[Call]
+    signatures: Mapping[Symbol, Signature]
+    remarks: Sequence[Remark]
+    # The part of the graph along which values may travel beside a buffer.
+    merges: Sequence[tuple[Node, Node]]
+    flows: Sequence[tuple[Node | None, Node]]
+    size_origins: SizeOrigins
+    barriers: Sequence[Barrier]
+    needs: Sequence[Need]
