@@ -11,7 +11,7 @@ from .version import VERSION as __version__
 if TYPE_CHECKING:
     from .api import analyze, decompose_types, fold_shapes, normalize
     from .config import Config
-    from .editing.op_builder import Operand
+    from .editing.operands import Operand
     from .errors import InputError
     from .results import (
         Analysis,

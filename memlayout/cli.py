@@ -43,7 +43,7 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     add(
         "--pass-sizes",
         action=switch,
-        help="let public functions and declarations gain lost sizes as arguments",
+        help="let public functions and declarations gain lost sizes, offsets and strides as arguments",
     )
     add(
         "--externals",
@@ -57,6 +57,16 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         metavar="GLOB",
         help="an op that needs only new types; repeatable",
     )
+    add(
+        "--remove-views",
+        action=switch,
+        help="write uses of strided views on their bases, across calls and loops",
+    )
+    add(
+        "--assume-contiguous",
+        action=switch,
+        help="with --remove-views, take run-time strides of public functions and declarations as a plain buffer's",
+    )
     add("--decompose-tuples", action=switch, help="first split tuples into their leaves")
     add("--tuple-ops", type=_op_pair, metavar="MAKE,GET", help="the ops that make a tuple and get an element")
     add("--fold-shapes", action=switch, help="first move constant sizes, offsets and strides into types")
@@ -64,6 +74,12 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     add("--split-input-file", action=switch, help="treat each '// -----' section as a module of its own")
     add(
         "-split-input-file", action="store_const", const=True, dest="split_input_file", help=argparse.SUPPRESS
+    )
+    add(
+        "--llvm-version",
+        type=int,
+        metavar="N",
+        help="spell new ops for this LLVM release, whatever the input shows",
     )
     add("--config", metavar="FILE", help="use this instead of the nearest memlayout.toml")
     add(

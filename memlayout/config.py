@@ -41,6 +41,9 @@ class Config:
     tuple_ops: tuple[str, str] | None = None
     fold_shapes: bool = False
     normalize: bool = True
+    remove_views: bool = False
+    assume_contiguous: bool = False
+    llvm_version: int | None = None
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -48,6 +51,8 @@ class Config:
                 raise _bad_value(option.name, "true or false")
         if self.externals not in ("assume", "keep"):
             raise _bad_value("externals", '"assume" or "keep"')
+        if self.llvm_version is not None and (type(self.llvm_version) is not int or self.llvm_version < 15):
+            raise _bad_value("llvm_version", "the number of an LLVM release, from 15 up")
         if not _is_name_list(self.normalizable_ops):
             raise _bad_value("normalizable_ops", 'a list of op names, such as ["acme.*"]')
         indexed = self.indexed_ops

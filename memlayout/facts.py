@@ -33,7 +33,7 @@ class Trait(Fact):
 class Option(Fact):
     """The user asked for this."""
 
-    name: Literal["selective", "pass-sizes", "keep-externals"]
+    name: Literal["selective", "pass-sizes", "keep-externals", "remove-views", "assume-contiguous"]
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class Spans(GroupFact):
 
 @dataclass(frozen=True)
 class Composed(GroupFact):
-    """Composing the layout into this linalg op's indexing maps gives such an op."""
+    """This linalg op can be written on the new shape, as a linalg op or as loops, or it cannot."""
 
     op: str
     outcome: Literal["valid", "invalid"]
@@ -174,6 +174,48 @@ class Initializer(GroupFact):
     """The group's global has such an initial value."""
 
     form: Literal["elements", "opaque", "colliding", "oversized"]
+
+
+@dataclass(frozen=True)
+class View(GroupFact):
+    """Under `--remove-views`: the group is a view that an op makes, or a phi that views flow into."""
+
+
+@dataclass(frozen=True)
+class Phi(GroupFact):
+    """The view is a parameter, a result, a loop-carried value, a block argument or a select."""
+
+
+@dataclass(frozen=True)
+class AtEdge(GroupFact):
+    """The phi is in the signature of a public function or a declaration."""
+
+
+@dataclass(frozen=True)
+class Source(GroupFact):
+    """A view flows into the phi: one with the identity's strides, a part of a base's axes, or any other."""
+
+    kind: Literal["identity", "window", "strided"]
+
+
+@dataclass(frozen=True)
+class SourcesDiffer(GroupFact):
+    """Two of the phi's sources have bases of different ranks, or run along different axes of them."""
+
+
+@dataclass(frozen=True)
+class ViewUse(GroupFact):
+    """This op takes the view, and can be written on its base only for some maps, or for none."""
+
+    op: str
+    outcome: Literal["fits", "needs the view"]
+
+
+@dataclass(frozen=True)
+class TiedTo(GroupFact):
+    """A value that stays is where one of its values comes from, or is made from one of them."""
+
+    end: Literal["source", "user"]
 
 
 @dataclass(frozen=True)

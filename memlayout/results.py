@@ -56,6 +56,7 @@ class Buffer:
     map: str | None  # the layout as an affine map, if it has an identity form
     padding_bytes: int | None  # None if a size or the element's width is not known
     codes: tuple[str, ...]  # why it stays
+    form: Literal["plain", "window", "flat"] | None = None  # in which a view travels where its sources meet
 
 
 @dataclass(frozen=True, slots=True)

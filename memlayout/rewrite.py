@@ -7,7 +7,7 @@ from functools import partial
 
 from .analysis.extract import Extraction
 from .editing.conversion import Conversion
-from .editing.op_builder import OpBuilder, Operand
+from .editing.operands import Operand
 from .groups.fates import Fate
 from .groups.nodes import Node
 from .roles.flow import Flow, Select
@@ -23,7 +23,9 @@ def rewrite(extraction: Extraction, fates: Sequence[Fate]) -> list[Splice]:
     graph = extraction.graph
     out = Conversion(graph, extraction.plans, dict(zip(extraction.summary.buffers, fates, strict=True)))
     _name_new_arguments_and_results(out, extraction.roles)
-    for role in (role_of(out.program, op) for op in extraction.described):
+    for kept in extraction.roles:
+        kept.prepare(out)
+    for role in (role_of(out.program, op) for op in sorted(extraction.described, key=lambda op: op.start)):
         if isinstance(role, Flow):
             _rewrite_lists(out, role)
         elif isinstance(role, Select):
@@ -50,23 +52,38 @@ def _rewrite_lists(out: Conversion, flow: Flow) -> None:
 def _passed(out: Conversion, use: Use, binding: Binding) -> list[str]:
     phi = out.graph.bindings[binding]
     assert phi
-    return [out.name(use), *_companions(out, use, phi, out.before(use.op))]
+    return _as_several(out, use, phi)
 
 
-def _companions(out: Conversion, use: Use, phi: Node, code: OpBuilder) -> list[str]:
-    node = out.graph.node_of(use)
+def _as_several(out: Conversion, use: Use, phi: Node) -> list[str]:
+    """What a value passes into a phi: a buffer, and the indices that travel beside it."""
+    node, fate, code = out.graph.node_of(use), out.fate(phi), out.before(use.op)
     assert node
-    return [code.value(out.size(node, axis, code)) for axis in out.fate(phi).sizes]
+    if fate.form:
+        return out.views.passed(out.views.resolve(node), fate.form, code)
+    if node not in out.graph.views:
+        return [out.name(use), *(code.value(out.size(node, axis, code)) for axis in fate.sizes)]
+    # A view meets static strides that are normalized, so it passes its memory in that shape.
+    view = out.views.resolve(node)
+    assert phi.form
+    sizes = out.views.sizes(view, code)
+    if phi.form.map.is_identity:
+        buffer = out.views.plain(view, phi.form.physical, code)
+    else:
+        buffer = out.views.reshaped(view, phi.form.physical, out.extents(use.op, phi.form, sizes), code)
+    return [buffer.name, *(code.value(sizes[axis]) for axis in fate.sizes)]
 
 
 def _rewrite_select(out: Conversion, select: Select) -> None:
     """Each index that travels beside the result is chosen by a select of its own."""
-    result = out.graph.values.get(select.op.results[0]) if select.op.results else None
-    if not (result and out.companions(result)):
+    result = out.graph.node_at(select.refs[0])
+    if not (result and out.goes(result)):
         return
+    sides = [_as_several(out, choice, result) for choice in select.choices]
+    for choice, side in zip(select.choices, sides, strict=True):
+        out.redirect(choice, side.pop(0))
     code = out.after(select.op)
-    sides = [_companions(out, choice, result, code) for choice in select.choices]
-    for name, chosen, other in zip(out.companion_names(result), *sides, strict=True):
+    for name, chosen, other in zip(out.companion_names(result), *sides, strict=True) if result.name else ():
         code.select(out.name(select.condition), chosen, other, Operand(name, "index"))
         code.name_last(name)
 

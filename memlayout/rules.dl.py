@@ -19,7 +19,9 @@ rewritable(Op) <= trait(Op, "indexed")
 # symbolic-map: the shape would depend on a value that the type does not carry.
 formless(G, "ML201") <= layout_has(G, "symbol")
 # run-time-strides: no static index formula finds the elements.
-formless(G, "ML202") <= layout_has(G, "run-time stride")
+formless(G, "ML202") <= layout_has(G, "run-time stride") & ~option("remove-views")
+# base-out-of-sight: it is a view, but not of any buffer that the module shows.
+formless(G, "ML208") <= layout_has(G, "run-time stride") & option("remove-views")
 # negative-index: an identity buffer has no element below index 0.
 formless(G, "ML203") <= layout_has(G, "negative index")
 # too-large: the new shape cannot be written as a type.
@@ -50,7 +52,7 @@ stranded(G, "ML104") <= cast(G, "result", Relation) & (Relation != "same map") &
 # --- Uses that cannot be rewritten. ---
 
 # unknown-user: the op may depend on the rank or on the order of the elements.
-obstructed(G, "ML101") <= used_by(G, Op) & ~rewritable(Op)
+obstructed(G, "ML101") <= used_by(G, Op) & ~rewritable(Op) & ~view(G)
 # untraced-exit: whatever receives the value would still expect the old type.
 obstructed(G, "ML112") <= leaves_to(G, Op)
 # named-global: the op may read the global's elements by position.
@@ -76,14 +78,41 @@ obstructed(G, "ML110") <= initializer(G, Form) & (Form != "elements")
 # misread-op: what is not understood is not rewritten.
 obstructed(G, "ML111") <= misread(G, Op)
 # unexplained-subscripts: new types alone would leave the subscripts pointing elsewhere.
-obstructed(G, "ML113") <= subscripted_by(G, Op)
+obstructed(G, "ML113") <= subscripted_by(G, Op) & ~view(G)
 # likely-subscripts: generic syntax spells a load or a store this way.
-obstructed(G, "ML113") <= given_indices(G, Op) & ~rewritable(Op)
+obstructed(G, "ML113") <= given_indices(G, Op) & ~rewritable(Op) & ~view(G)
+# needs-the-view: only an op whose meaning is known can be given the base in place of the view.
+obstructed(G, "ML114") <= view_use(G, Op, Outcome) & (Outcome != "fits")
+
+# --- The form in which a view travels where sources meet: the first that fits them all ---
+
+# real-window: the plain type cannot say where such a source starts, or how far apart its elements are.
+needs_base(G) <= source(G, Kind) & (Kind != "identity")
+# strided-source: it is no part of a base's own axes.
+needs_strides(G) <= source(G, Kind) & (Kind != "identity") & (Kind != "window")
+# bases-differ: no one base type and choice of axes serves all sources.
+needs_strides(G) <= sources_differ(G)
+# plain-form: every source is a plain buffer, or has the strides of one.
+form(G, "plain") <= phi(G) & ~needs_base(G) & ~at_edge(G)
+# window-form: the base travels, with the offsets, sizes and steps that differ between sources.
+form(G, "window") <= needs_base(G) & ~needs_strides(G) & ~at_edge(G)
+# flat-form: the base travels as one axis, with the offset, sizes and strides that differ.
+form(G, "flat") <= needs_strides(G) & needs_base(G) & ~at_edge(G)
+# assumed-contiguous: the user vouches for unseen code, and nothing in sight shows a window.
+contiguous(G) <= at_edge(G) & option("assume-contiguous") & ~needs_base(G)
+# plain-at-edge: so the other side passes and expects a whole plain buffer.
+form(G, "plain") <= contiguous(G)
+# flat-at-edge: the user lets the signature gain what its type leaves open.
+form(G, "flat") <= at_edge(G) & option("pass-sizes") & ~contiguous(G)
+# any-form: one form is enough.
+has_form(G) <= form(G, Form)
+# unseen-side: code that is not given passes or expects run-time strides.
+stranded(G, "ML207") <= phi(G) & ~has_form(G)
 
 # --- Functions that are left whole ---
 
 # blocks-function: as in mlir-opt, a function is rewritten whole or not at all.
-blocks(G, Code) <= obstructed(G, Code) & holds(G, Origin) & ~lacks_form(G) & ~option("selective")
+blocks(G, Code) <= obstructed(G, Code) & holds(G, Origin) & ~lacks_form(G) & ~view(G) & ~option("selective")
 # blocked-by-own-op: the op that blocks is in this function.
 left_whole(F) <= has_blocking_op(F, Code)
 # blocked-by-calls: as in mlir-opt, blocking spreads to callers and callees.
@@ -97,9 +126,11 @@ pinned(G) <= formless(G, Code)
 pinned(G) <= stranded(G, Code)
 # pinned-by-use: a group is rewritten whole, and one of its uses cannot be.
 pinned(G) <= obstructed(G, Code)
+# pinned-by-view: a view that stays needs its source as it is, and a source that stays has no plain base.
+pinned(G) <= tied_to(G, End)
 # held-by-call-graph: only a blocked function keeps it, so --selective would free it.
-held(G) <= in_blocked_function(G) & ~pinned(G)
-# nothing-in-the-way: it has an identity form, and every source and use can be rewritten.
+held(G) <= in_blocked_function(G) & ~pinned(G) & ~view(G)
+# nothing-in-the-way: it has a type to change to, and every source and use can be rewritten.
 normalizable(G) <= group(G) & ~pinned(G) & ~held(G)
 
 # --- Each function's status ---
@@ -142,3 +173,5 @@ noted(G, "ML302") <= layout_has(G, "shared elements") & normalizable(G)
 noted(G, "ML303") <= named_by(G, Op, "function") & normalizable(G)
 # assumed-indices: the op is declared to need only new types, so its indices stay as they are.
 noted(G, "ML306") <= given_indices(G, Op) & normalizable(G)
+# contiguous-on-trust: nothing checks that the other side really passes a whole buffer.
+noted(G, "ML307") <= contiguous(G) & normalizable(G)

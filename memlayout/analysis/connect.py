@@ -8,6 +8,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from .. import facts
+from ..errors import SourceError
 from ..facts import GroupFact, TraitName
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
@@ -27,8 +28,8 @@ class Connected(NamedTuple):
     remarks: Sequence[Remark]
 
 
-def connect(program: Program) -> Connected:
-    graph = GraphBuilder(program)
+def connect(program: Program, removes_views: bool) -> Connected:
+    graph = GraphBuilder(program, removes_views=removes_views)
     visited, roles = _visit(graph)
     described = {op: trait for op, trait in visited.items() if trait}
     _note_references(graph, {op: _unknown_buffers(graph, op) for op, trait in visited.items() if not trait})
@@ -37,6 +38,7 @@ def connect(program: Program) -> Connected:
             role.connect_late(graph)
     _note_unclaimed(graph)
     _note_shadowed(graph)
+    _refuse_cyclic_views(graph)
     remarks = tuple(_note_unspelled(graph, list(described)))
     return Connected(graph.finish(), described, tuple(roles), remarks)
 
@@ -162,3 +164,14 @@ def _note_references(graph: GraphBuilder, unknown: dict[Op, list[Node]]) -> None
             graph.expose(buffer)
             graph.bar(buffer, "nowhere", f"{user.name} names the function that would carry it")
             graph.join([buffer, *own])  # the op may be a call of its own kind
+
+
+def _refuse_cyclic_views(graph: GraphBuilder) -> None:
+    reached: dict[Node, Node] = {}  # each view, with the one from which it was first reached
+    for start in graph.made:
+        node: object = start
+        while isinstance(node, Node) and node in graph.made and node not in reached:
+            reached[node] = start
+            node = graph.steps[graph.made[node]].source
+        if isinstance(node, Node) and reached.get(node) is start:
+            raise SourceError(graph.made[node].start, "the view is a view of itself")

@@ -13,10 +13,12 @@ from ..groups.nodes import Node, Witness
 from ..groups.partition import Partition
 from ..groups.records import Records
 from ..groups.summary import Call, Group, Signature, Summary
+from ..groups.views import SourceSize
 from ..layout.shape import Form, NoForm
 from ..program.program import Program
 from ..roles import flow
-from ..roles.role import Examination, Role
+from ..roles.globals import Global
+from ..roles.role import Examination, Role, role_of
 from ..syntax.ir import Op
 from ..syntax.types import Memref
 from .connect import connect
@@ -34,9 +36,10 @@ class Extraction:
 
 
 def extract(program: Program, config: Config) -> Extraction:
-    graph, described, roles, remarks = connect(program)
+    graph, described, roles, remarks = connect(program, config.remove_views)
     exam = Examination(graph, config)
     plans = {role.op: plan for role in roles if (plan := role.examine(exam)) is not None}
+    _examine_views(exam)
     early, late, symbols = graph.records, exam.records(), graph.places.symbols
     buffers = tuple(
         buffer for node in sorted(graph.nodes, key=lambda node: node.span) for buffer in node.buffers()
@@ -49,31 +52,67 @@ def extract(program: Program, config: Config) -> Extraction:
         buffers=buffers,
         names=dict(_names(graph, roles)),
         groups=tuple(_groups(graph, buffers, (early, late), traits, frozenset(_options(config)))),
-        folded=frozenset(graph.folded),
+        folded=frozenset([*graph.folded, *graph.steps]),
         functions=tuple(symbols[op] for op in program.functions),
         calls=tuple(
             Call(symbols[caller], symbols[callee], (start, end))
             for caller, callee, start, end in program.calls
             if caller in symbols
         ),
-        signatures={
-            symbols[op]: Signature(graph.places(op), nodes)
-            for op, nodes in graph.signatures.items()
-            if op in symbols
-        },
+        signatures={symbols[op]: _signature(graph, op) for op in graph.signatures if op in symbols},
         remarks=remarks,
-        merges=tuple(pair for pair in graph.merges if _may_grow(pair[0])),
-        flows=tuple(pair for pair in graph.flows if _may_grow(pair[1])),
+        merges=tuple(pair for pair in graph.merges if _may_grow(graph, pair[0])),
+        flows=tuple(pair for pair in graph.flows if _may_grow(graph, pair[1]) or pair[0] in graph.views),
         size_origins=graph.size_origins,
-        barriers=tuple(barrier for barrier in early.barriers + late.barriers if _may_grow(barrier.node)),
+        barriers=tuple(
+            barrier for barrier in early.barriers + late.barriers if _may_grow(graph, barrier.node)
+        ),
         needs=early.needs + late.needs,
+        views=graph.views,
+        steps=graph.steps,
+        demands=tuple(exam.demands),
     )
     return Extraction(summary, graph, tuple(described), roles, plans)
 
 
-def _may_grow(node: Node) -> bool:
+def _examine_views(exam: Examination) -> None:
+    """What each view needs of the buffer that it comes from, and what each of its users needs of the view."""
+    graph = exam.graph
+    for op, step in graph.step_of.items():
+        if isinstance(step.source, Node) and step.kind != "reinterpret":
+            given = step.lists[1] if step.kind == "slice" else None
+            for axis in range(len(step.source.memref.shape)):
+                if given is None or any(SourceSize(axis) in items for items in step.lists):
+                    exam.need(op, [(step.source, axis)])
+    for source, phi in graph.flows if graph.views else ():
+        if source in graph.views and phi not in graph.views:
+            exam.expose(phi)  # its gaps are other elements of the base
+        elif source and source not in graph.views and phi in graph.views:
+            for axis in range(len(source.memref.shape)):
+                exam.need(graph.value_of[source].op, [(source, axis)])
+    for value, node in graph.values.items() if graph.views else ():
+        for use in value.uses if node in graph.views else ():
+            role = role_of(exam.program, use.op)
+            if role:
+                role.demand(exam, use, node)
+            elif not exam.program.misreading(use.op):
+                exam.demand(node, use.op, "nothing", "it may depend on where the view lies in its base")
+
+
+def _signature(graph: Graph, op: Op) -> Signature:
+    role, place = graph.places.program.role(op), graph.places(op)
+    if isinstance(role, flow.Function):
+        types = [binding.type for binding in role.bindings]
+        return Signature(
+            place, types, [graph.bindings.get(one) for one in role.bindings], len(role.parameters)
+        )
+    assert isinstance(role, Global)
+    return Signature(place, [role.ref.type], [graph.node_at(role.ref)], None)
+
+
+def _may_grow(graph: Graph, node: Node) -> bool:
     """Whether a value could have to travel beside it."""
-    return isinstance(node.type, Memref) and None in node.type.shape
+    return isinstance(node.type, Memref) and (None in node.type.shape or node in graph.views)
 
 
 def _names(graph: Graph, roles: Sequence[Role]) -> Iterator[tuple[Node, str]]:
@@ -96,7 +135,11 @@ def _groups(
     traits: Mapping[str, facts.Trait],
     options: frozenset[facts.Fact],
 ) -> Iterator[Group]:
-    flows = ((phi, source) for source, phi in graph.flows if source)
+    flows = (
+        (phi, source)
+        for source, phi in graph.flows
+        if source and not (source in graph.views or phi in graph.views)
+    )
     roots = Partition(graph.merges, flows, *(one.ties for one in records))
     members: dict[Node, list[Node]] = defaultdict(list)
     for buffer in buffers:
@@ -108,9 +151,15 @@ def _groups(
     rows: dict[frozenset[facts.Fact], frozenset[facts.Fact]] = {}  # most groups have the same facts
     for root, nodes in members.items():
         witnesses = found[root]
-        typed = {node.foreign or node.type: node for node in reversed(nodes) if node not in graph.folded}
+        typed = {
+            node.foreign or node.type: node
+            for node in reversed(nodes)
+            if node not in graph.folded and node not in graph.views
+        }
         for witness in filter(None, map(_layout_fact, sorted(typed.values(), key=lambda node: node.span))):
             witnesses.setdefault(witness.fact, []).append(witness)
+        if graph.views and (view := next((node for node in nodes if node in graph.views), None)):
+            witnesses[facts.View()] = [Witness(view, facts.View(), view.place)]
         if (seen := frozenset[facts.Fact](witnesses)) not in rows:
             ops = (traits.get(getattr(fact, "op", "")) for fact in seen)
             rows[seen] = seen.union(options, filter(None, ops), [facts.Group()])
@@ -122,6 +171,10 @@ def _options(config: Config) -> Iterator[facts.Option]:
         yield facts.Option("selective")
     if config.pass_sizes:
         yield facts.Option("pass-sizes")
+    if config.remove_views:
+        yield facts.Option("remove-views")
+    if config.assume_contiguous:
+        yield facts.Option("assume-contiguous")
     if config.externals == "keep":
         yield facts.Option("keep-externals")
 

@@ -15,6 +15,7 @@ from ..groups.sizes import SizeFlow, SizeOrigins
 from ..groups.summary import Group
 from ..solver import Conclusions, Derivation, FactSet
 from .linking import Linked
+from .view_flow import follow_views, ties
 
 _Subject = TypeVar("_Subject")
 _FUNCTION, _IN_BLOCKED = facts.Function(), facts.InBlockedFunction()
@@ -49,6 +50,7 @@ class Verdicts:
     groups_in: Mapping[Symbol | None, Mapping[Group, Node]]  # each with its first node there
     roots: Mapping[Symbol, Sequence[Cause]]  # functions that are left whole by their own ops
     hops: Mapping[Symbol, callgraph.Hop]  # all functions that are left whole
+    stays_for: Mapping[Group, Group]  # what stays only because a view ties it to another group
     fates: Mapping[Node, Fate]
 
     def fates_in(self, unit: Unit) -> tuple[Fate, ...]:
@@ -72,12 +74,25 @@ def causes(group: Group, ruling: Ruling, relation: str) -> Iterator[Cause]:
 
 def decide(linked: Linked) -> Verdicts:
     inquiry, sizes = _Inquiry(linked), _size_flow(linked)
-    for need, node, barrier in sizes.obstacles():
-        detail = f"the size of axis {need.axis} is lost in the new shape, and {barrier.detail}"
+    views = (
+        follow_views(linked)
+        if any(summary.views or summary.demands for summary in linked.summaries.values())
+        else None
+    )
+    for witness in views.witnesses if views else ():
+        inquiry.add(witness)
+    for need, (node, axis), barrier in sizes.obstacles():
+        detail = f"the size of axis {axis} is lost in the new shape, and {barrier.detail}"
         inquiry.add(Witness(node, facts.SizeComesFrom(barrier.source), need.place, detail))
     inquiry.ask_groups()
     roots, hops = inquiry.block()
-    rulings = inquiry.rulings
+    rulings, stays_for = inquiry.rulings, {}
+    for cause, witness in (
+        ties(views, linked, [group for group, ruling in rulings.items() if not ruling.goes]) if views else ()
+    ):
+        inquiry.add(witness)
+        stays_for[linked.group_of[witness.node]] = cause
+    inquiry.ask_groups()
     groups_in: dict[Symbol | None, dict[Group, Node]] = defaultdict(dict)
     for group in linked.groups:
         for node in group.nodes:
@@ -85,13 +100,19 @@ def decide(linked: Linked) -> Verdicts:
     for function, known in inquiry.about_functions.items():
         known.update(_CONTAINS[rulings[group].goes] for group in groups_in.get(function, ()))
     carried = sizes.carried(lambda node: rulings[linked.group_of[node]].goes)
+    forms = views.forms if views else {}
     fates: dict[Node, Fate] = {}
     for group, ruling in rulings.items():
         fate = Fate(ruling.goes, group.is_exposed)
         for node in group.nodes:
-            axes = carried and carried.get(linked.phis[node])
-            fates[node] = fate._replace(sizes=axes) if axes else fate
-    return Verdicts(linked, rulings, _ask(inquiry.about_functions), dict(groups_in), roots, hops, fates)
+            phi = linked.phis[node]
+            is_special = phi in carried or phi in forms
+            fates[node] = (
+                fate._replace(sizes=carried.get(phi, ()), form=forms.get(phi)) if is_special else fate
+            )
+    return Verdicts(
+        linked, rulings, _ask(inquiry.about_functions), dict(groups_in), roots, hops, stays_for, fates
+    )
 
 
 def _size_flow(linked: Linked) -> SizeFlow:

@@ -39,7 +39,7 @@ def shipped_traits() -> Config:
 
 def read_program(text: str, config: Config, skim: bool = True) -> Program:
     reader_for = _reader_finder(config)
-    program = Program(text, reader_for, skim)
+    program = Program(text, reader_for, skim, config.llvm_version)
     ending.check(program, reader_for, DESCRIPTIONS)
     return program
 
@@ -48,11 +48,17 @@ def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
     indexed = [*config.indexed_ops.items(), *shipped_traits().indexed_ops.items()]
     normalizable = [*config.normalizable_ops, *shipped_traits().normalizable_ops]
 
+    descriptions = DESCRIPTIONS
+    if config.remove_views:
+        from . import views
+
+        descriptions = DESCRIPTIONS | views.OPS
+
     @cache
     def by_name(name: str, in_old_function: bool) -> Reader | None:
         if in_old_function or name.startswith("std."):
             name = _STANDARD_2020.get(name.removeprefix("std."), name)
-        if reader := DESCRIPTIONS.get(_DEFAULT_DIALECT.get(name, name)):
+        if reader := descriptions.get(_DEFAULT_DIALECT.get(name, name)):
             return reader
         for glob, kind in indexed:
             if fnmatchcase(name, glob):

@@ -10,16 +10,18 @@ from dataclasses import dataclass, field, replace
 from ..layout.affine import AffineMap, Expr, dimension, dimensions
 from ..program.program import Reader
 from ..roles.bulk import Bulk
+from ..roles.linalg_op import NAMED_ATTRIBUTES, Body, LoopIndex
 from ..roles.role import Role
-from ..roles.structured import Body, Structured
+from ..roles.structured import Structured
 from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elements
 from ..syntax.cursor import Cursor, Generic
-from ..syntax.lexical import Span
+from ..syntax.lexical import Span, without_comments
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from . import linalg_bodies as bodies
 
-# One letter for each loop: those of the output, then the reductions in the order of the last input.
+# One letter for each loop: those of the output, then the reductions in the order of the last input,
+# unless another order stands before a colon.
 # In the first input, a capital letter slides a window: stride * X + dilation * x.
 _CONTRACTIONS = {
     "dot": "k,k->",
@@ -45,14 +47,28 @@ _CONTRACTIONS = {
     "conv_3d_ndhwc_dhwcf": "nDHWc,dhwcf->nDHWf",
     "depthwise_conv_1d_nwc_wc": "nWc,wc->nWc",
     "depthwise_conv_2d_nhwc_hwc": "nHWc,hwc->nHWc",
-    "depthwise_conv_2d_nchw_chw": "ncHW,chw->ncHW",
+    "depthwise_conv_2d_nchw_chw": "nHWchw:ncHW,chw->ncHW",
+    # LLVM 15 to main do not agree on conv_2d_ngchw_fgchw and conv_3d_ncdhw_fcdhw, so they are not here.
+    "conv_2d_ngchw_gfchw": "ngcHW,gfchw->ngfHW",
+    "conv_2d_nhwgc_gfhwc": "nHWgc,gfhwc->nHWgf",
+    "depthwise_conv_1d_ncw_cw": "nWcw:ncW,cw->ncW",
+    "depthwise_conv_1d_nwc_wcm": "nWc,wcm->nWcm",
+    "depthwise_conv_2d_nhwc_hwcm": "nHWc,hwcm->nHWcm",
+    "depthwise_conv_3d_ndhwc_dhwc": "nDHWdhwc:nDHWc,dhwc->nDHWc",
+    "depthwise_conv_3d_ncdhw_cdhw": "nDHWdhwc:ncDHW,cdhw->ncDHW",
+    "depthwise_conv_3d_ndhwc_dhwcm": "nDHWmdhwc:nDHWc,dhwcm->nDHWcm",
 }
 _POOLINGS = {
-    "pooling_nhwc_sum": ("nHWc,hw->nHWc", "add"),
-    "pooling_nhwc_max": ("nHWc,hw->nHWc", "max"),
-    "pooling_nhwc_min": ("nHWc,hw->nHWc", "min"),
-    "pooling_nchw_sum": ("ncHW,hw->ncHW", "add"),
-    "pooling_nchw_max": ("ncHW,hw->ncHW", "max"),
+    f"pooling_{axes}_{name}": (formula, kind)
+    for axes, formula, names in (
+        ("nwc", "nWc,w->nWc", "sum max min max_unsigned min_unsigned"),
+        ("ncw", "ncW,w->ncW", "sum max"),
+        ("nhwc", "nHWc,hw->nHWc", "sum max min max_unsigned min_unsigned"),
+        ("nchw", "ncHW,hw->ncHW", "sum max"),
+        ("ndhwc", "nDHWc,dhw->nDHWc", "sum max min"),
+    )
+    for name in names.split()
+    for kind in ["add" if name == "sum" else name]
 }
 # The ops that own each attribute. On any other op MLIR ignores it, so it must not shape the generic op.
 _OWNERS = {
@@ -65,7 +81,7 @@ _OWNERS = {
     "dimensions": "reduce|broadcast",
     "iterator_types": "generic",
 }
-_PAYLOAD = re.compile(r"\{\s*([a-z_0-9]+\.[\w.]+)\s*\}")
+_PAYLOAD = re.compile(r"\{\s*([a-z_0-9]+\.[\w.]+)\s*(\{.*\})?\s*\}", re.DOTALL)
 
 
 @dataclass
@@ -77,7 +93,7 @@ class _Form:
     outputs: list[Typed] = field(default_factory=list)
     generic: Generic | None = None
     clauses: dict[str, Span] = field(default_factory=dict)  # `permutation = [...]` and the like
-    payload: str | None = None
+    payload: tuple[str, str] | None = None  # the op of a short form, and its attributes
     arguments: Span | None = None
 
     @property
@@ -86,7 +102,7 @@ class _Form:
 
     @property
     def is_unsigned(self) -> bool:
-        return "cast_unsigned" in self.attributes.value("cast")
+        return "cast_unsigned" in without_comments(self.attributes.value("cast"))
 
     def span(self, name: str) -> Span:
         return (
@@ -182,8 +198,13 @@ def _read_custom(form: _Form) -> None:
         elif cursor.take("attrs"):
             cursor.attributes.add(cursor.after("=", cursor.atom))
         elif is_first and cursor.op.name in ("linalg.map", "linalg.reduce") and cursor.peek_any("{"):
-            found = _PAYLOAD.fullmatch(cursor.text, *cursor.atom())
-            form.payload = found[1] if found else None
+            found = _PAYLOAD.fullmatch(without_comments(cursor.text[slice(*cursor.atom())]))
+            form.payload = (found[1], " ".join((found[2] or "").splitlines())) if found else None
+        elif cursor.op.name == "linalg.elementwise" and cursor.peek_any("<") and not cursor.starts_with("<{"):
+            form.clauses["kind"] = cursor.atom()
+        elif cursor.take("<"):
+            cursor.dictionary()
+            cursor.expect(">")
         elif cursor.peek_any("{#"):
             cursor.attributes.add(cursor.atom())
         elif cursor.peek_any("("):
@@ -202,8 +223,9 @@ def _generic_op(form: _Form) -> Role:
 
 
 def _formula_maps(form: _Form, formula: str) -> list[AffineMap]:
+    order, _, formula = formula.rpartition(":")
     first, second, output = re.split(",|->", formula)
-    loops = [*output, *(letter for letter in second if letter not in output)]
+    loops = [*order] or [*output, *(letter for letter in second if letter not in output)]
     windows = [letter for letter in first if letter.isupper()]
 
     def factor(name: str, letter: str) -> int:
@@ -230,6 +252,8 @@ def _formula_maps(form: _Form, formula: str) -> list[AffineMap]:
 def _contraction(formula: str | None) -> Callable[[_Form], Role]:
     def build(form: _Form) -> Role:
         maps = form.given_maps() or (_formula_maps(form, formula) if formula else [])
+        if form.is_unsigned and form.cursor.op.name == "linalg.batch_reduce_matmul":
+            return form.role(maps, bodies.unknown("LLVM's releases do not agree on what its cast means"))
         return form.role(maps, bodies.multiplied_and_added(form.is_unsigned))
 
     return build
@@ -253,26 +277,27 @@ def _pointwise(name: str) -> Callable[[_Form], Role]:
 
 
 def _elementwise(form: _Form) -> Role:
-    kind = re.search(r"<\s*(\w+)", form.cursor.text[slice(*form.span("kind"))])
-    if not kind or kind[1] not in bodies.POINTWISE:
-        raise Unreadable("its kind is not described")
-    return form.role(form.given_maps() or _identity_maps(form), bodies.pointwise(kind[1]))
+    kind = re.search(r"<\s*(\w+)", without_comments(form.cursor.text[slice(*form.span("kind"))]))
+    name = kind[1].removesuffix("_signed") if kind else "its kind"
+    return form.role(form.given_maps() or _identity_maps(form), bodies.pointwise(name))
 
 
 def _fill_or_copy(form: _Form) -> Role:
     role, op = _any_rank(form, bodies.moved(form.is_unsigned)), form.cursor.op
-    if len(form.inputs) == len(form.outputs) == 1:
+    last = role.body_ops[-1].uses if len(role.body_ops) == 1 else ()
+    only_moves = not form.generic or [use.value for use in last] == role.body_arguments[:1]
+    if len(form.inputs) == len(form.outputs) == 1 and only_moves:
         filler = form.inputs[0] if op.name == "linalg.fill" else None
         with suppress(Unreadable):  # one that converts its elements can only be composed
-            buffers, own = role.operands[bool(filler) :], frozenset({"cast", "operandSegmentSizes"})
+            buffers, own = role.operands[bool(filler) :], NAMED_ATTRIBUTES | role.own_attributes
             role.fallback = Bulk(op, buffers, filler, form.attributes, role.end, own)
     return role
 
 
 def _payload_body(form: _Form, reduces: bool) -> Body | None:
     if not (form.generic or form.arguments or form.payload):
-        raise Unreadable("its short form has attributes")
-    return bodies.payload(form.payload, reduces) if form.payload else None
+        raise Unreadable("its short form names no op")
+    return bodies.payload(*form.payload, reduces) if form.payload else None
 
 
 def _map(form: _Form) -> Role:
@@ -326,4 +351,18 @@ def _reader(build: Callable[[_Form], Role]) -> Reader:
     return lambda cursor: build(_read(cursor))
 
 
+def _index(cursor: Cursor) -> Role:
+    if cursor.op.generic:
+        loop = cursor.generic().attributes.integer("dim")
+    else:
+        loop = cursor.integer()
+        cursor.colon_type()
+        cursor.finish()
+        cursor.refuse_overrides("dim")
+    if loop is None or "map" in cursor.attributes:
+        raise Unreadable("it names no loop")
+    return LoopIndex(cursor.op, loop, cursor.attributes.spell(frozenset({"dim"})), cursor.last)
+
+
 OPS: dict[str, Reader] = {f"linalg.{name}": _reader(build) for name, build in _BUILDERS.items()}
+OPS["linalg.index"] = _index

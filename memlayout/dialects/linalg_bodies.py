@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..editing.op_builder import OpBuilder, Operand
-from ..roles.structured import Body
+from ..editing.op_builder import OpBuilder
+from ..editing.operands import Operand
+from ..roles.linalg_op import Body
 from ..syntax.attributes import Unreadable
 
 _MATH = ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")
-_UNARY = ("abs", "negf", *_MATH)
+_UNARY = ("abs", "negf", "reciprocal", *_MATH)
 # The op on floats, and the op on integers if there is one.
 _ARITHMETIC = {
     "add": ("arith.addf", "arith.addi"),
@@ -20,11 +21,18 @@ _ARITHMETIC = {
     "div_unsigned": (None, "arith.divui"),
     "max": ("arith.maximumf", "arith.maxsi"),
     "min": ("arith.minimumf", "arith.minsi"),
+    "max_unsigned": (None, "arith.maxui"),
+    "min_unsigned": (None, "arith.minui"),
     "powf": ("math.powf", None),
     "abs": ("math.absf", None),
     "negf": ("arith.negf", None),
 } | {name: (f"math.{name}", None) for name in _MATH}
-POINTWISE = [*_ARITHMETIC, "square", "select"]
+POINTWISE = [
+    *(name for name in _ARITHMETIC if name[:4] not in ("max_", "min_")),
+    "square",
+    "select",
+    "reciprocal",
+]
 
 
 def _scalar(type_: str) -> tuple[bool, int]:
@@ -55,10 +63,47 @@ def _compute(code: OpBuilder, name: str, operands: Sequence[Operand]) -> Operand
     if len(operands) != (1 if name in _UNARY else 2):
         raise Unreadable("it has the wrong number of inputs")
     type_ = operands[0].type
+    if name not in _ARITHMETIC and name != "reciprocal":
+        raise Unreadable(f"what {name} computes is not described")
+    if any(operand.type != type_ for operand in operands):
+        raise Unreadable("its inputs have different types")
+    if name == "reciprocal" and _scalar(type_)[0]:
+        return _compute(
+            code, "div", [Operand(code.literal(f"1.0 : {type_}", type_, "one"), type_), *operands]
+        )
+    if name in ("max", "min") and _scalar(type_)[0] and not code.llvm.is_at_least(18):
+        return _extreme_before_18(code, name, *operands)
     op = _ARITHMETIC.get(name, (None, None))[0 if _scalar(type_)[0] else 1]
     if op is None:
         raise Unreadable(f"its arithmetic on {type_} cannot be spelled out")
     return Operand(code.arithmetic(op, [operand.name for operand in operands], type_, name), type_)
+
+
+def _extreme_before_18(code: OpBuilder, name: str, first: Operand, second: Operand) -> Operand:
+    """LLVM 18 renamed `arith.maxf` to `maximumf`. Where the release is not known, comparisons do the same."""
+    type_, names = first.type, [first.name, second.name]
+    if code.llvm.is_at_most(17):
+        return Operand(code.arithmetic(f"arith.{name}f", names, type_, name), type_)
+    wins = code.compare_floats("ogt" if name == "max" else "olt", first, second)
+    chosen = code.select(wins, first.name, second.name, Operand(name, type_))
+    # Where they are NaN, or zeros of either sign, their sum is the maximum, and its mirror image the minimum.
+    if name == "max":
+        tie = code.arithmetic("arith.addf", names, type_, "tie")
+    else:
+        mirrored = [code.arithmetic("arith.negf", names[:1], type_, "tie"), second.name]
+        tie = code.arithmetic(
+            "arith.negf", [code.arithmetic("arith.subf", mirrored, type_, "tie")], type_, "tie"
+        )
+    tests = [code.compare_floats("ueq", first, other) for other in (second, Operand(tie, type_))]
+    is_tie = code.arithmetic("arith.andi", tests, "i1", "is_tie")
+    return Operand(code.select(is_tie, tie, chosen, Operand(name, type_)), type_)
+
+
+def unknown(why: str) -> Body:
+    def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
+        raise Unreadable(why)
+
+    return body
 
 
 def moved(unsigned: bool) -> Body:
@@ -68,8 +113,10 @@ def moved(unsigned: bool) -> Body:
 def pointwise(name: str) -> Body:
     def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
         inputs, result = elements[:-1], Operand(name, elements[-1].type)
-        if name == "select" and len(inputs) == 3:
+        if name == "select" and [one.type for one in inputs] == ["i1", result.type, result.type]:
             return Operand(code.select(inputs[0].name, inputs[1].name, inputs[2].name, result), result.type)
+        if inputs and name != "select" and inputs[0].type != result.type:
+            raise Unreadable("its inputs and its output have different types")
         return _compute(code, "mul", [*inputs, *inputs]) if name == "square" else _compute(code, name, inputs)
 
     return body
@@ -77,7 +124,9 @@ def pointwise(name: str) -> Body:
 
 def pooled(name: str) -> Body:
     def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
-        return _compute(code, name, [elements[-1], _convert(code, elements[0], elements[-1].type, False)])
+        return _compute(
+            code, name, [elements[-1], _convert(code, elements[0], elements[-1].type, "unsigned" in name)]
+        )
 
     return body
 
@@ -90,14 +139,15 @@ def multiplied_and_added(unsigned: bool) -> Body:
     return body
 
 
-def payload(name: str, reduces: bool) -> Body:
+def payload(name: str, attributes: str, reduces: bool) -> Body:
     """The short form `{ arith.addf }`. Only the generic spelling of an arbitrary op is known."""
 
     def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
-        code.generic = True
+        if reduces and len(elements) != 2:
+            raise Unreadable("its short form reduces several inputs")
         result = Operand("result", elements[-1].type)
         return Operand(
-            code.op(name, ("", ""), elements[::-1] if reduces else elements[:-1], result), result.type
+            code.any_op(name, elements[::-1] if reduces else elements[:-1], result, attributes), result.type
         )
 
     return body

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..editing.op_builder import DYNAMIC
+from ..editing.operands import DYNAMIC
 from ..layout.shape import Form
 from ..program.program import Mixed, Reader
 from ..roles.bulk import Bulk
@@ -99,7 +99,7 @@ def _source_and_result(cursor: Cursor, source: Use) -> tuple[Typed, TypeRef]:
     return Typed(source, before), after
 
 
-def _retyping(role: type[Retyping]) -> Reader:
+def retyping(role: type[Retyping]) -> Reader:
     def read(cursor: Cursor) -> Role:
         if cursor.op.generic:
             generic = cursor.generic()
@@ -113,7 +113,7 @@ def _retyping(role: type[Retyping]) -> Reader:
 
 
 def _assume_alignment(cursor: Cursor) -> Role:
-    role = _retyping(Cast)(cursor)
+    role = retyping(Cast)(cursor)
     assert isinstance(role, Cast)
     form = role.before.form
     if isinstance(form, Form) and any(result.evaluate([0] * form.map.dims) for result in form.map.results):
@@ -211,15 +211,15 @@ OPS: dict[str, Reader] = {
     "memref.dim": _shape_query,
     "memref.rank": _shape_query,
     "memref.copy": _copy,
-    "memref.cast": _retyping(ShapeCast),
-    "memref.memory_space_cast": _retyping(Cast),
+    "memref.cast": retyping(ShapeCast),
+    "memref.memory_space_cast": retyping(Cast),
     "memref.assume_alignment": _assume_alignment,
     "memref.reinterpret_cast": _reinterpret_cast,
     "memref.subview": _subview,
     "memref.view": _view,
-    "memref.expand_shape": _retyping(Retyping),
-    "memref.collapse_shape": _retyping(Retyping),
-    "memref.transpose": _retyping(Retyping),
+    "memref.expand_shape": retyping(Retyping),
+    "memref.collapse_shape": retyping(Retyping),
+    "memref.transpose": retyping(Retyping),
     "memref.global": _global,
     "memref.get_global": _get_global,
     "memref.alloca_scope": control.result_region_op("memref.alloca_scope.return", lambda _: None),

@@ -51,6 +51,7 @@ def _transfer(writes: bool) -> Reader:
             stops_at_edge=True,
             in_bounds=in_bounds,
             mask=masks[0] if masks else None,
+            padding=None if writes else next(iter(found.trailing), None),
             mask_anchor=found.trailing_end,
         )
 

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from functools import cached_property
+from typing import TypeVar
 
 from ..groups.fates import Fate, TypeConverter
 from ..groups.graph import Graph
 from ..groups.nodes import Node
+from ..groups.views import Resolved
 from ..layout.affine import Expr
 from ..layout.shape import Form
 from ..program.program import Mixed
 from ..syntax.cursor import Generic
-from ..syntax.ir import Op, Value
+from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 from .one_to_n import Expansion, OneToN
-from .op_builder import OpBuilder, Operand, Size, Terms
+from .op_builder import OpBuilder
+from .operands import Operand, Size, Terms
 from .patch import Patch
+from .view_values import Located, ViewValues
 
 _Plan = TypeVar("_Plan")
-
-
-class Located(NamedTuple):
-    buffer: Operand
-    indices: tuple[Expr, ...]
 
 
 class Conversion(Patch, TypeConverter):
@@ -33,9 +32,13 @@ class Conversion(Patch, TypeConverter):
         TypeConverter.__init__(self, fates)
         self.graph = graph
         self._plans = plans
+        self._retargeted: dict[int, str] = {}
         self._companion_names: dict[Value, list[str]] = {}
+        given_views = {phi for source, phi in graph.flows if source in graph.views or phi in graph.views}
         growing = {
-            binding: node for binding, node in graph.bindings.items() if node and self.companions(node)
+            binding: node
+            for binding, node in graph.bindings.items()
+            if node and self.goes(node) and (node in given_views or self.companions(node))
         }
         self.one_to_n = OneToN(self, {binding: self._expansion(node) for binding, node in growing.items()})
 
@@ -44,6 +47,28 @@ class Conversion(Patch, TypeConverter):
         plan = self._plans.get(op)
         return plan if isinstance(plan, kind) else None
 
+    # Views
+
+    @cached_property
+    def views(self) -> ViewValues:
+        return ViewValues(self)
+
+    def view(self, use: Use) -> Resolved | None:
+        """The map to its base, if the operand is a view that goes."""
+        node = self.graph.node_of(use) if self.graph.views else None
+        return self.views.resolve(node) if node and node in self.graph.views and self.goes(node) else None
+
+    def strided(self, use: Use) -> Resolved | None:
+        """Like `view`, but also for a buffer with static strides that is normalized."""
+        node = self.graph.node_of(use)
+        return self.views.resolve(node) if node and self.goes(node) else None
+
+    def retarget(self, typed: Typed, operand: Operand) -> None:
+        """Give an op another operand."""
+        self.redirect(typed.use, operand.name)
+        self.respell(typed.ref[1:], operand.type)
+        self._retargeted[typed.ref.start] = operand.type
+
     # Types
 
     def moves(self, node: Node | None) -> bool:
@@ -51,6 +76,8 @@ class Conversion(Patch, TypeConverter):
         return node is not None and self.goes(node) and not self.graph.keeps_indices(node)
 
     def type_at(self, ref: TypeRef) -> str:
+        if ref.start in self._retargeted:
+            return self._retargeted[ref.start]
         node = self.graph.node_at(ref)
         return self.type_of(self.graph.base(node) if self.goes(node) else node) if node else ref.type.text
 
@@ -83,10 +110,13 @@ class Conversion(Patch, TypeConverter):
     def size(self, node: Node, axis: int, code: OpBuilder) -> Size:
         """The logical size of a value's axis, for the op that `code` writes before."""
         graph = self.graph
+        if node in graph.views and self.goes(node):
+            view = self.views.resolve(node)
+            return self.views.size(view, view.view.sizes[axis], code, f"{node.name}_size{axis}")
         node = graph.size_origins.origin(node, axis) if self.goes(node) else node
         if (static := node.memref.shape[axis]) is not None:
             return static
-        if node in graph.sizes:
+        if node in graph.sizes and node not in graph.views:
             return self.mixed(graph.sizes[node][axis])
         value = graph.value_of[node]
         buffer, hint = Operand(self.name_of(value), self.type_of(node)), f"{value.name}_size{axis}"
@@ -106,6 +136,8 @@ class Conversion(Patch, TypeConverter):
             node = self.graph.node_of(use)
             if isinstance(ref.type, Memref) and ref.type.shape[axis] is not None:
                 return 0
+            if view := self.view(use):
+                return 0 if view.view.sizes[axis].is_constant else 2
             if not (node and self.goes(node)):
                 return 1
             carrier = self.graph.size_origins.carrier(node, axis)
@@ -136,9 +168,27 @@ class Conversion(Patch, TypeConverter):
 
     # Elements
 
-    def locate(self, buffer: Typed, indices: Sequence[Expr], terms: Terms, op: Op) -> Located:
+    def terms_for(self, buffer: Typed, op: Op, view: Resolved | None = None) -> Terms:
+        """What the indices that `locate` takes must be built over."""
+        terms = Terms()
+        if view := view or self.view(buffer.use):
+            self.views.map_over(view, terms, self.before(op))
+        return terms
+
+    def stays_affine(self, buffer: Typed, view: Resolved | None = None) -> bool:
+        """Whether an affine subscript of the buffer is one in its base too."""
+        node = self.graph.node_of(buffer.use)
+        if node and node in self.graph.folded and self.goes(node):
+            return self.graph.folded[node].is_affine
+        return (view := view or self.view(buffer.use)) is None or view.is_affine
+
+    def locate(
+        self, buffer: Typed, indices: Sequence[Expr], terms: Terms, op: Op, view: Resolved | None = None
+    ) -> Located:
         """Where a logical element is once the rewrite is done. New ops go before `op`."""
         node = self.graph.node_of(buffer.use)
+        if view := view or self.view(buffer.use):
+            return self.views.locate(view, indices, terms, self.before(op))
         if not (node and self.goes(node)):
             return Located(self.operand(buffer), tuple(indices))
 
@@ -146,14 +196,7 @@ class Conversion(Patch, TypeConverter):
             constant = self.program.constant(item)
             return terms.of(self.mixed(item) if constant is None else constant)
 
-        def scale(index: Expr, stride: Expr) -> Expr:
-            if index.is_constant or stride.is_constant:
-                return index * stride
-            code = self.before(op)
-            factors = [code.index(factor, terms, "index") for factor in (index, stride)]
-            return terms.of(code.arithmetic("arith.muli", factors, "index", "scaled"))
-
-        while view := self.graph.folded.get(node):
-            indices, buffer, node = view.to_source(indices, operand, scale), view.operand, view.source
+        while folded := self.graph.folded.get(node):
+            indices, buffer, node = folded.to_source(indices, operand), folded.operand, folded.source
         assert node.form
         return Located(Operand(self.name(buffer.use), self.type_of(node)), node.form.map(indices))

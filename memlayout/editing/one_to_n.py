@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Binding, Count, Entry, Listing
 from ..syntax.splices import Splice, apply
-from .op_builder import Operand
+from .operands import Operand
 from .patch import Patch
 
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr, Var
+from ..layout.views import packed_strides
+from ..program.llvm_release import LlvmRelease
 from ..syntax.lexical import repeats_a_group
+from ..syntax.types import Memref
+from .operands import Operand, Size, Terms, indices, spell_mixed, spell_static
 
-Size = int | str  # a number, or the name of an index value
-DYNAMIC = -(1 << 63)  # marks a run-time item in a generic op's static list
 _NAMES_OF_2020 = {
     "memref.cast": "memref_cast",
     "memref.reinterpret_cast": "memref_reinterpret_cast",
@@ -24,20 +25,14 @@ _OWN_ATTRIBUTES = {
     "loop": {"step", "lowerBoundMap", "upperBoundMap", "unsignedCmp", "operandSegmentSizes"},
     "store": {"map", "alignment", "nontemporal"},
     "size": {"value", "map", "overflowFlags"},
+    "linalg": {"indexing_maps", "iterator_types", "doc", "library_call", "operandSegmentSizes"},
 }
 
 
-def clash_among(names: Set[str], kind: Literal["loop", "store", "size"]) -> str | None:
+def clash_among(names: Set[str], kind: Literal["loop", "store", "size", "linalg"]) -> str | None:
     """Why a new op of this kind cannot take the place of one with these attributes, if it cannot."""
     taken = min(names & _OWN_ATTRIBUTES[kind], default=None)
     return taken and f"its '{taken}' attribute could mean something else to the op that replaces it"
-
-
-class Operand(NamedTuple):
-    """An SSA value as text: its name and its type."""
-
-    name: str
-    type: str
 
 
 @dataclass
@@ -50,51 +45,14 @@ class Line:
     tail: str = ""
 
 
-class Terms:
-    """The values that some index expressions are built over."""
-
-    def __init__(self) -> None:
-        self.names: dict[Var, str] = {}
-        self._variables: dict[str, Var] = {}
-
-    def of(self, size: Size, kind: str = "d") -> Expr:
-        if isinstance(size, int):
-            return affine.number(size)
-        if size not in self._variables:
-            self._variables[size] = var = Var(kind, len(self.names))
-            self.names[var] = size
-        return affine.of(self._variables[size])
-
-    def spell(self, subscripts: tuple[Expr, ...]) -> str:
-        """What an affine access has between its brackets."""
-        return _template(subscripts).format(*self.names.values())
-
-
-@lru_cache(maxsize=1024)
-def _template(subscripts: tuple[Expr, ...]) -> str:
-    def name(var: Var) -> str:
-        return f"symbol({{{var.position}}})" if var.kind == "s" else f"{{{var.position}}}"
-
-    return ", ".join(subscript.spell(name) for subscript in subscripts)
-
-
-def spell_mixed(items: Sequence[Size]) -> str:
-    return f"[{', '.join(map(str, items))}]"
-
-
-def spell_static(items: Sequence[Size]) -> str:
-    listed = ", ".join(str(item if isinstance(item, int) else DYNAMIC) for item in items)
-    return f"array<i64: {listed}>" if items else "array<i64>"
-
-
-def indices(names: Sequence[str]) -> list[Operand]:
-    return [Operand(name, "index") for name in names]
-
-
 class OpBuilder:
-    def __init__(self, fresh: Callable[[str], str], generic: bool, is_bare: Callable[[str], bool]) -> None:
+    def __init__(
+        self, fresh: Callable[[str], str], generic: bool, is_bare: Callable[[str], bool], llvm: LlvmRelease
+    ) -> None:
         self.fresh = fresh
-        self.generic = generic
+        self.llvm = llvm
+        # Before properties, each release named the attributes in its own way. Custom syntax is for all.
+        self.generic = generic and llvm.is_at_least(17)
         self.lines: list[Line] = []
         self._is_bare = is_bare
         self._depth = 0
@@ -127,16 +85,24 @@ class OpBuilder:
         self.lines.append(Line(self._depth, self.fresh(result.name) if result else "", head, tail))
         return self.lines[-1].result
 
+    def any_op(self, name: str, operands: Sequence[Operand], result: Operand, attributes: str) -> str:
+        """An op whose custom syntax is not known."""
+        head = _generic_head(name, operands, "") + (f" {attributes}" if attributes else "")
+        self.lines.append(Line(self._depth, self.fresh(result.name), head, _signature(operands, result)))
+        return self.lines[-1].result
+
     def name_last(self, name: str) -> None:
         """Give the last op's result a name that other text already uses."""
         self.lines[-1].result = name
 
+    def literal(self, attribute: str, type_: str, hint: str) -> str:
+        return self.op(
+            "arith.constant", ("", f" {attribute}"), (), Operand(hint, type_), f"value = {attribute}"
+        )
+
     def constant(self, value: int) -> str:
         if value not in self._constants:
-            literal, result = f"{value} : index", Operand(f"c{value}", "index")
-            self._constants[value] = self.op(
-                "arith.constant", ("", f" {literal}"), (), result, f"value = {literal}"
-            )
+            self._constants[value] = self.literal(f"{affine.wrapped(value)} : index", "index", f"c{value}")
             if self._depth:
                 self.lines[-1].depth = 0
                 self.lines.insert(self._outermost, self.lines.pop())
@@ -155,11 +121,40 @@ class OpBuilder:
 
     def index(self, expr: Expr, terms: Terms, hint: str) -> str:
         """A value for `expr`, with no new op if it is a value already."""
+        if not all(atom.is_affine for atom in expr.applications()):
+            expr = self._multiplied(expr, terms)
         if expr.is_constant:
             return self.constant(expr.constant)
         if isinstance(expr.atom, Var):
             return terms.names[expr.atom]
         return self.apply([expr], terms, hint)
+
+    def _multiplied(self, expr: Expr, terms: Terms) -> Expr:
+        """An affine map multiplies only by symbols, so any other product gets an op of its own."""
+        parts = [affine.number(expr.constant)]
+        for atom, factor in expr.terms:
+            term = affine.of(atom)
+            if isinstance(atom, affine.Apply):
+                sides = [self._multiplied(side, terms) for side in (atom.left, atom.right)]
+                if atom.operator == "*" and all(
+                    any(var.kind == "d" for var in side.variables()) for side in sides
+                ):
+                    factors = [self.index(side, terms, "index") for side in sides]
+                    term = terms.of(self.arithmetic("arith.muli", factors, "index", "scaled"))
+                else:
+                    term = affine.apply(atom.operator, *sides)
+            parts.append(term * factor)
+        return affine.total(parts)
+
+    def define_index(self, name: str, size: Size, may_be_dimension: bool) -> None:
+        """Give a value that other text already uses. `affine.apply` would pass on that it is a dimension."""
+        if isinstance(size, int):
+            self.literal(f"{size} : index", "index", "size")
+        elif may_be_dimension:
+            self.copy_of_index(size, "size")
+        else:
+            self.arithmetic("arith.addi", [size, self.constant(0)], "index", "size")
+        self.name_last(name)
 
     def extent(self, extent: Expr, sizes: Callable[[int], Size], hint: str) -> str:
         """A physical size from logical ones, never below zero."""
@@ -184,6 +179,15 @@ class OpBuilder:
         custom = f" {predicate}, {left}, {right}", " : index"
         return self.op(
             "arith.cmpi", custom, indices([left, right]), Operand(hint, "i1"), "predicate = 0 : i64"
+        )
+
+    def compare_floats(self, predicate: Literal["ogt", "olt", "ueq"], left: Operand, right: Operand) -> str:
+        custom, number = (
+            (f" {predicate}, {left.name}, {right.name}", f" : {left.type}"),
+            {"ogt": 2, "olt": 4, "ueq": 8}[predicate],
+        )
+        return self.op(
+            "arith.cmpf", custom, [left, right], Operand(predicate, "i1"), f"predicate = {number} : i64"
         )
 
     def select(self, condition: str, chosen: str, other: str, result: Operand) -> str:
@@ -224,13 +228,11 @@ class OpBuilder:
         return buffer.name + spell_mixed(names), names, ""
 
     def load(
-        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, element: str
+        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, element: Operand
     ) -> Operand:
         subscript, names, properties = self._subscript(buffer, at, terms, is_affine)
         name, custom = "affine.load" if is_affine else "memref.load", (f" {subscript}", f" : {buffer.type}")
-        return Operand(
-            self.op(name, custom, [buffer, *indices(names)], Operand("element", element), properties), element
-        )
+        return Operand(self.op(name, custom, [buffer, *indices(names)], element, properties), element.type)
 
     def store(
         self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, value: Operand
@@ -265,10 +267,38 @@ class OpBuilder:
             "memref.reinterpret_cast", (custom, tail), operands, Operand("view", type_), properties
         )
 
+    def plain(self, source: Operand, sizes: Sequence[Size], memref: Memref) -> Operand:
+        """The memory of `source` as a `memref` with no layout, whose run-time sizes are among `sizes`."""
+        typed = [
+            self.value(size) if static is None else static
+            for size, static in zip(sizes, memref.shape, strict=True)
+        ]
+        terms, strides = Terms(), list[Size]()
+        for stride in packed_strides(tuple(map(terms.of, typed))):
+            strides.append(stride.constant if stride.is_constant else self.index(stride, terms, "stride"))
+        return Operand(self.reinterpret(source, typed, strides, memref.text), memref.text)
+
+    def expand(
+        self, source: Operand, groups: Sequence[Sequence[int]], sizes: Sequence[Size], memref: Memref
+    ) -> Operand:
+        """LLVM 19 changed `memref.expand_shape`, and no spelling of it serves both sides."""
+        is_new = self.llvm.is_at_least(19)
+        if not (is_new or self.llvm.is_at_most(18)):
+            return self.plain(source, sizes, memref)
+        grouped = str([list(group) for group in groups])
+        custom = f" {source.name} {grouped}" + f" output_shape {spell_mixed(sizes)}" * is_new
+        properties = f"reassociation = {grouped}" + f", static_output_shape = {spell_static(sizes)}" * is_new
+        operands = [source, *indices([size for size in sizes if isinstance(size, str) and is_new])]
+        tail, result = f" : {source.type} into {memref.text}", Operand(f"{source.name}_tiles", memref.text)
+        return Operand(
+            self.op("memref.expand_shape", (custom, tail), operands, result, properties), memref.text
+        )
+
     @contextmanager
-    def loop(self, size: Size, is_affine: bool) -> Iterator[str]:
-        """A loop from 0 to `size`; yields its induction variable."""
-        index, operands, properties = self.fresh("ijklmn"[self._depth % 6]), [], ""
+    def loop(self, index: str, size: Size, is_affine: bool) -> Iterator[None]:
+        """A loop in which `index` runs from 0 to `size`."""
+        operands, properties = [], ""
+        generic = self.generic and (not is_affine or self.llvm.is_at_least(18))  # which renamed the bounds
         if is_affine:
             dialect, header = "affine", f"0 to {size}"
             lower, upper = (AffineMap(0, 0, (affine.number(int(bound)),)) for bound in (0, size))
@@ -281,17 +311,17 @@ class OpBuilder:
             dialect, header = "scf", "{} to {} step {}".format(*(operand.name for operand in operands))
         if not self._depth:
             self._outermost = len(self.lines)
-        if self.generic:
+        if generic:
             self.verbatim("", _generic_head(f"{dialect}.for", operands, properties) + " ({")
             self.verbatim("", f"^bb0({index}: index):")
         else:
             self.verbatim("", f"{dialect}.for {index} = {header} {{")
         self._depth += 1
-        yield index
-        if self.generic:
+        yield
+        if generic:
             self.op(f"{dialect}.yield", ("", ""), ())
         self._depth -= 1
-        closing = ("})", _signature(operands, None)) if self.generic else ("}", "")
+        closing = ("})", _signature(operands, None)) if generic else ("}", "")
         self.lines.append(Line(self._depth, "", *closing))
 
 

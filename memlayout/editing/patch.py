@@ -5,41 +5,24 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 from ..program.program import Program
 from ..syntax import splices
 from ..syntax.attributes import Attributes
 from ..syntax.cursor import Generic
-from ..syntax.ir import FUNCTION_OPS, Op, Use, Value
-from ..syntax.lexical import COMMENT, SUFFIX, Span, without_comments
+from ..syntax.ir import Op, Use, Value
+from ..syntax.lexical import COMMENT, Span, without_comments
 from ..syntax.splices import Splice
-from .op_builder import Line, OpBuilder, Operand
+from . import seams
+from .names import FreshNames
+from .op_builder import Line, OpBuilder
+from .operands import Operand
 
-_NAME = re.compile(rf"%{SUFFIX}")
 _REST_OF_LINE = re.compile(rf"[ \t]*+{COMMENT}")
 # These allow no other ops inside, so new ones go before them.
 _CLOSED_REGIONS = frozenset(
     {"vector.mask", "scf.forall.in_parallel", "omp.atomic.capture", "acc.atomic.capture"}
 )
-
-
-class _Names:
-    """The value names in one function, and new ones that collide with none."""
-
-    def __init__(self, taken: set[str], outer: set[str]) -> None:
-        self.taken = taken
-        self.outer = outer
-        self.counters: dict[str, int] = {}
-
-    def fresh(self, hint: str) -> str:
-        stem = hint.lstrip("%").replace("#", "_")
-        name = stem = f"%v{stem}" if stem[0].isdigit() else f"%{stem}"
-        while name in self.taken or name in self.outer:
-            self.counters[stem] = self.counters.get(stem, 0) + 1
-            name = f"{stem}_{self.counters[stem]}"
-        self.taken.add(name)
-        return name
 
 
 class Patch:
@@ -48,32 +31,17 @@ class Patch:
         self.text = program.text
         self._newline = splices.newline_of(self.text)
         self._splices: list[Splice] = []
-        self._respellings: list[Splice] = []  # dropped where a splice replaces the text around them
-        self._renamed: dict[Value, str] = {}
+        self._respellings: dict[Span, str] = {}  # dropped where a splice replaces the text around them
+        self._renamed: dict[Value, str | Value] = {}
         self._redirected: dict[Use, str] = {}
         self._before: dict[Op, OpBuilder] = {}
         self._after: dict[Op, OpBuilder] = {}
-        self._names: dict[Op | None, _Names] = {}
+        self._deleted: dict[Op, None] = {}
+        self._indented: list[tuple[Span, str]] = []
+        self.fresh = FreshNames(program)
         self._prefixed: dict[str, bool] = {}
 
     # Names
-
-    def fresh(self, op: Op, hint: str) -> str:
-        function = op.function if op.function and op.function.name in FUNCTION_OPS else None
-        if function not in self._names:
-            span = (function.start, function.end) if function else (0, len(self.text))
-            self._names[function] = _Names(set(_NAME.findall(self.text, *span)), self._outer_names)
-        name = self._names[function].fresh(hint)
-        if function is None:
-            self._outer_names.add(name)
-        return name
-
-    @cached_property
-    def _outer_names(self) -> set[str]:
-        """Names outside all functions. MLIR does not let a function shadow them."""
-        outside = [op for op in self.program.ops if not (op.function and op.function.name in FUNCTION_OPS)]
-        results = {name for op in outside for name, _ in op.result_groups}
-        return results | {use.name for op in outside for use in op.uses}
 
     def usable_at(self, use: Use, value: Operand) -> str:
         """A name for `value` in the place of `use`. MLIR takes no `%r#1` for a switch's default block."""
@@ -89,14 +57,18 @@ class Patch:
         return self.before(op).convert("builtin.unrealized_conversion_cast", value, value)
 
     def name_of(self, value: Value) -> str:
-        return self._renamed.get(value, value.name)
+        while isinstance(new := self._renamed.get(value), Value):
+            value = new
+        return new or value.name
 
     def name(self, use: Use) -> str:
         assert use.value
-        return self._redirected.get(use) or self._renamed.get(use.value) or use.spelling
+        return self._redirected.get(use) or (
+            self.name_of(use.value) if use.value in self._renamed else use.spelling
+        )
 
-    def rename(self, value: Value, name: str) -> None:
-        """Give every use of `value` a new name. Call it before any new text names the value."""
+    def rename(self, value: Value, name: str | Value) -> None:
+        """Give every use of `value` a new name, or another value's. Call it before new text names the value."""
         self._renamed[value] = name
 
     def redirect(self, use: Use, name: str) -> None:
@@ -109,16 +81,25 @@ class Patch:
         start = splices.line_start(self.text, op.start)
         return " " if start is None else self._newline + self.text[start : op.start]
 
+    def indentation(self, op: Op) -> str:
+        """One level of it."""
+        gap = self.line_break(op)
+        return "" if gap == " " else "\t" if "\t" in gap else "  "
+
     def replace(self, span: Span, text: str) -> None:
         if self.text[span[0] : span[1]] != text:
             self._splices.append(splices.replacement(self.text, *span, text))
 
     def respell(self, span: Span, text: str) -> None:
-        """Replace a type or a name, unless a larger replacement covers it."""
-        self._respellings.append(splices.replacement(self.text, *span, text))
+        """Replace a type or a name, unless a larger replacement covers it. The first respelling counts."""
+        self._respellings.setdefault(span, text)
 
     def delete(self, op: Op) -> None:
-        self._splices.append(splices.removal(self.text, op.start, op.end))
+        """What is written before the op takes its place."""
+        self._deleted[op] = None
+
+    def indent(self, span: Span, extra: str) -> None:
+        self._indented += [(span, extra)] if extra else []
 
     def set_attributes(self, attributes: Attributes, changes: Mapping[str, str | None]) -> None:
         """Set, add or (with None) remove attributes."""
@@ -154,14 +135,14 @@ class Patch:
 
     def builder(self, op: Op) -> OpBuilder:
         """A builder in the spelling of `op`, whose lines the caller places."""
-        old = op.function is not None and op.function.name == "func"
+        old = is_from_2020(op)
 
         def is_bare(dialect: str) -> bool:
             if old and dialect in ("arith", "memref") and dialect not in self._prefixed:
                 self._prefixed[dialect] = re.search(rf"(?m)(?:^\s*|= ){dialect}\.\w", self.text) is not None
             return old and not self._prefixed.get(dialect, True)
 
-        return OpBuilder(lambda hint: self.fresh(op, hint), op.generic, is_bare)
+        return OpBuilder(lambda hint: self.fresh(op, hint), op.generic, is_bare, self.program.llvm)
 
     def before(self, op: Op) -> OpBuilder:
         while op.parent and op.parent.name in _CLOSED_REGIONS:
@@ -181,30 +162,46 @@ class Patch:
         self.replace((op.name_start, end), last.head + (f" {attributes}" if attributes else "") + last.tail)
 
     def render(self, op: Op, lines: Sequence[Line]) -> list[str]:
-        gap = self.line_break(op)
-        step = "" if gap == " " else "\t" if "\t" in gap else "  "
+        step = self.indentation(op)
         return [
             step * line.depth + (line.result and f"{line.result} = ") + line.head + line.tail
             for line in lines
         ]
 
-    def finish(self) -> list[Splice]:
+    def _place_new_ops(self) -> None:
         for op, builder in self._after.items():
             gap = self.line_break(op)
             comment = gap != " " and _REST_OF_LINE.match(self.text, op.end)
             end = comment.end() if comment else op.end
             self.replace((end, end), "".join(gap + line for line in self.render(op, builder.lines)))
-        for op, builder in self._before.items():
-            gap = self.line_break(op)
-            self.replace((op.start, op.start), "".join(line + gap for line in self.render(op, builder.lines)))
+        written = {op: builder.lines for op, builder in self._before.items() if builder.lines}
+        for op in {**written, **self._deleted}:
+            gap, lines = self.line_break(op), self.render(op, written.get(op, ()))
+            if op not in self._deleted:
+                self.replace((op.start, op.start), "".join(line + gap for line in lines))
+            elif lines:
+                self.replace((op.start, op.end), gap.join(lines))
+            else:
+                self._splices.append(splices.removal(self.text, op.start, op.end))
+            keeps_start = lines and lines[0].startswith("%") == bool(op.results)
+            is_open = not keeps_start and (previous := seams.open_op_before(self.text, op))
+            if is_open and previous and previous not in self._deleted and previous not in self._after:
+                self.replace((previous.end, previous.end), " loc(unknown)")  # every op may end with one
+
+    def finish(self) -> list[Splice]:
+        self._place_new_ops()
         for use in {use for value in self._renamed for use in value.uses} | self._redirected.keys():
             self.respell((use.start, use.end), self.name(use))
         self._splices.sort(key=splices.place)
-        starts = [splice.start for splice in self._splices]
+        starts, text = [splice.start for splice in self._splices], self.text
+        needed = []
+        for (start, end), new in self._respellings.items():
+            index = bisect_right(starts, start) - 1
+            if (index < 0 or self._splices[index].end < end) and text[start:end] != new:
+                needed.append(splices.replacement(text, start, end, new))
+        edits = list(seams.spaced(text, sorted([*self._splices, *needed], key=splices.place)))
+        return seams.indented(text, edits, self._indented) if self._indented else edits
 
-        def is_needed(respelling: Splice) -> bool:
-            index = bisect_right(starts, respelling.start) - 1
-            covered = index >= 0 and respelling.end <= self._splices[index].end
-            return not covered and self.text[respelling.start : respelling.end] != respelling.text
 
-        return sorted([*self._splices, *filter(is_needed, self._respellings)], key=splices.place)
+def is_from_2020(op: Op) -> bool:
+    return op.function is not None and op.function.name == "func"

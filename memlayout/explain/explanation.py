@@ -12,6 +12,7 @@ from ..groups.summary import Call, Group, Summary
 from ..results import Site
 from ..syntax.positions import Origin
 from .findings import Finding, Narrator, Severity, Told
+from .forms import form_remarks
 from .impact import count_impact
 
 
@@ -44,6 +45,8 @@ class Explanation:
             inherent,
         )
         self._trace_chains()
+        for remark in form_remarks(verdicts, narrator):
+            narrator.remark(remark)
         for summary in verdicts.linked.summaries.values():
             self.summaries[narrator.path(summary.unit)].append(summary)
             for remark in (*self._gains(summary), *summary.remarks):
@@ -57,6 +60,9 @@ class Explanation:
 
     def blockers(self, group: Group) -> Sequence[Told]:
         """For a group that stays with no cause in itself, the causes elsewhere."""
+        group = self.verdicts.stays_for.get(group, group)
+        if self.told[group]:
+            return self.told[group]
         hops = self.verdicts.hops
         functions = (node.place.function for node in group.nodes)
         root = next((hops[function].root for function in functions if function and function in hops), None)
@@ -79,7 +85,7 @@ class Explanation:
                 told.finding.chain = max(told.finding.chain, sites, key=len)
 
     def _gains(self, summary: Summary) -> Iterator[Remark]:
-        for symbol, (place, buffers) in summary.signatures.items():
-            if gains := sum(len(self.verdicts.fates[buffer].sizes) for buffer in buffers):
+        for symbol, signature in summary.signatures.items():
+            if gains := sum(len(self.verdicts.fates[buffer].sizes) for buffer in signature.buffers):
                 what = "1 index for a logical size" if gains == 1 else f"{gains} indices for logical sizes"
-                yield Remark("ML304", place, f"@{symbol.name} gains {what}")
+                yield Remark("ML304", signature.place, f"@{symbol.name} gains {what}")

@@ -36,6 +36,8 @@ def count_impact(
                 hops[one].component for node in group.nodes if (one := node.place.function) and one in hops
             }
 
+    for group, cause in verdicts.stays_for.items():
+        holders_of[group] = holders_of[cause]
     held: dict[_Holder, set[Symbol]] = defaultdict(set)
     for function, groups in verdicts.groups_in.items() if against_group else ():
         holders = {holder for group in groups for holder in holders_of.get(group, ())}

@@ -44,7 +44,9 @@ class FileListing:
         return buffers
 
     def _buffer(self, summary: Summary, node: Node, name: str, group: int, codes: tuple[str, ...]) -> Buffer:
-        form = None if node.foreign or node in summary.folded else node.form
+        form = None if node.foreign or node in summary.folded or node in summary.views else node.form
+        fate = self._types.fate(node)
+        travels = fate.form if fate.goes else None
         memref, goes = node.memref, self._types.goes(node)
         return Buffer(
             name=name,
@@ -53,12 +55,15 @@ class FileListing:
             group=group,
             type=memref.spelling,
             normalized=goes,
-            new_type=(self._types.type_of(node) if goes else memref.identity_spelling) if form else None,
+            new_type=(self._types.type_of(node) if goes else memref.identity_spelling)
+            if form or travels
+            else None,
             shape=memref.shape,
-            new_shape=form.physical if form else None,
+            new_shape=form.physical if form else travels.base if travels else None,
             map=form.spelling if form else None,
             padding_bytes=memref.padding_bytes if form else None,
             codes=codes,
+            form=travels.name if travels else None,
         )
 
     def _codes(self, group: Group) -> tuple[str, ...]:
@@ -125,7 +130,11 @@ class FileListing:
                 add(cause, function.name_span, f"its caller @{other} is blocked: ")
         for group, node in self._verdicts.groups_in[function].items():
             if group in explanation.told:
-                for told in (explanation.told[group] or (() if hop else explanation.blockers(group)))[:1]:
+                for told in (
+                    ()
+                    if hop and not explanation.told[group] and group not in self._verdicts.stays_for
+                    else explanation.blockers(group)
+                )[:1]:
                     add(told, node.span, f"it shares {node.name or 'a buffer'} with code where ")
         return tuple(sorted(reasons.values(), key=lambda reason: (reason.range, reason.code)))
 

@@ -95,7 +95,7 @@ class _Prover:
         subject = ", ".join(list(names)[:4]) + (", ..." if len(names) > 4 else "") or "a buffer"
         steps = [
             self.derived(group, one)
-            for one in ruling.conclusions.of("normalizable", "held", "pinned", "noted")
+            for one in ruling.conclusions.of("form", "normalizable", "held", "pinned", "noted")
         ]
         if ruling.conclusions.holds("pinned") and facts.InBlockedFunction() in ruling.witnesses:
             steps.append(self.about_group(group, atom_of(facts.InBlockedFunction())))
@@ -114,7 +114,13 @@ class _Prover:
         first = min(witnesses, key=lambda one: (one.place.function is not self.function, one.place.span))
         site = self.explanation.narrator.site(first.place, first.detail, first.span)
         more = f"and in {len(witnesses) - 1} more places" if len(witnesses) > 1 else ""
-        return Proof(str(atom), None, ", ".join(filter(None, (first.detail, more))), site)
+        cause = self.verdicts.stays_for.get(group) if atom.relation == "tied_to" else None
+        steps = (
+            tuple(self.derived(cause, one) for one in self.conclusions(cause).of("held", "pinned"))
+            if cause
+            else ()
+        )
+        return Proof(str(atom), None, ", ".join(filter(None, (first.detail, more))), site, steps)
 
     def rewritable_ops(self, group: Group) -> Iterator[Proof]:
         """Why no op that touches the group in this function is in the way."""

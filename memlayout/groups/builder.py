@@ -20,15 +20,21 @@ from .nodes import LAYOUTS, Node, Tracking, node_tree
 from .places import Places
 from .records import Recorder
 from .sizes import SizeOrigins
+from .view_nodes import find_views
+from .views import Step
 
 _used_by = lru_cache(maxsize=1024)(facts.UsedBy)
 _made_by = lru_cache(maxsize=1024)(facts.MadeBy)
 
 
 class GraphBuilder(Recorder):
-    def __init__(self, program: Program, tracking: Tracking = LAYOUTS) -> None:
+    def __init__(self, program: Program, tracking: Tracking = LAYOUTS, removes_views: bool = False) -> None:
         super().__init__(Places(program))
         self.tracking = tracking
+        self.removes_views = removes_views
+        self.steps: dict[Op, Step] = {}
+        self.made: dict[Node, Op] = {}  # the views among the results of those ops
+        self.step_uses: dict[int, Use] = {}  # what the steps point to
         self.values: dict[Value, Node] = {}
         self.bindings: dict[Binding, Node | None] = {}
         self.spellings: dict[int, Node] = {}
@@ -46,6 +52,12 @@ class GraphBuilder(Recorder):
         self._plain: dict[Value, Type] = {}  # arguments and results that are declared without a layout
 
     def finish(self) -> Graph:
+        steps = {node: self.steps[op] for node, op in self.made.items()}
+        views = (
+            find_views(steps, self._nodes, self._merges, self._flows, self._barriers)
+            if self.removes_views
+            else frozenset()
+        )
         return Graph(
             self.places,
             tuple(self._nodes),
@@ -58,7 +70,11 @@ class GraphBuilder(Recorder):
             tuple(self._flows),
             self.folded,
             self.sizes,
-            SizeOrigins.of(self.sizes.keys(), self.same_sizes),
+            SizeOrigins.of(self.sizes.keys() | views, self.same_sizes),
+            views,
+            steps,
+            self.steps,
+            self.step_uses,
             self.records(),
         )
 
@@ -85,9 +101,14 @@ class GraphBuilder(Recorder):
 
     # Nodes
 
-    def new_node(self, type_: Type, op: Op, span: Span, name: str | None = None, force: bool = False) -> Node:
-        """With `force` it is a buffer even if its type is plain, as the type of a view may be."""
-        node = node_tree(self.tracking, type_, self.places(op), span, name)
+    def new_node(
+        self, type_: Type, op: Op, span: Span, value: Value | None = None, force: bool = False
+    ) -> Node:
+        """With `force` it is a buffer even if its type is plain, as the type of a subview may be."""
+        name, is_top_level = (
+            (value.name, self.removes_views and value.is_top_level) if value else (None, False)
+        )
+        node = node_tree(self.tracking, type_, self.places(op), span, name, False, is_top_level)
         if force and not node.is_buffer:
             node = Node(type_, node.place, span, name, True, node.parts)
         self._nodes.append(node)
@@ -107,7 +128,7 @@ class GraphBuilder(Recorder):
                 return self._mismatch(plain, value, type_, at)
             if force or self.tracking.touches(type_):
                 span = value.start, value.start + value.width
-                node = self.values[value] = self.new_node(type_, value.op, span, value.name, force)
+                node = self.values[value] = self.new_node(type_, value.op, span, value, force)
                 self.new_values.append(value)
         elif node.type is not type_ and node.type.key != type_.key:
             return self._mismatch(node.type, value, type_, at)
@@ -118,9 +139,7 @@ class GraphBuilder(Recorder):
         for use in value.uses:
             # An unknown op with regions may have bound this name again.
             if use.op.regions and use.op.name not in FUNCTION_OPS and not self.program.role(use.op):
-                other = (
-                    self.new_node(type_, op, op.head, value.name) if self.tracking.touches(type_) else None
-                )
+                other = self.new_node(type_, op, op.head, value) if self.tracking.touches(type_) else None
                 self.note_all(other, facts.EntersFrom(use.op.name), use.op)
                 return other
         message = f"{value.name} has type {type_.text} here, but {known.text} elsewhere"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..syntax.types import FunctionType
+from ..layout.view_forms import ViewForm
+from ..syntax.types import FunctionType, Type, spell_function
 from .nodes import Node
 
 
@@ -13,6 +14,7 @@ class Fate(NamedTuple):
     goes: bool
     is_exposed: bool = False
     sizes: tuple[int, ...] = ()  # the axes whose logical sizes travel beside it
+    form: ViewForm | None = None  # of a view where sources meet
 
 
 _STAYS = Fate(False)
@@ -31,17 +33,36 @@ class TypeConverter:
 
     def companions(self, node: Node) -> list[str]:
         """What each index that travels beside the node is called."""
-        return [f"size{axis}" for axis in self.fate(node).sizes]
+        fate = self.fate(node)
+        return fate.form.companions if fate.form and fate.goes else [f"size{axis}" for axis in fate.sizes]
+
+    def signature(self, types: Sequence[Type], nodes: Sequence[Node | None], input_count: int) -> str:
+        parts = [
+            self._as_several(node) if node else [type_.text] for type_, node in zip(types, nodes, strict=True)
+        ]
+        inputs, results = (
+            [text for part in some for text in part] for some in (parts[:input_count], parts[input_count:])
+        )
+        return spell_function(inputs, results)
+
+    def _as_several(self, node: Node) -> list[str]:
+        return [self.type_of(node), *["index"] * len(self.companions(node))]
 
     def type_of(self, node: Node) -> str:
         type_ = node.type
         if not any(node.parts):
-            return (self.goes(node) and node.memref.identity_spelling) or type_.text
+            fate = self.fate(node)
+            if not fate.goes:
+                return type_.text
+            return (
+                node.memref.spell(fate.form.base, "")
+                if fate.form
+                else node.memref.identity_spelling or type_.text
+            )
         parts = [[part.text] for part in type_.parts]
         for position, part in enumerate(node.parts):
             if part:
-                count = len(self.companions(part)) if isinstance(type_, FunctionType) else 0
-                parts[position] = [self.type_of(part), *["index"] * count]
+                parts[position] = self._as_several(part)[: None if isinstance(type_, FunctionType) else 1]
         if self.goes(node) and node.form:
             return node.memref.spell(node.form.physical, "", parts[0][0])
         return type_.text if parts == [[part.text] for part in type_.parts] else type_.with_parts(parts)

@@ -6,7 +6,7 @@ signature, loop or branch, so a value that travels beside one travels beside all
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from ..layout.affine import Expr
@@ -18,6 +18,7 @@ from .nodes import Node
 from .places import Places
 from .records import Records
 from .sizes import SizeOrigins
+from .views import Step
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,10 @@ class FoldedSubview:
     depth: int  # how many subviews lie between it and `base`
     is_affine: bool  # its offsets and strides, and those of its sources, fit in an affine subscript
 
-    def to_source(
-        self, indices: Sequence[Expr], operand: Callable[[Mixed], Expr], scale: Callable[[Expr, Expr], Expr]
-    ) -> list[Expr]:
+    def to_source(self, indices: Sequence[Expr], operand: Callable[[Mixed], Expr]) -> list[Expr]:
         located = [operand(offset) for offset in self.offsets]
         for axis, index in zip(self.kept, indices, strict=True):
-            located[axis] += scale(index, operand(self.strides[axis]))
+            located[axis] += index * operand(self.strides[axis])
         return located
 
 
@@ -56,6 +55,10 @@ class Graph:
     folded: Mapping[Node, FoldedSubview]
     sizes: Mapping[Node, Sequence[Mixed]]  # logical sizes, where the defining op has them
     size_origins: SizeOrigins
+    views: Set[Node]  # under `--remove-views`; their groups are their phis
+    steps: Mapping[Node, Step]  # how each view that is no phi is made
+    step_of: Mapping[Op, Step]  # the same, and the ops that make a plain buffer of a view
+    step_uses: Mapping[int, Use]
     records: Records
 
     def node_at(self, ref: TypeRef) -> Node | None:
@@ -68,8 +71,8 @@ class Graph:
         return self.folded[node].base if node in self.folded else node
 
     def form(self, node: Node | None) -> Form | None:
-        """The identity form that the node itself would get. A folded subview gets none."""
-        return None if node is None or node in self.folded else node.form
+        """The identity form that the node itself would get. A view gets none."""
+        return None if node is None or node in self.folded or node in self.views else node.form
 
     def keeps_indices(self, node: Node) -> bool:
         """Whether its layout is only another spelling of the identity, as `strided<[1]>` is."""

@@ -61,7 +61,7 @@ LAYOUTS = Tracking(attrgetter("is_laid_out"), attrgetter("has_layout"), attrgett
 class Node:
     """One occurrence of a type. `parts` mirror the type's, with None where nothing may change."""
 
-    __slots__ = ("foreign", "is_buffer", "name", "parts", "place", "span", "type")
+    __slots__ = ("foreign", "is_buffer", "is_top_level", "name", "parts", "place", "span", "type")
 
     def __init__(
         self,
@@ -72,6 +72,7 @@ class Node:
         is_buffer: bool,
         parts: Sequence[Node | None] = _NOTHING_INSIDE,
         foreign: bool = False,
+        is_top_level: bool = False,
     ) -> None:
         self.type: Final = type_
         self.place: Final = place
@@ -80,6 +81,7 @@ class Node:
         self.is_buffer: Final = is_buffer  # it belongs to a group itself, and not only its parts
         self.parts: Final = parts
         self.foreign: Final = foreign  # inside a type that is not understood
+        self.is_top_level: Final = is_top_level  # its value is defined outside all loops and other regions
 
     @property
     def memref(self) -> Memref:
@@ -107,7 +109,13 @@ class Node:
 
 
 def node_tree(
-    tracking: Tracking, type_: Type, place: Place, span: Span, name: str | None, foreign: bool = False
+    tracking: Tracking,
+    type_: Type,
+    place: Place,
+    span: Span,
+    name: str | None,
+    foreign: bool = False,
+    is_top_level: bool = False,
 ) -> Node:
     inside = tracking.parts(type_)
     parts: Sequence[Node | None] = _NOTHING_INSIDE
@@ -117,7 +125,7 @@ def node_tree(
             node_tree(tracking, part, place, span, name, hidden) if tracking.touches(part) else None
             for part in inside
         )
-    return Node(type_, place, span, name, tracking.changes(type_), parts, foreign)
+    return Node(type_, place, span, name, tracking.changes(type_), parts, foreign, is_top_level)
 
 
 class Witness(NamedTuple):

@@ -10,7 +10,7 @@ from ..program import alias_limits
 from ..syntax.ir import Op
 from .nodes import Node, Witness
 from .places import Places
-from .sizes import Barrier, Need
+from .sizes import Barrier, Need, Size
 
 
 class Records(NamedTuple):
@@ -57,9 +57,9 @@ class Recorder:
         """A value that travels beside the node would have to come from `source`."""
         self._barriers.append(Barrier(node, source, detail))
 
-    def need(self, op: Op, buffers: Sequence[Node], axis: int, if_exposed: Sequence[Node] = ()) -> None:
-        if any(buffer.memref.shape[axis] is None for buffer in buffers):
-            self._needs.append(Need(self.places(op), tuple(buffers), axis, tuple(if_exposed)))
+    def need(self, op: Op, sizes: Sequence[Size], if_exposed: Sequence[Node] = ()) -> None:
+        if all(node.memref.shape[axis] is None for node, axis in sizes):
+            self._needs.append(Need(self.places(op), tuple(sizes), tuple(if_exposed)))
 
     def records(self) -> Records:
         return Records(

@@ -20,11 +20,10 @@ class Barrier(NamedTuple):
 
 
 class Need(NamedTuple):
-    """An op needs the size of `axis`, which any of `buffers` has, if all of them are rewritten."""
+    """An op needs any one of these equal sizes, if all their buffers are rewritten."""
 
     place: Place
-    buffers: tuple[Node, ...]
-    axis: int
+    sizes: tuple[Size, ...]
     if_exposed: tuple[Node, ...]  # if there are any, it needs the size only where one of them is exposed
 
 
@@ -93,7 +92,7 @@ class SizeFlow:
         self._sources: dict[Node, list[Node]] = {}
         for source, phi in flows if needs else ():
             self._sources.setdefault(phis[phi], []).extend([source] if source else [])
-        wanted = (self._size(node, need.axis) for need in needs for node in need.buffers)
+        wanted = (self._size(*size) for need in needs for size in need.sizes)
         self._barriers = self._barriers_upstream(self._upstream(wanted), barriers)
         self._choices = [(need, self._cheapest(need)) for need in needs]
 
@@ -136,22 +135,24 @@ class SizeFlow:
                 pending += [(after, barrier) for after in downstream[size]]
         return found
 
-    def _cheapest(self, need: Need) -> Node:
-        def cost(node: Node) -> tuple[bool, int, bool]:
-            barriers = self._barriers[size := self._size(node, need.axis)]
+    def _cheapest(self, need: Need) -> Size:
+        def cost(choice: Size) -> tuple[bool, int, bool]:
+            barriers = self._barriers[size := self._size(*choice)]
             return "nowhere" in barriers, len(barriers), size is not None
 
-        return min(need.buffers, key=cost)
+        return min(need.sizes, key=cost)
 
-    def obstacles(self) -> Iterator[tuple[Need, Node, Barrier]]:
+    def obstacles(self) -> Iterator[tuple[Need, Size, Barrier]]:
         """Each barrier between a need and the buffer that serves it best."""
-        for need, node in self._choices:
-            for barrier in self._barriers[self._size(node, need.axis)].values():
-                yield need, node, barrier
+        for need, choice in self._choices:
+            for barrier in self._barriers[self._size(*choice)].values():
+                yield need, choice, barrier
 
     def carried(self, goes: Callable[[Node], bool]) -> dict[Node, tuple[int, ...]]:
         """For each phi, the axes whose sizes travel through it."""
-        active = (self._size(node, need.axis) for need, node in self._choices if all(map(goes, need.buffers)))
+        active = (
+            self._size(*choice) for need, choice in self._choices if all(goes(node) for node, _ in need.sizes)
+        )
         axes: dict[Node, list[int]] = defaultdict(list)
         for phi, axis in self._upstream(active):
             axes[phi].append(axis)

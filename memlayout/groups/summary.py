@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from ..facts import Fact, GroupFact
 from ..syntax.lexical import Span
+from ..syntax.types import Type
 from .nodes import Node, Place, Remark, Symbol, Unit, Witness
 from .sizes import Barrier, Need, SizeOrigins
+from .views import Demand, Step
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -31,10 +33,16 @@ class Call(NamedTuple):
 
 
 class Signature(NamedTuple):
-    """The buffers in the type of a function or a global."""
+    """The type of a function, as its inputs and then its results, or of a global."""
 
     place: Place
-    buffers: Sequence[Node]
+    types: Sequence[Type]
+    nodes: Sequence[Node | None]
+    input_count: int | None  # None for a global
+
+    @property
+    def buffers(self) -> list[Node]:
+        return [buffer for node in self.nodes if node for buffer in node.buffers()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +51,7 @@ class Summary:
     buffers: Sequence[Node]  # in the order of the text, which another reading of the same text repeats
     names: Mapping[Node, str]  # of the buffers that are no value: results, declared arguments and globals
     groups: Sequence[Group]
-    folded: Set[Node]
+    folded: Set[Node]  # the views that are no value once they are rewritten
     functions: Sequence[Symbol]
     calls: Sequence[Call]
     signatures: Mapping[Symbol, Signature]
@@ -54,3 +62,6 @@ class Summary:
     size_origins: SizeOrigins
     barriers: Sequence[Barrier]
     needs: Sequence[Need]
+    views: Set[Node]
+    steps: Mapping[Node, Step]
+    demands: Sequence[Demand]

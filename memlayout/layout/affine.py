@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import gcd
 from operator import floordiv, mod, mul
 from typing import NamedTuple
@@ -48,6 +48,9 @@ class Expr:
 
     def __hash__(self) -> int:
         return self._hash
+
+    def __reduce__(self) -> tuple[type[Expr], tuple[object, ...]]:
+        return Expr, (self.terms, self.constant)  # another process hashes strings differently
 
     @property
     def is_constant(self) -> bool:
@@ -126,14 +129,14 @@ class Expr:
         """MLIR's syntax for the expression, with `name` spelling each variable."""
         text = ""
         for atom, exact in self.terms:
-            factor = _wrapped(exact)
+            factor = wrapped(exact)
             term = name(atom) if isinstance(atom, Var) else _spell_application(atom, name)
             if isinstance(atom, Apply) and (abs(factor) != 1 or (factor < 0 and not text)):
                 term = f"({term})"
             if abs(factor) != 1:
                 term += f" * {_HALF // 2} * 2" if factor == -_HALF else f" * {abs(factor)}"
             text += (" - " if text else "-") + term if factor < 0 else (" + " if text else "") + term
-        constant = _wrapped(self.constant)
+        constant = wrapped(self.constant)
         magnitude = f"{_HALF - 1} - 1" if constant == -_HALF else abs(constant)
         if not text:
             return f"{'-' if constant < 0 else ''}{magnitude}"
@@ -149,14 +152,22 @@ _ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
 }
 
 
-def _wrapped(value: int) -> int:
+def wrapped(value: int) -> int:
     """Composing may overflow, and indices wrap."""
     return (value + _HALF) % (2 * _HALF) - _HALF
 
 
+def in_64_bits(expr: Expr) -> Expr:
+    if all(-_HALF <= factor < _HALF for factor in (expr.constant, *(factor for _, factor in expr.terms))):
+        return expr
+    return total(
+        [number(wrapped(expr.constant)), *(of(atom) * wrapped(factor) for atom, factor in expr.terms)]
+    )
+
+
 def _spell_application(atom: Apply, name: Callable[[Var], str]) -> str:
     def operand(side: Expr) -> str:
-        simple = isinstance(side.atom, Var) or (side.is_constant and _wrapped(side.constant) >= 0)
+        simple = isinstance(side.atom, Var) or (side.is_constant and wrapped(side.constant) >= 0)
         return side.spell(name) if simple else f"({side.spell(name)})"
 
     return f"{operand(atom.left)} {atom.operator} {operand(atom.right)}"
@@ -191,6 +202,24 @@ def total(parts: Iterable[Expr]) -> Expr:
             factors[atom] = factors.get(atom, 0) + factor
     terms = sorted((term for term in factors.items() if term[1]), key=lambda t: (isinstance(t[0], Apply), t))
     return Expr(tuple(terms), constant)
+
+
+def times(first: Expr, second: Expr) -> Expr:
+    """The product, multiplied out and with its factors in order, so that equal products compare equal."""
+    if first.is_constant or second.is_constant:
+        return first * second
+    parts = [first * second.constant, Expr(second.terms) * first.constant]
+    for left, left_factor in first.terms:
+        for right, right_factor in second.terms:
+            atoms = sorted(map(of, (*_factors(left), *_factors(right))), key=str)
+            parts.append(reduce(lambda a, b: of(Apply("*", a, b)), atoms) * (left_factor * right_factor))
+    return total(parts)
+
+
+def _factors(atom: Atom) -> list[Atom]:
+    if isinstance(atom, Apply) and atom.operator == "*" and atom.left.atom and atom.right.atom:
+        return [*_factors(atom.left.atom), *_factors(atom.right.atom)]
+    return [atom]
 
 
 def apply(operator: str, left: Expr, right: Expr) -> Expr:

@@ -13,7 +13,8 @@ from typing import Literal, NamedTuple
 from . import affine
 from .affine import Expr, Var, dimension, number
 from .exact import find_point
-from .shape import Form, Shape, coordinates, element_count, linear, row_major_strides
+from .shape import Form, Shape, coordinates, linear, row_major_strides
+from .views import unravel
 
 
 class Placement(NamedTuple):
@@ -31,7 +32,7 @@ TOO_COMPLEX = Placement("unproven", "the subscripts are too complex to decide")
 class Reach:
     """Where a subscript may point, in terms of the first `variables` dimensions."""
 
-    form: Form  # of the buffer, behind any views
+    form: Form  # of the buffer, behind any folded subviews
     through_views: tuple[Expr, ...] | None  # the buffer's index, with the view's as the symbols
     start: tuple[Expr, ...]
     sizes: tuple[Expr, ...]
@@ -116,19 +117,11 @@ def place_run(reach: Reach, shape: Shape, count: Expr) -> Placement:
     if first is None or None in new_strides:
         return Placement("unproven", "the length of a row is known only at run time")
     step = dimension(reach.variables)
-    here, there = (_unravel(first + step + ahead, shape) for ahead in (0, 1))
+    here, there = (unravel(first + step + ahead, shape) for ahead in (0, 1))
     addresses = [linear(reach.physical(index), new_strides) or number(0) for index in (here, there)]
     inside = [*reach.in_bounds(reach.start), *reach.in_bounds(there), step, count - step - 2]
     point = find_point((*reach.known, *inside), (addresses[1] - addresses[0] - 1,))
     return ADJACENT if point is None else _parting(reach, point, "two consecutive elements", here, there)
-
-
-def _unravel(position: Expr, shape: Shape) -> list[Expr]:
-    index = []
-    for axis, size in enumerate(shape):
-        row = affine.apply("floordiv", position, number(element_count(shape[axis + 1 :]) or 1))
-        index.append(affine.apply("mod", row, number(size)) if axis and size else row)
-    return index
 
 
 def _parting(reach: Reach, point: dict[Var, int], what: str, *indices: Sequence[Expr]) -> Placement:

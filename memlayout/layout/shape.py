@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import count
 from math import prod
 from typing import Literal, NamedTuple
 
 from .. import limits
-from .affine import AffineMap, Apply, Expr, Var, apply, dimension, dimensions, number, of, total
+from .affine import AffineMap, Apply, Expr, Var, apply, dimension, dimensions, number, of, times, total
 from .exact import Undecided, find_point
 
 Shape = tuple[int | None, ...]  # None is a run-time size
@@ -109,8 +110,8 @@ class Form:
         """Whether every physical element is provably some logical element."""
         if self.map.is_permutation:
             return True
-        count = element_count(self.logical)
-        return count is not None and count == element_count(self.physical) and bool(self.is_one_to_one)
+        size = element_count(self.logical)
+        return size is not None and size == element_count(self.physical) and bool(self.is_one_to_one)
 
     @property
     def stays_empty(self) -> bool:
@@ -185,6 +186,42 @@ def as_strided(layout: Layout | None, shape: Shape) -> Strided | None:
     if all(isinstance(atom, Var) for atom in factors):
         return Strided(strides, None if factors else layout.results[0].constant)
     return None
+
+
+@lru_cache(maxsize=1024)
+def symbolic_strides(layout: Layout, rank: int) -> tuple[Expr, ...] | None:
+    """The offset and then the strides of a layout that has them, over the symbols that `memref.alloc` binds."""
+    if isinstance(layout, Strided):
+        symbols = (of(Var("s", position)) for position in count())
+        return tuple(
+            next(symbols) if item is None else number(item) for item in (layout.offset, *layout.strides)
+        )
+    if isinstance(layout, Foreign) or len(layout.results) != 1:
+        return None
+    [address] = layout.results
+    if not _is_linear(address):
+        return None
+
+    def at(axis: int | None) -> Expr:
+        return _multiplied_out(
+            address, lambda var: of(var) if var.kind == "s" else number(int(var.position == axis))
+        )
+
+    return at(None), *(at(axis) - at(None) for axis in range(rank))
+
+
+def _is_linear(expr: Expr) -> bool:
+    """In the dimensions. MLIR allows a product only where one side has none."""
+    return all(atom.operator == "*" for atom in expr.applications())
+
+
+def _multiplied_out(expr: Expr, replace: Callable[[Var], Expr]) -> Expr:
+    def term(atom: Var | Apply) -> Expr:
+        if isinstance(atom, Var):
+            return replace(atom)
+        return times(_multiplied_out(atom.left, replace), _multiplied_out(atom.right, replace))
+
+    return total([number(expr.constant), *(term(atom) * factor for atom, factor in expr.terms)])
 
 
 @lru_cache(maxsize=4096)

@@ -47,7 +47,7 @@ def read_section(original: str, origin: Origin, config: Config, passes: Sequence
     origins: dict[Unit, Origin] = {}
     for run in passes:
         with located_errors(origin):
-            program = read_program(text, config, skim=False)
+            program = read_program(text, replace(config, remove_views=False), skim=False)
             outcome = run(program)
         defined.append(program.module.aliases)
         program.release()

@@ -14,6 +14,7 @@ from ..syntax.cursor import Cursor
 from ..syntax.ir import LABEL, Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
+from .llvm_release import LlvmRelease
 from .outline import Outline
 
 Mixed = int | Use  # a static number or a run-time operand, like MLIR's OpFoldResult
@@ -70,8 +71,11 @@ Reader = Callable[[Cursor], Description]
 class Program(Outline):
     """Read-only once it is made: it only remembers what it has read."""
 
-    def __init__(self, text: str, reader_for: Callable[[Op], Reader | None], skim: bool) -> None:
+    def __init__(
+        self, text: str, reader_for: Callable[[Op], Reader | None], skim: bool, llvm: int | None
+    ) -> None:
         super().__init__(text, skim)
+        self.llvm = LlvmRelease(text, llvm)
         self._reader_for = reader_for
         self._roles: dict[Op, Description | None] = {}
         self._misread: dict[Op, str] = {}

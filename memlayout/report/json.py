@@ -65,7 +65,7 @@ def _function(function: Function) -> dict[str, object]:
 
 
 def _buffer(buffer: Buffer) -> dict[str, object]:
-    keys = ("group", "type", "normalized", "new_type", "padding_bytes", "codes")
+    keys = ("group", "type", "normalized", "new_type", "padding_bytes", "codes", "form")
     return {
         "name": buffer.name,
         "function": buffer.function,

@@ -8,12 +8,13 @@ from itertools import accumulate
 from typing import ClassVar
 
 from ..editing.conversion import Conversion
-from ..editing.op_builder import Operand, Terms, indices
+from ..editing.operands import Operand, Terms, indices
 from ..errors import SourceError
 from ..facts import TraitName
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
 from ..groups.nodes import Node
+from ..groups.views import Resolved
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr
 from ..syntax.attributes import Attributes, Unreadable
@@ -22,7 +23,7 @@ from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
-from .role import Role
+from .role import Examination, Role
 
 
 @dataclass(eq=False, slots=True)
@@ -110,6 +111,16 @@ class Access(Role):
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return [subscript.buffer for subscript in self.subscripts]
 
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        subscript = next((one for one in self.subscripts if one.buffer.use is use), None)
+        if subscript is None:
+            exam.demand(view, self.op, "nothing", "it stores the view itself")
+        elif subscript.map_name and not self._may_become_plain:
+            exam.demand(view, self.op, "affine", "the view's offsets or steps are no affine operands")
+
+    def view_for(self, out: Conversion, subscript: Subscript) -> Resolved | None:
+        return out.view(subscript.buffer.use)
+
     def rewrite(self, out: Conversion) -> None:
         self.write(out, {}, {})
 
@@ -133,7 +144,7 @@ class Access(Role):
             node = subscript.node(out.graph)
             if not (node and out.moves(node)):
                 continue
-            names = self._respell(out, subscript, node, changes)
+            names = self._respell(out, subscript, changes)
             if generic:
                 first = subscript.position + 1
                 operands[first - 1 : first + len(subscript.operands)] = [
@@ -162,15 +173,15 @@ class Access(Role):
         text = terms.spell(subscripts)
         return out.before(self.op).affine_subscript(subscripts, terms) if "#" in text else text
 
-    def _respell(
-        self, out: Conversion, subscript: Subscript, node: Node, changes: dict[str, str | None]
-    ) -> list[str]:
+    def _respell(self, out: Conversion, subscript: Subscript, changes: dict[str, str | None]) -> list[str]:
         """Edit a custom op's subscript; return the operands that a generic op's needs."""
-        terms, use = Terms(), subscript.buffer.use
-        located = out.locate(subscript.buffer, self.logical(out, subscript, terms), terms, self.op)
-        if view := out.graph.folded.get(node):
-            out.redirect(use, located.buffer.name)
-        if subscript.map_name and (not view or view.is_affine):
+        buffer, use, view = subscript.buffer, subscript.buffer.use, self.view_for(out, subscript)
+        terms = out.terms_for(buffer, self.op, view) if view else Terms()
+        located = out.locate(buffer, self.logical(out, subscript, terms), terms, self.op, view)
+        is_view = view or (out.graph.folded and subscript.node(out.graph) in out.graph.folded)
+        if is_view:
+            out.retarget(buffer, located.buffer)
+        if subscript.map_name and (not is_view or out.stays_affine(buffer, view)):
             if not self.generic:
                 out.replace(subscript.span, self._spell(out, located.indices, terms))
                 return []
@@ -204,3 +215,6 @@ class IndexedAccess(Access):
 
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return False  # its result may depend on where the buffer starts, as a linear offset does
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        Role.demand(self, exam, use, view)

@@ -1,23 +1,28 @@
-"""Copies and fills. Each stays one op only where that is equivalent, and is otherwise a loop nest."""
+"""Copies and fills. Each stays the op that it is where that is equivalent, or else becomes linalg or loops."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import ClassVar
 
 from .. import facts
+from ..editing import tiles
 from ..editing.conversion import Conversion
-from ..editing.op_builder import Terms, clash_among
+from ..editing.loop_nest import LoopNest
+from ..editing.op_builder import Line, clash_among
+from ..editing.operands import Operand
+from ..editing.patch import is_from_2020
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
 from ..groups.nodes import Node
+from ..layout.affine import AffineMap, dimensions
 from ..layout.shape import are_compatible
+from ..layout.tiling import fast_order, tile
 from ..syntax.attributes import Attributes, Unreadable
-from ..syntax.ir import Use, Value
+from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed
-from ..syntax.types import Memref
+from ..syntax.types import Memref, Type
 from .memory import memref_of
 from .role import Examination, Role
 
@@ -38,7 +43,8 @@ class Bulk(Role):
         first, last = self.memrefs[0], self.memrefs[-1]
         if not (first.ranked and last.ranked and are_compatible(first.shape, last.shape)):
             raise Unreadable("its buffers are unranked or differ in shape")
-        if (self.filler.ref.type if self.filler else first.element).key != last.element.key:
+        element = self.filler.ref.type if self.filler else first.element
+        if element.key != last.element.key or _converts(self.op, element, last.element):
             raise Unreadable("it converts its elements")
         if self.filler and self.filler.ref.type.has_layout:
             raise Unreadable("it fills a buffer with buffers")
@@ -68,16 +74,21 @@ class Bulk(Role):
         doubts = ((nodes[0], source.stays_empty), (nodes[-1], target.is_gap_free))
         return [node for node, is_sure in doubts if node and not is_sure]
 
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        """Loops reach any view."""
+
     def examine(self, exam: Examination) -> None:
         graph = exam.graph
         nodes = [
-            node for buffer in self.buffers if (node := graph.node_at(buffer.ref)) and graph.base(node).form
+            node
+            for buffer in self.buffers
+            if (node := graph.node_at(buffer.ref)) and (node in graph.views or graph.base(node).form)
         ]
         doubtful = None
         if len(nodes) == len(self.buffers):  # otherwise the buffer that stays as it is knows the sizes
             doubtful = self._same_map(graph, nodes)
             for axis in range(0 if doubtful == [] else len(self.memrefs[0].shape)):
-                exam.need(self.op, nodes, axis, if_exposed=doubtful or ())
+                exam.need(self.op, [(node, axis) for node in nodes], if_exposed=doubtful or ())
         inherited = self.attributes.entries.keys() - self.own_attributes
         if clash := clash_among(inherited, "loop" if self.memrefs[0].shape else "store"):
             moving = [node for node in nodes if not graph.keeps_indices(node)]
@@ -86,29 +97,95 @@ class Bulk(Role):
             for node in () if doubtful == [] else moving:
                 exam.note(node, facts.Misread(self.op.name), self.op, clash)
 
-    def rewrite(self, out: Conversion) -> None:
+    def stays_one_op(self, out: Conversion) -> bool:
+        """Whether new types are all that it needs, and if so give it the bases of its views."""
         nodes = [out.graph.node_at(buffer.ref) for buffer in self.buffers]
         going = [node for node in nodes if node and out.goes(node)]
         doubtful = self._same_map(out.graph, nodes) if going == nodes else None
-        is_whole = doubtful is not None and not any(out.fate(node).is_exposed for node in doubtful)
-        if is_whole or not any(map(out.moves, going)):
-            return
-        code = out.before(self.op)
-        axes = range(len(self.memrefs[0].shape))
-        sizes = [out.common_size([(buffer, axis) for buffer in self.buffers], code) for axis in axes]
-        # A run-time size, or a view's offset, need not be a valid affine operand.
-        is_static = all(isinstance(size, int) for size in sizes)
-        is_affine = is_static and all(view.is_affine for view in map(out.graph.folded.get, going) if view)
-        with ExitStack() as loops:
-            terms = Terms()
-            logical = [terms.of(loops.enter_context(code.loop(size, is_static))) for size in sizes]
+        if doubtful is not None and not any(out.fate(node).is_exposed for node in doubtful):
+            return True
+        views = [out.view(buffer.use) for buffer in self.buffers]
+        if any(
+            not view.view.is_whole if view else out.moves(node)
+            for view, node in zip(views, nodes, strict=True)
+        ):
+            return False
+        shapes = [
+            view.view.base.shape if view else memref.shape
+            for view, memref in zip(views, self.memrefs, strict=True)
+        ]
+        if not are_compatible(shapes[0], shapes[-1]):
+            return False
+        for buffer, view in zip(self.buffers, views, strict=True):
+            if view:
+                out.retarget(buffer, out.views.base(view.symbols, view.view.base, out.before(self.op)))
+        return True
+
+    def rewrite(self, out: Conversion) -> None:
+        if not (self.stays_one_op(out) or self._become_linalg(out)):
+            self.become_loops(out)
+
+    def _become_linalg(self, out: Conversion) -> bool:
+        """A copy between layouts, as one `linalg.generic` whose maps are permutations."""
+        rank, element = len(self.memrefs[0].shape), self.memrefs[0].element
+        views = [view for buffer in self.buffers if (view := out.view(buffer.use))]
+        target = out.graph.form(out.graph.node_at(self.buffers[-1].ref))
+        if (
+            is_from_2020(self.op)
+            or isinstance(element, Memref)
+            or not all(view.view.is_whole for view in views)
+            or (target and not target.is_one_to_one)
+            or clash_among(self.attributes.entries.keys(), "linalg")
+        ):
+            return False
+        maps = [AffineMap.identity(rank)] * 2
+        shapes = [
+            shape for buffer in self.buffers if (shape := tiles.placed_after(out, buffer, maps[0].results))
+        ]
+        found = tile(tuple(shapes), tiles.loop_sizes(self.buffers, maps), False) if len(shapes) == 2 else None
+        if found is None:
+            return False
+        found = fast_order(found, 1, frozenset())
+        operands = tiles.tiled_operands(out, self.op, self.buffers, shapes, found)
+        code, count, attributes = out.before(self.op), len(found.digits), self.attributes.spell()
+        traits = tiles.traits(
+            [AffineMap(count, 0, results) for results in found.maps], [False] * count, not code.generic
+        )
+        value, other = (Operand(code.fresh(name), element.text) for name in ("in", "out"))
+        if code.generic:
+            listed = ", ".join(f"{name} = {text}" for name, text in traits.items())
+            properties = f"<{{{listed}, operandSegmentSizes = array<i32: 1, 1>}}>"
+            code.verbatim("", f'"linalg.generic"({operands[0].name}, {operands[1].name}) {properties} ({{')
+        else:
+            code.verbatim("", tiles.generic_head(traits, operands, 1, attributes) + " {")
+        code.verbatim("", f"^bb0({value.name}: {value.type}, {other.name}: {other.type}):")
+        code.op("linalg.yield", (f" {value.name}", f" : {value.type}"), [value])
+        code.lines[-1].depth = 1
+        closing = ("})", f" : ({operands[0].type}, {operands[1].type}) -> ()") if code.generic else ("}", "")
+        code.lines.append(Line(0, "", *closing))
+        out.become_last_written(self.op, self.end, attributes if code.generic else "")
+        return True
+
+    def become_loops(self, out: Conversion) -> None:
+        code, logical = out.before(self.op), dimensions(len(self.memrefs[0].shape))
+        sizes = [
+            out.common_size([(buffer, axis) for buffer in self.buffers], code) for axis in range(len(logical))
+        ]
+        nest = LoopNest(out, self.op, code, sizes, [(buffer, logical) for buffer in self.buffers])
+        with nest.opened():
             if self.filler:
                 value = out.operand(self.filler)
             else:
-                inner = nodes[0] and nodes[0].parts[0]
-                element = out.type_of(inner) if inner else self.memrefs[0].element.text
-                value = code.load(
-                    *out.locate(self.buffers[0], logical, terms, self.op), terms, is_affine, element
+                inner = (node := out.graph.node_at(self.buffers[0].ref)) and node.parts[0]
+                value = nest.load(
+                    0, Operand("element", out.type_of(inner) if inner else self.memrefs[0].element.text)
                 )
-            code.store(*out.locate(self.buffers[-1], logical, terms, self.op), terms, is_affine, value)
+            nest.store(-1, value)
         out.become_last_written(self.op, self.end, self.attributes.spell(self.own_attributes))
+
+
+def _converts(op: Op, first: Type, second: Type) -> bool:
+    """A type's key does not tell `complex<f32>` from `complex<f64>`."""
+    return op.name.startswith("linalg.") and "".join(first.spelling.split()) != "".join(
+        second.spelling.split()
+    )

@@ -91,6 +91,9 @@ class Flow(Role):
                 self._connect_whole(graph, whole)
         connect_links(graph, self.op, self.links(graph.program))
 
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        """Any view can travel."""
+
     def _connect_whole(self, graph: GraphBuilder, whole: WholeType) -> None:
         holder, type_ = whole.holder, whole.ref.type
         parts = [graph.binding(binding) for binding in whole.bindings]
@@ -227,7 +230,7 @@ class Function(Flow):
             for whole in filter(None, map(exam.graph.bindings.get, self.bindings)):
                 for node in whole.positions():
                     for axis in lost_axes(node):
-                        exam.need(self.op, [node], axis)
+                        exam.need(self.op, [(node, axis)])
 
 
 @dataclass(eq=False)
@@ -275,3 +278,6 @@ class Select(Role):
         for choice in self.choices:
             if (node := graph.use(choice, type_)) and result:
                 graph.flow(node, result)
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        """Any view can travel."""

@@ -9,10 +9,11 @@ from typing import ClassVar
 
 from .. import facts, limits
 from ..editing.conversion import Conversion
-from ..editing.op_builder import Operand, indices
+from ..editing.operands import Operand, indices
 from ..editing.patch import Patch
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
 from ..layout.shape import Shape
 from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
@@ -21,7 +22,7 @@ from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
-from .role import Folding, Role
+from .role import Examination, Folding, Role
 
 
 def memref_of(ref: TypeRef) -> Memref:
@@ -91,12 +92,12 @@ class Allocation(Sized):
         node = out.graph.node_at(self.ref)
         if node and out.goes(node) and node.form and (self.dynamic_sizes or self.symbols):
             extents = out.extents(self.op, node.form, [out.mixed(size) for size in self.sizes])
-            self._set_operands(out, [extent for extent in extents if isinstance(extent, str)], [])
+            self.set_operands(out, [extent for extent in extents if isinstance(extent, str)], [])
 
     def set_sizes(self, patch: Patch, names: Sequence[str]) -> None:
-        self._set_operands(patch, names, [patch.name(symbol) for symbol in self.symbols])
+        self.set_operands(patch, names, [patch.name(symbol) for symbol in self.symbols])
 
-    def _set_operands(self, patch: Patch, sizes: Sequence[str], symbols: Sequence[str]) -> None:
+    def set_operands(self, patch: Patch, sizes: Sequence[str], symbols: Sequence[str]) -> None:
         if self.generic:
             attributes = self.generic.attributes
             patch.set_operands(self.generic, indices([*sizes, *symbols]))
@@ -131,3 +132,10 @@ class WholeUse(Role):
 
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return [self.buffer]
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        """The base answers for any view."""
+
+    def rewrite(self, out: Conversion) -> None:
+        if view := out.view(self.buffer.use):
+            out.retarget(self.buffer, out.views.memory(view, out.before(self.op))[0])

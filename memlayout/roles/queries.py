@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from .. import facts
 from ..editing.conversion import Conversion
-from ..editing.op_builder import OpBuilder, Operand, Size, clash_among
+from ..editing.op_builder import OpBuilder, clash_among
+from ..editing.operands import Operand, Size
 from ..layout.affine import dimension
 from ..layout.shape import Form
 from ..program.program import Mixed, Program
@@ -55,7 +56,7 @@ class ShapeQuery(WholeUse):
         if not node:
             return
         for axis in axes:
-            exam.need(self.op, [node], axis)
+            exam.need(self.op, [(node, axis)])
         if self._is_still_right(exam.graph.form(node), axes):
             return
         if clash := clash_among(self.attributes.entries.keys(), "size"):
@@ -71,6 +72,9 @@ class ShapeQuery(WholeUse):
         if not (node and out.goes(node)) or self._is_still_right(out.graph.form(node), axes):
             return
         code = out.before(self.op)
+        if (view := out.view(self.buffer.use)) and view.view.is_whole:
+            out.retarget(self.buffer, out.views.base(view.symbols, view.view.base, code))
+            return
         sizes: list[Size] = [out.size(node, axis, code) for axis in axes] or [len(self.memref.shape)]
         answer = code.value(sizes[-1])
         for axis in reversed(axes[:-1]):

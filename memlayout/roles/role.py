@@ -12,7 +12,9 @@ from ..editing.patch import Patch
 from ..facts import TraitName
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
+from ..groups.nodes import Node
 from ..groups.records import Recorder
+from ..groups.views import Demand, Wanted
 from ..layout.reach import Reach
 from ..program.program import Description, Program
 from ..syntax.ir import Op, Use, Value
@@ -30,6 +32,10 @@ class Examination(Recorder):
         self.reaches: dict[Hashable, Reach] = {}
         self.initializer_growth = 0  # in characters, if all that can move do
         self.initializer_steps = 0
+        self.demands: list[Demand] = []
+
+    def demand(self, node: Node, op: Op, wanted: Wanted, detail: str) -> None:
+        self.demands.append(Demand(node, self.places(op), wanted, detail))
 
 
 class Folding(NamedTuple):
@@ -51,6 +57,15 @@ class Role(Description):
     def examine(self, exam: Examination) -> object:
         """Note the facts that need the whole graph. What it returns, `rewrite` finds in `out.plan`."""
         return None
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        """Say what the op needs of a view that it takes, if it cannot be written on just any base."""
+        exam.demand(
+            view, self.op, "nothing", "it takes the whole buffer, and must not be given the view's base"
+        )
+
+    def prepare(self, out: Conversion) -> None:
+        """Rename values. This comes before any op's `rewrite`, which may name them."""
 
     def rewrite(self, out: Conversion) -> None:
         """Make the changes that go beyond new types."""

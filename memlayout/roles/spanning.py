@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .. import facts
+from ..editing.conversion import Conversion
+from ..editing.gathers import Gather, may_gather
+from ..editing.seams import end_before_location
 from ..groups.graph import Graph
 from ..groups.nodes import Node
+from ..groups.views import Flattening, Resolved, Wanted
 from ..layout import affine
-from ..layout.affine import Expr, Var
-from ..layout.exact import Undecided
+from ..layout.affine import Var
+from ..layout.exact import Undecided, find_point
 from ..layout.reach import (
     ADJACENT,
     TOO_COMPLEX,
@@ -21,11 +25,25 @@ from ..layout.reach import (
     place_run,
     shared_reach,
 )
+from ..layout.view_forms import LaneFit
+from ..layout.views import flattened
 from ..program.ranges import Ranges
 from ..syntax.ir import Use
 from ..syntax.types import Vector
 from .access import Access, Subscript
 from .role import Examination
+
+_OF_VECTOR_ACCESSES = frozenset(
+    {
+        "map",
+        "permutation_map",
+        "in_bounds",
+        "alignment",
+        "nontemporal",
+        "operandSegmentSizes",
+        "operand_segment_sizes",
+    }
+)
 
 
 @dataclass(eq=False)
@@ -40,7 +58,7 @@ class Spanning(Access):
         graph, placement = exam.graph, None
         for subscript in self.spanning():
             node = subscript.node(graph)
-            if not (node and graph.base(node).form):
+            if not (node and graph.form(graph.base(node))):
                 continue
             try:
                 placement = ADJACENT if graph.keeps_indices(node) else self.place(exam, subscript, node)
@@ -68,7 +86,7 @@ def _reach_within(graph: Graph, ranges: Ranges, subscript: Subscript, node: Node
     through_views = None
     while view := graph.folded.get(node):
         index = through_views or [affine.of(Var("s", axis)) for axis in range(len(view.kept))]
-        through_views, node = tuple(view.to_source(index, ranges.of, Expr.__mul__)), view.source
+        through_views, node = tuple(view.to_source(index, ranges.of)), view.source
     known = tuple(ranges.known)
     return shared_reach(
         node.form, through_views, start, tuple(sizes), known, ranges.variables, ranges.gave_up
@@ -83,6 +101,27 @@ class Dma(Spanning):
 
     def spanning(self) -> Sequence[Subscript]:
         return self.subscripts[:2]  # the tag is one element
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        super().demand(exam, use, view)
+        for subscript in (one for one in self.spanning() if one.buffer.use is use):
+            wanted: Wanted = "unit stride" if self._stays_in_a_row(exam, subscript, view) else "contiguous"
+            exam.demand(
+                view, self.op, wanted, "the elements that it moves may not follow each other in the base"
+            )
+
+    def _stays_in_a_row(self, exam: Examination, subscript: Subscript, view: Node) -> bool:
+        if not self.count:
+            return False
+        ranges = Ranges(exam.program)
+        count = ranges.of(self.count)
+        reach = _reach_within(exam.graph, ranges, subscript, view)
+        if len(reach.start) < 2:
+            return True
+        try:
+            return find_point((*reach.known, reach.start[-1] + count - 1 - reach.sizes[-1])) is None
+        except Undecided:
+            return False
 
     def place(self, exam: Examination, subscript: Subscript, node: Node) -> Placement:
         ranges = Ranges(exam.program)
@@ -114,3 +153,50 @@ class VectorAccess(Spanning):
             if parted := find_parting(reach, self.lanes, position, reach.rank - count + position):
                 return parted
         return ADJACENT
+
+    # On a view
+
+    def fit(self, overhanging: Sequence[int] = ()) -> LaneFit:
+        return LaneFit(tuple(self.axes), self.vector.shape, True, True, len(self.vector.shape))
+
+    @property
+    def may_gather(self) -> bool:
+        return not self.is_masked and len(self.axes) == len(self.vector.shape) and may_gather(self.vector)
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        super().demand(exam, use, view)
+        if not self.may_gather:
+            exam.demand(view, self.op, self.fit(), "its lanes do not lie along the last axes of the base")
+
+    def view_for(self, out: Conversion, subscript: Subscript) -> Resolved | None:
+        view = out.view(subscript.buffer.use)
+        found = view and self.fit().within(view.view, Flattening(None))
+        return view._replace(view=found[0]) if view and found else None
+
+    def rewrite(self, out: Conversion) -> None:
+        [subscript] = self.subscripts
+        if (view := out.view(subscript.buffer.use)) and not self.view_for(out, subscript):
+            self.gather(out, view, None, None)
+        else:
+            super().rewrite(out)
+
+    def gather(self, out: Conversion, view: Resolved, mask: str | None, padding: Use | None) -> None:
+        """Reach each lane by its own offset in a flat base."""
+        [subscript] = self.subscripts
+        view = view._replace(view=flattened(view.view, Flattening(None))).undivided
+        code, terms = out.before(self.op), out.terms_for(subscript.buffer, self.op, view)
+        base, [start] = out.locate(
+            subscript.buffer, self.logical(out, subscript, terms), terms, self.op, view
+        )
+        steps = view.view.steps
+        strides = [
+            0 if axis is None else out.views.size(view, steps[axis], code, "stride") for axis in self.axes
+        ]
+        lanes = Gather(code, self.vector, base, code.index(start, terms, "start"), strides, mask)
+        if self.stored:
+            lanes.write(out.name(self.stored))
+        else:
+            lanes.read(out.name(padding) if padding else None)
+        out.become_last_written(
+            self.op, end_before_location(out.text, self.op), self.attributes.spell(_OF_VECTOR_ACCESSES)
+        )

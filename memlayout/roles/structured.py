@@ -1,47 +1,35 @@
-"""Linalg ops on memrefs: the layout is composed into the indexing maps, where that is valid linalg."""
+"""Linalg ops on memrefs. Each stays one linalg op where the iteration space can be split, or becomes loops."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from .. import facts
+from ..editing import tiles
 from ..editing.conversion import Conversion
-from ..editing.op_builder import OpBuilder, Operand
+from ..editing.op_builder import OpBuilder, clash_among
 from ..groups.builder import GraphBuilder
-from ..groups.graph import Graph
 from ..groups.nodes import Node
 from ..layout.affine import AffineMap, Var, dimensions
 from ..layout.shape import Form
-from ..syntax.attributes import Attributes, Unreadable
-from ..syntax.cursor import Generic
+from ..layout.tiling import Digit, Placed, Tiling, fast_order, tile
+from ..program.program import Program
+from ..program.validity import must_stay_a_symbol
+from ..syntax.attributes import Unreadable
 from ..syntax.ir import Use, Value
-from ..syntax.lexical import Span
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
+from . import linalg_text
 from .bulk import Bulk
-from .role import Examination, Role
+from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
+from .role import Examination
 
-Body = Callable[[OpBuilder, Sequence[Operand]], Operand]  # one element of each operand -> the new output
-
-# What a named op says in attributes, a generic one says in its maps and its body.
-_NAMED_ATTRIBUTES = frozenset(
-    {
-        "cast",
-        "kind",
-        "strides",
-        "dilations",
-        "permutation",
-        "dimensions",
-        "indexing_maps",
-        "linalg.memoized_indexing_maps",
-    }
-)
-# Ops that neither see the loops' indices nor leave a trace of their order. In 2020 arithmetic had no prefix.
+# Ops that leave no trace of the order in which they run. In 2020 arithmetic had no prefix.
 _IN_ANY_ORDER = re.compile(
-    r"""(?:arith|math|complex|index|scf|ub|builtin)\..+ | linalg\.yield | tensor\.(?:extract|dim)
+    r"""(?:arith|math|complex|index|scf|ub|builtin)\..+ | linalg\.(?:yield|index) | tensor\.(?:extract|dim)
     | (?:affine|memref)\.(?:load|get_global|subview|cast|dim|rank|apply|min|max|if|for|yield)
     | vector\.(?!\w*(?:store|write|scatter|print)).+
     | (?:std\.)?(?!call|store|dma|assert|\w*atomic)[^.]+""",
@@ -49,37 +37,11 @@ _IN_ANY_ORDER = re.compile(
 )
 
 
-class _Plan(NamedTuple):
-    is_flat: bool = False  # it runs over the new shape, element by element
-    falls_back: bool = False
-
-
 @dataclass(eq=False)
-class Structured(Role):
+class Structured(LinalgOp):
     trait: ClassVar = "described"
-    operands: Sequence[Typed]
-    input_count: int
-    maps: Sequence[AffineMap]
-    reductions: frozenset[int]
-    attributes: Attributes
-    generic: Generic | None
-    end: int
-    body: Body | None = None  # for a named op that is written without its region
-    arguments: Span | None = None  # the `(%in: T, ...)` before the region of `linalg.map` or `reduce`
-    fallback: Bulk | None = None
-    is_named: bool = True
+    fallback: Bulk | None = None  # for a fill or a copy that converts nothing
     takes_any_rank: bool = False  # it has no attribute about particular axes
-
-    def __post_init__(self) -> None:
-        if len(self.maps) != len(self.operands) or len({mapping.dims for mapping in self.maps}) != 1:
-            raise Unreadable("it does not have one indexing map for each operand")
-        for (_, ref), mapping in zip(self.operands, self.maps, strict=True):
-            if mapping.symbols or (
-                isinstance(ref.type, Memref) and len(ref.type.shape) != len(mapping.results)
-            ):
-                raise Unreadable("an indexing map does not fit its operand")
-            if any(part.has_layout for part in ref.type.parts):
-                raise Unreadable("its elements have layouts")
 
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return self.fallback is not None
@@ -91,174 +53,173 @@ class Structured(Role):
         for operand in self.operands:
             graph.operand(operand)
 
-    def _nodes(self, graph: Graph) -> list[Node | None]:
-        return [graph.node_at(operand.ref) for operand in self.operands]
+    # What it can become
 
-    def _composed(self, forms: Sequence[Form | None]) -> list[AffineMap]:
-        pairs = zip(self.maps, forms, strict=True)
-        return [AffineMap(old.dims, 0, form.map(old.results)) if form else old for old, form in pairs]
-
-    def examine(self, exam: Examination) -> _Plan:
-        nodes = self._nodes(exam.graph)
-        forms = list(map(exam.graph.form, nodes))
-        problem = "a view" if any(node in exam.graph.folded for node in nodes) else self._problem(forms)
-        if problem and self.fallback:
-            self.fallback.examine(exam)
-            return _Plan(falls_back=True)
-        is_flat = False
-        if problem and self._can_run_flat(forms):
-            if witness := self._sees_order():
-                problem += f", and {witness} in its body could tell if it ran over the new shape"
-            else:
-                is_flat, problem = True, None
-                exam.join([node for node in nodes if node])
-        # A permutation alone always composes, so it need not stay with the others.
-        permutations = [form if form and form.map.is_permutation else None for form in forms]
-        for node, form, permutation in zip(nodes, forms, permutations, strict=True):
-            if form:
-                fails = (
-                    problem and not form.map.is_identity and (not permutation or self._problem(permutations))
-                )
-                exam.note(
-                    node,
-                    facts.Composed(self.op.name, "invalid" if fails else "valid"),
-                    self.op,
-                    problem or "",
-                )
-        return _Plan(is_flat=is_flat)
-
-    def _problem(self, forms: Sequence[Form | None]) -> str | None:
-        composed = self._composed(forms)
-        if composed == list(self.maps) and all(form is None or form.map.is_identity for form in forms):
-            return None
+    def _why_not_generic(self, program: Program) -> str | None:
+        """Why it can only get new types, if that is so."""
         if "library_call" in self.attributes:
             return "its library call expects the old layout"
-        bounded = set()
-        is_empty = any(isinstance(ref.type, Memref) and 0 in ref.type.shape for _, ref in self.operands)
-        for old, new, form in zip(self.maps, composed, forms, strict=True):
-            if form and is_empty and not form.map.is_permutation:
-                return "an operand is empty, and its new shape may not be"
-            for axis, result in enumerate(new.results):
-                # Linalg takes a loop's length from any axis that the loop indexes directly.
-                if isinstance(result.atom, Var):
-                    source = form.map.results[axis].atom if form else None
-                    if form and not (isinstance(source, Var) and old.results[source.position] == result):
-                        return f"loop {result} would take its length from a padded axis"
-                    bounded.add(result)
-        if missing := [loop for loop in dimensions(self.maps[0].dims) if loop not in bounded]:
-            return f"no operand would give the length of loop {missing[0]}"
-        return self._body_problem()
-
-    def _body_problem(self) -> str | None:
+        if any(
+            op.name == "linalg.index" and not isinstance(program.role(op), LoopIndex) for op in self.body_ops
+        ):
+            return "a linalg.index in its body cannot be read"
         try:
             if self.body:
-                self.body(OpBuilder(str, generic=False, is_bare=lambda _: False), self._elements(str))
+                self.body(OpBuilder(str, False, lambda _: False, program.llvm), self.elements(str))
         except Unreadable as problem:
             return str(problem)
         return None
 
+    def _why_not_loops(self) -> str | None:
+        if not all(tiles.loop_axes(self.operands, self.maps)):
+            return "no operand gives the length of one of its loops"
+        if any(
+            mapping.results
+            for mapping, (_, ref) in zip(self.maps, self.operands, strict=True)
+            if not isinstance(ref.type, Memref)
+        ):
+            return "one of its inputs is a tensor"
+        if not (self.body or self.has_readable_region()):
+            return "its body does not end in a linalg.yield of one value for each output"
+        if any(must_stay_a_symbol(op) for op in self.body_ops if op.name == "linalg.index"):
+            return "an affine op in its body needs linalg.index as a symbol"
+        return clash_among(self.attributes.entries.keys() - NAMED_ATTRIBUTES - self.own_attributes, "loop")
+
     def _is_elementwise(self, maps: Sequence[AffineMap]) -> bool:
         """Whether no loop reduces, and all buffers are indexed alike."""
-        shaped = {
-            mapping
-            for mapping, (_, ref) in zip(maps, self.operands, strict=True)
-            if isinstance(ref.type, Memref)
-        }
-        others = [
-            mapping
-            for mapping, (_, ref) in zip(maps, self.operands, strict=True)
-            if not isinstance(ref.type, Memref)
+        pairs = [
+            (isinstance(ref.type, Memref), one) for one, (_, ref) in zip(maps, self.operands, strict=True)
         ]
-        alike = (
-            len(shaped) == 1 and shaped.pop().is_permutation and not any(other.results for other in others)
-        )
-        return alike and not self.reductions
+        shaped = {mapping for is_buffer, mapping in pairs if is_buffer}
+        has_tensor = any(mapping.results for is_buffer, mapping in pairs if not is_buffer)
+        return len(shaped) == 1 and shaped.pop().is_permutation and not (has_tensor or self.reductions)
 
-    def _sees_order(self) -> str | None:
-        """The name of an op in the body that could tell in which order the loops run."""
+    def _sees_order(self) -> bool:
+        """Whether the body, or an input that is also an output, could tell in which order the loops run."""
+        values = [(use.value, mapping) for (use, _), mapping in zip(self.operands, self.maps, strict=True)]
+        outputs = dict(values[self.input_count :])
         names = (op.name for region in self.op.regions for op in region.walk())
-        return next((name for name in names if not _IN_ANY_ORDER.fullmatch(name)), None)
+        return any(outputs.get(value, own) != own for value, own in values) or not all(
+            map(_IN_ANY_ORDER.fullmatch, names)
+        )
 
-    def _can_run_flat(self, forms: Sequence[Form | None]) -> bool:
+    def _is_pointwise(self) -> bool:
+        """Whether it may run over any shape, as long as all its buffers have that shape."""
+        uses_index = any(op.name == "linalg.index" for op in self.body_ops)
+        is_plain = self.takes_any_rank and "library_call" not in self.attributes and not uses_index
+        return is_plain and self._is_elementwise(self.maps) and not self._sees_order()
+
+    def _over_new_shape(self, forms: Sequence[Form | None]) -> Tiling | None:
+        """With one gap-free layout on all its buffers, a pointwise op runs over the new shape."""
         shaped = {
             form for form, (_, ref) in zip(forms, self.operands, strict=True) if isinstance(ref.type, Memref)
         }
         form = shaped.pop() if len(shaped) == 1 else None
-        plain = "library_call" not in self.attributes
-        return (
-            form is not None
-            and form.is_gap_free
-            and plain
-            and self._is_elementwise(self.maps)
-            and self.takes_any_rank
+        if not (form and form.is_gap_free and not form.map.is_permutation and self._is_pointwise()):
+            return None
+        maps = tuple(dimensions(len(form.physical)) if one else () for one in forms)
+        return Tiling(
+            tuple(Digit(axis, 1, size) for axis, size in enumerate(form.physical)), maps, (None,) * len(forms)
         )
 
-    def rewrite(self, out: Conversion) -> None:
-        plan = out.plan(self.op, _Plan) or _Plan()
-        if self.fallback and plan.falls_back:
-            self.fallback.rewrite(out)
-            return
-        forms = [node.form if node and out.goes(node) else None for node in self._nodes(out.graph)]
-        maps = self._composed(forms)
-        if plan.is_flat and (form := next(filter(None, forms), None)):
-            rank = len(form.physical)
-            maps = [AffineMap(rank, 0, dimensions(rank) if operand else ()) for operand in forms]
+    def _tiling(self, shapes: Sequence[Placed], forms: Sequence[Form | None]) -> Tiling | None:
+        if found := self._over_new_shape(forms):
+            return found
+        outputs = range(self.input_count, len(self.operands))
+        if any(form and not form.is_one_to_one for form in forms[self.input_count :]):
+            return None  # its parallel loops would race
+        found = tile(tuple(shapes), tiles.loop_sizes(self.operands, self.maps), True)
+        if found is None or found.maps == tuple(mapping.results for mapping in self.maps):
+            return found
+        if any(result.applications() for results in found.maps for result in results):
+            return None  # upstream tiling miscomputes a map that divides
+        written = [[result.atom for result in self.maps[output].results] for output in outputs]
+        if (
+            len(found.digits) == self.maps[0].dims
+            or self._sees_order()
+            or not all(isinstance(atom, Var) for atoms in written for atom in atoms)
+        ):
+            return found
+        unwritten = {
+            loop for loop in range(self.maps[0].dims) for atoms in written if Var("d", loop) not in atoms
+        }
+        return fast_order(found, self.input_count, self.reductions | unwritten)
+
+    def _needs_only_types(self, found: Tiling) -> bool:
+        maps = [AffineMap(len(found.digits), 0, results) for results in found.maps]
         if maps == list(self.maps):
+            return all(digit.loop == at for at, digit in enumerate(found.digits))
+        is_alike = self._is_pointwise() and self._is_elementwise(maps)
+        return is_alike and (self.is_named or maps[0].dims == self.maps[0].dims)
+
+    # Facts
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        if not self.fallback and (problem := self._why_not_generic(exam.program) or self._why_not_loops()):
+            exam.demand(view, self.op, "whole", problem)
+
+    def examine(self, exam: Examination) -> None:
+        if self.fallback:
+            self.fallback.examine(exam)
             return
-        unchanged = self.takes_any_rank and self._is_elementwise(self.maps) and self._is_elementwise(maps)
-        if unchanged and not self._sees_order() and (self.is_named or maps[0].dims == self.maps[0].dims):
+        graph, fixed = exam.graph, self._why_not_generic(exam.program)
+        nodes = [graph.node_at(operand.ref) for operand in self.operands]
+        forms = list(map(graph.form, nodes))
+        moving = [
+            node
+            for node, form in zip(nodes, forms, strict=True)
+            if node and form and not form.map.is_identity
+        ]
+        problem = (fixed or self._why_not_loops()) if moving else None
+        if problem:  # there is no second choice, so it must be a linalg op once all these layouts go
+            exam.join(moving)
+            triples = zip(self.operands, self.maps, forms, strict=True)
+            found = self._tiling(
+                [tiles.placed(one, mapping.results, form) for one, mapping, form in triples], forms
+            )
+            has_view = any(node in graph.views for node in nodes)
+            if (
+                found
+                and not has_view
+                and "library_call" not in self.attributes
+                and (not fixed or self._needs_only_types(found))
+            ):
+                exam.join([node for node in nodes if node])
+                problem = None
+        for node in moving:
+            exam.note(
+                node, facts.Composed(self.op.name, "invalid" if problem else "valid"), self.op, problem or ""
+            )
+        for axes in tiles.loop_axes(self.operands, self.maps):
+            sizes = [(own, axis) for operand, axis in axes if (own := graph.node_at(operand.ref))]
+            if sizes and len(sizes) == len(axes):  # otherwise a buffer with no layout knows the length
+                exam.need(self.op, sizes)
+
+    # The rewrite
+
+    def rewrite(self, out: Conversion) -> None:
+        nodes = [out.graph.node_at(operand.ref) for operand in self.operands]
+        if not any(map(out.moves, nodes)):
             return
-        kinds = ["reduction" if loop in self.reductions else "parallel" for loop in range(maps[0].dims)]
-        quoted = not self.generic or '"' in self.attributes.value("iterator_types")
-        iterators = ", ".join(f'"{kind}"' if quoted else f"#linalg.iterator_type<{kind}>" for kind in kinds)
-        traits = {"indexing_maps": f"[{', '.join(map(str, maps))}]", "iterator_types": f"[{iterators}]"}
-        if not self.is_named:
-            self._edit_generic(out, maps, traits if plan.is_flat else {})
-        elif self.generic:
-            out.replace((self.op.name_start, self.op.name_end), '"linalg.generic"')
-            segments = f"array<i32: {self.input_count}, {len(self.operands) - self.input_count}>"
-            changes = dict.fromkeys(_NAMED_ATTRIBUTES) | traits | {"operandSegmentSizes": segments}
-            out.set_attributes(self.attributes, changes)
+        pairs = zip(self.operands, self.maps, strict=True)
+        shapes = [shape for one, mapping in pairs if (shape := tiles.placed_after(out, one, mapping.results))]
+        forms = [out.graph.form(node) if out.goes(node) else None for node in nodes]
+        found = self._tiling(shapes, forms) if len(shapes) == len(nodes) else None
+        needs_only_types = found is not None and self._needs_only_types(found)
+        if self.fallback and not needs_only_types and self.fallback.stays_one_op(out):
+            return
+        if found and (needs_only_types or not self._why_not_generic(out.program)):
+            operands = tiles.tiled_operands(out, self.op, self.operands, shapes, found)
+            for typed, operand in zip(self.operands, operands, strict=True):
+                if isinstance(typed.ref.type, Memref):
+                    out.retarget(typed, operand)
+            if not needs_only_types:
+                linalg_text.become_generic(out, self, found, operands)
+        elif self.fallback:
+            self.fallback.become_loops(out)
+        elif self._why_not_generic(out.program) or self._why_not_loops():
+            for typed in self.operands:  # each view was shown to have the strides of a plain buffer
+                if (view := out.view(typed.use)) and isinstance(memref := typed.ref.type, Memref):
+                    out.retarget(typed, out.views.plain(view, memref.shape, out.before(self.op)))
         else:
-            self._spell_as_generic(out, traits)
-
-    def _edit_generic(self, out: Conversion, maps: Sequence[AffineMap], traits: dict[str, str]) -> None:
-        """Keep the spelling, often an alias, of each map that does not change."""
-        spans = self.attributes.elements("indexing_maps")
-        kept = [
-            out.text[slice(*span)] if old == new else str(new)
-            for span, old, new in zip(spans, self.maps, maps, strict=True)
-        ]
-        out.set_attributes(self.attributes, traits or {"indexing_maps": f"[{', '.join(kept)}]"})
-
-    def _elements(self, fresh: Callable[[str], str]) -> list[Operand]:
-        types = [ref.type.element if isinstance(ref.type, Memref) else ref.type for _, ref in self.operands]
-        return [
-            Operand(fresh("in" if at < self.input_count else "out"), t.spelling) for at, t in enumerate(types)
-        ]
-
-    def _spell_as_generic(self, out: Conversion, traits: dict[str, str]) -> None:
-        operands = [out.operand(operand) for operand in self.operands]
-        head = f"linalg.generic {{{', '.join(f'{name} = {value}' for name, value in traits.items())}}}"
-        for keyword, group in (("ins", operands[: self.input_count]), ("outs", operands[self.input_count :])):
-            if group:
-                names, types = (", ".join(column) for column in zip(*group, strict=True))
-                head += f" {keyword}({names} : {types})"
-        if others := self.attributes.spell(leave_out=_NAMED_ATTRIBUTES):
-            head += f" attrs = {others}"
-        code, gap = out.builder(self.op), out.line_break(self.op)
-        elements = self._elements(code.fresh)
-        declared = [f"{element.name}: {element.type}" for element in elements]
-        if self.arguments:
-            written = out.text[slice(*self.arguments)]
-            given = sum(use.binds for use in self.op.uses)  # older `linalg.map` has none for its output
-            label = ", ".join(filter(None, [written, *declared[given:]]))
-            out.replace((self.op.name_start, self.op.regions[0].start + 1), f"{head} {{{gap}^bb0({label}):")
-            return
-        assert self.body
-        result = self.body(code, elements)
-        code.verbatim("", f"linalg.yield {result.name} : {result.type}")
-        for line in code.lines:
-            line.depth = 1
-        lines = [f"{head} {{", f"^bb0({', '.join(declared)}):", *out.render(self.op, code.lines), "}"]
-        out.replace((self.op.name_start, self.end), gap.join(lines))
+            linalg_text.become_loops(out, self)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .. import facts, limits
 from ..editing.conversion import Conversion
-from ..editing.op_builder import Operand, indices, spell_mixed, spell_static
+from ..editing.operands import Operand, indices, spell_mixed, spell_static
 from ..editing.patch import Patch
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder

@@ -8,11 +8,16 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from ..editing.conversion import Conversion
-from ..editing.op_builder import OpBuilder, Operand, Terms
+from ..editing.gathers import may_gather
+from ..editing.op_builder import OpBuilder
+from ..editing.operands import Operand, Terms
 from ..groups.nodes import Node
+from ..groups.views import Flattening, Resolved
 from ..layout import affine
 from ..layout.affine import AffineMap, number
-from ..layout.reach import Placement, Reach, find_parting, may_overhang
+from ..layout.exact import Undecided
+from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
+from ..layout.view_forms import LaneFit
 from ..syntax.ir import Use
 from ..syntax.lexical import Span
 from .access import Subscript
@@ -37,6 +42,7 @@ class Transfer(VectorAccess):
 
     in_bounds: Sequence[bool] = field(kw_only=True)
     mask: Use | None = field(kw_only=True)
+    padding: Use | None = field(kw_only=True)
     mask_anchor: int = field(kw_only=True)  # where a custom op's mask would go
     vector_span: Span = field(kw_only=True)  # where the vector's type is spelled
 
@@ -79,7 +85,7 @@ class Transfer(VectorAccess):
         if overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
             return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
         for position in overhanging:
-            exam.need(self.op, [node], moving[position])
+            exam.need(self.op, [(node, moving[position])])
         return Placement("adjacent", "", targets, overhanging)
 
     @property
@@ -90,12 +96,88 @@ class Transfer(VectorAccess):
     def _is_masked_by_parent(self) -> bool:
         return self.op.parent is not None and self.op.parent.name == "vector.mask"
 
+    # On a view
+
+    def examine(self, exam: Examination) -> Placement | None:
+        node = self.subscripts[0].node(exam.graph)
+        if not (node and node in exam.graph.views):
+            return super().examine(exam)
+        overhanging = tuple(at for at, axis in enumerate(self.axes) if self._may_leave(exam, node, at, axis))
+        if not self.may_gather:
+            detail = "its lanes lie along no axes of the base, or it would need a mask that it cannot take"
+            exam.demand(
+                node,
+                self.op,
+                self.fit(overhanging),
+                detail + ", so run --lower-vector-mask first" * self._is_masked_by_parent,
+            )
+        return Placement("adjacent", "", (), overhanging)
+
+    def _may_leave(self, exam: Examination, view: Node, position: int, axis: int | None) -> bool:
+        if axis is None or self.in_bounds[position]:
+            return False
+        try:
+            return may_overhang(reach_of(exam, self.subscripts[0], view), axis, self.vector.shape[position])
+        except (Undecided, ZeroDivisionError):
+            return True
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        """`examine` has said it."""
+
+    def fit(self, overhanging: Sequence[int] = ()) -> LaneFit:
+        is_rigid = self._is_masked_by_parent or len(self.axes) != len(
+            self.vector.shape
+        )  # it can take no mask
+        spanning = tuple(self.axes[at] or 0 for at in overhanging) if is_rigid else ()
+        return LaneFit(tuple(self.axes), self.vector.shape, self.is_masked or is_rigid, is_rigid, 0, spanning)
+
+    @property
+    def may_gather(self) -> bool:
+        is_in_order = None not in self.axes and list(self.axes) == sorted(axis or 0 for axis in self.axes)
+        has_plain_mask = is_in_order or not self.mask
+        is_whole = len(self.axes) == len(self.vector.shape)
+        return has_plain_mask and is_whole and not self._is_masked_by_parent and may_gather(self.vector)
+
+    def _fitted(self, out: Conversion, view: Resolved) -> tuple[Resolved, Placement] | None:
+        plan = out.plan(self.op, Placement) or ADJACENT
+        found = self.fit(plan.overhanging).within(view.view, Flattening(None))
+        if found is None:
+            return None
+        overhanging = tuple(at for at in plan.overhanging if not found[0].spans(self.axes[at] or 0))
+        return view._replace(view=found[0]), Placement("adjacent", "", found[1], overhanging)
+
+    def view_for(self, out: Conversion, subscript: Subscript) -> Resolved | None:
+        found = (view := out.view(subscript.buffer.use)) and self._fitted(out, view)
+        return found[0] if found else None
+
+    def _gather(self, out: Conversion, view: Resolved, node: Node, overhanging: Sequence[int]) -> None:
+        code, type_ = out.before(self.op), f"vector<{'x'.join(self.vector.sizes)}xi1>"
+        masks = [out.name(self.mask)] if self.mask else []
+        if overhanging:
+            masks.append(
+                code.mask(
+                    [self._lanes_inside(out, node, at, at in overhanging) for at in range(len(self.axes))],
+                    type_,
+                )
+            )
+        mask = code.arithmetic("arith.andi", masks, type_, "mask") if masks[1:] else next(iter(masks), None)
+        self.gather(out, view, mask, self.padding)
+
+    # The rewrite
+
     def rewrite(self, out: Conversion) -> None:
-        node = self.subscripts[0].node(out.graph)
-        plan = out.plan(self.op, Placement)
-        if not (node and plan and out.moves(node) and (form := out.graph.base(node).form)):
+        node, plan = self.subscripts[0].node(out.graph), out.plan(self.op, Placement)
+        if not (node and plan and out.moves(node)):
             return
-        rank = len(form.physical)
+        if view := out.view(self.subscripts[0].buffer.use):
+            if not (fitted := self._fitted(out, view)):
+                self._gather(out, view, node, plan.overhanging)
+                return
+            plan, rank = fitted[1], len(fitted[0].view.offsets)
+        else:
+            form = out.graph.base(node).form
+            assert form
+            rank = len(form.physical)
         axes = self._new_axes(plan, rank)
         results = tuple(number(0) if axis.target is None else affine.dimension(axis.target) for axis in axes)
         changes: dict[str, str | None] = {}

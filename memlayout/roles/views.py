@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 
 from .. import facts
 from ..editing.conversion import Conversion
-from ..editing.op_builder import Size
+from ..editing.operands import Size
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..layout.affine import AffineMap
@@ -99,7 +99,7 @@ class Cast(Retyping):
     def _connect_flattening(self, graph: GraphBuilder, source: Node | None, laid_out: Node | None) -> None:
         for axis, size in enumerate(self.shape):
             if source and size is None:
-                graph.need(self.op, [source], axis)
+                graph.need(self.op, [(source, axis)])
         if laid_out and laid_out is not source and None not in self.shape:
             graph.sizes[laid_out] = [size or 0 for size in self.shape]
         if laid_out and not (laid_out.form and laid_out.form.map.is_identity) and must_stay_a_symbol(self.op):

@@ -7,8 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ..layout.affine import AffineMap
-from ..layout.shape import Form, Layout, NoForm, Shape, Strided, identity_form
+from ..layout.affine import AffineMap, number
+from ..layout.shape import (
+    Form,
+    Layout,
+    NoForm,
+    Shape,
+    Strided,
+    identity_form,
+    row_major_strides,
+    symbolic_strides,
+)
 
 COMPLEX = re.compile(r"complex\s*<\s*(\w+)\s*>")
 
@@ -66,6 +75,17 @@ class Memref(Type):
         return None if self.layout is None else identity_form(self.shape, self.layout)
 
     @cached_property
+    def strides(self) -> Strided | None:
+        """What its type says of its offset and strides, if it has any."""
+        if not self.ranked:
+            return None
+        if self.layout is None or (isinstance(self.layout, AffineMap) and self.layout.is_identity):
+            return Strided(row_major_strides(self.shape), 0)
+        found = symbolic_strides(self.layout, len(self.shape))
+        offset, *strides = (item.constant if item.is_constant else None for item in found or [number(0)])
+        return Strided(tuple(strides), offset) if found else None
+
+    @cached_property
     def identity_spelling(self) -> str | None:
         """The type that normalizing gives, if its element stays as it is."""
         return self.spell(self.form.physical, "") if isinstance(self.form, Form) else None
@@ -80,6 +100,19 @@ class Memref(Type):
         sizes = spell_shape(shape) if self.ranked else "*x"
         pieces = (sizes + (element or self.element.text), layout, self.space)
         return f"memref<{', '.join(filter(None, pieces))}>"
+
+    def plain(self, shape: Shape) -> Memref:
+        """A ranked type with these elements in this memory space, and no layout."""
+        if shape not in self._plain_types:
+            text = f"memref<{', '.join(filter(None, (spell_shape(shape) + self.element.text, self.space)))}>"
+            self._plain_types[shape] = replace(
+                self, text=text, spelling=text, shape=shape, ranked=True, layout=None, layout_text=""
+            )
+        return self._plain_types[shape]
+
+    @cached_property
+    def _plain_types(self) -> dict[Shape, Memref]:
+        return {}
 
     def reshaped(self, shape: Shape, layout: Strided | None = None) -> Memref:
         """This type with another shape and, if one is given, another layout."""

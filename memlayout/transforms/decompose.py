@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..editing.one_to_n import Expansion, OneToN
-from ..editing.op_builder import OpBuilder, Operand
+from ..editing.op_builder import OpBuilder
+from ..editing.operands import Operand
 from ..editing.patch import Patch
 from ..errors import SourceError
 from ..groups.nodes import Remark

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..editing.op_builder import Operand
+from ..editing.operands import Operand
 from ..editing.patch import Patch
 from ..groups.nodes import Remark
 from ..groups.places import Places

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from ..editing.op_builder import OpBuilder, Operand
+from ..editing.op_builder import OpBuilder
+from ..editing.operands import Operand
 from ..program.program import Program
 from ..roles.undescribed import UnrealizedCast, generic_form
 from ..syntax.ir import Op, Value

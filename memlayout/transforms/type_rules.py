@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .. import limits
-from ..editing.op_builder import Operand
+from ..editing.operands import Operand
 from ..errors import SourceError
 from ..syntax.lexical import split_items
 from ..syntax.type_reader import TypeReader

@@ -1,0 +1,226 @@
+"""Carries views through the phis of a whole program. At each phi the rules choose the form."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple, cast
+
+from .. import facts, solver
+from ..facts import GroupFact
+from ..groups.nodes import Node, Place, Witness
+from ..groups.summary import Group
+from ..groups.views import Step, ViewResolver
+from ..layout.view_forms import FormName, ViewForm, form_of, may_be_identity, plain_form, typed_form
+from ..layout.views import View
+from .linking import Linked
+
+
+class ViewFlow(NamedTuple):
+    forms: Mapping[Node, ViewForm]  # by phi
+    witnesses: Sequence[Witness]
+    edges: Sequence[tuple[Node, Node]]  # from a source to what is made of it, where either is a view
+    inner: frozenset[Node]  # the views whose bases are their sources', whether or not they stay themselves
+
+
+def follow_views(linked: Linked) -> ViewFlow:
+    summaries = linked.summaries.values()
+    views = frozenset[Node]().union(*(summary.views for summary in summaries))
+    steps = {node: step for summary in summaries for node, step in summary.steps.items()}
+    flows = [(a, b) for summary in summaries for a, b in summary.flows if a and (a in views or b in views)]
+    chooser = _Chooser(linked, views, steps, flows)
+    chooser.run()
+    resolve = ViewResolver(steps, lambda node: chooser.forms.get(linked.phis[node]))
+    witnesses = [witness for known in chooser.known.values() for witness in known.values()]
+    for demand in (demand for summary in summaries for demand in summary.demands):
+        use = facts.ViewUse(
+            demand.place.op, "fits" if demand.is_met(resolve(demand.node)) else "needs the view"
+        )
+        witnesses.append(Witness(demand.node, use, demand.place, demand.detail))
+    edges = [*flows, *((step.source, node) for node, step in steps.items() if isinstance(step.source, Node))]
+    return ViewFlow(
+        chooser.forms, witnesses, edges, frozenset(n for n, step in steps.items() if not step.makes_base)
+    )
+
+
+class _Chooser:
+    """Starts from no source at all and only ever adds facts, so a loop or a recursion settles in a few rounds."""
+
+    def __init__(
+        self,
+        linked: Linked,
+        views: frozenset[Node],
+        steps: Mapping[Node, Step],
+        flows: Sequence[tuple[Node, Node]],
+    ) -> None:
+        self.linked = linked
+        self.steps = steps
+        self.forms: dict[Node, ViewForm] = {}
+        self.known: dict[Node, dict[GroupFact, Witness]] = {}
+        self.sources: dict[Node, list[tuple[Node, Node]]] = defaultdict(list)
+        self.feeds: dict[Node | None, dict[Node, None]] = defaultdict(dict)
+        self._starts: dict[Node, Node | None] = {}
+        self._resolvers: dict[Node | None, ViewResolver] = {}
+        phis = linked.phis
+        edges = {phis[bar.node]: bar for bar in reversed(linked.barriers) if bar.node in views}
+        for node in (node for summary in linked.summaries.values() for node in summary.buffers):
+            if node in views and node not in steps and (phi := phis[node]) not in self.known:
+                self.known[phi] = {}
+                self._note(
+                    phi,
+                    facts.Phi(),
+                    edges[phi].node if phi in edges else node,
+                    edges[phi].detail if phi in edges else "",
+                )
+                if edge := edges.get(phi):
+                    self._note(phi, facts.AtEdge(), edge.node, edge.detail)
+                    self._note_type(phi, edge.node)
+        for source, target in flows:
+            if target in views:
+                self.sources[phis[target]].append((source, target))
+                self.feeds[self._start(source)][phis[target]] = None
+
+    def _note(self, phi: Node, fact: GroupFact, node: Node, detail: str, place: Place | None = None) -> None:
+        self.known[phi].setdefault(fact, Witness(node, fact, place or node.place, detail))
+
+    def _note_type(self, phi: Node, node: Node) -> None:
+        """With no source in sight, the type speaks for the sources."""
+        assert node.memref.strides
+        if not may_be_identity(node.memref.shape, node.memref.strides):
+            self._note(phi, facts.Source("strided"), node, f"{node.type.text} cannot be a whole plain buffer")
+
+    def _start(self, node: Node) -> Node | None:
+        """The phi whose form decides the map of this view, if there is one."""
+        chain = [node]
+        while (
+            chain[-1] not in self._starts
+            and (step := self.steps.get(chain[-1]))
+            and isinstance(step.source, Node)
+        ):
+            chain.append(step.source)
+        phi = self.linked.phis[chain[-1]]
+        start = self._starts.get(chain[-1], phi if phi in self.known else None)
+        self._starts |= dict.fromkeys(chain, start)
+        return start
+
+    def _view(self, source: Node) -> View:
+        if (start := self._start(source)) not in self._resolvers:
+            self._resolvers[start] = ViewResolver(
+                self.steps, lambda node: self.forms.get(self.linked.phis[node])
+            )
+        return self._resolvers[start](source).view
+
+    def _in_order(self) -> list[Node]:
+        """Sources before the phis that they feed, as far as cycles allow."""
+        finished, seen = [], set[Node]()
+        with_no_source = [phi for phi in self.known if phi not in self.sources]
+        pending: list[tuple[Node | None, Iterator[Node]]] = [
+            (None, iter([*self.feeds[None], *with_no_source, *self.known]))
+        ]
+        while pending:
+            phi, following = pending[-1]
+            if after := next((other for other in following if other not in seen), None):
+                seen.add(after)
+                pending.append((after, iter(self.feeds[after])))
+            else:
+                pending.pop()
+                finished += [phi] if phi else []
+        return finished[::-1]
+
+    def run(self) -> None:
+        order = self._in_order()
+        numbers, settled = {phi: number for number, phi in enumerate(order)}, set[Node]()
+        pending, waiting = list(range(len(order))), set(order)
+        heapify(pending)
+        while pending:
+            waiting.remove(phi := order[heappop(pending)])
+            sources = [
+                pair
+                for pair in self.sources.get(phi, ())
+                if (start := self._start(pair[0])) is None or start in settled
+            ]
+            form = self._choose(phi, sources)
+            if phi not in settled or form != self.forms.get(phi):
+                settled.add(phi)
+                self.forms.pop(phi, None)
+                self.forms |= {phi: form} if form else {}
+                self._resolvers.pop(phi, None)
+                for after in self.feeds[phi].keys() - waiting:
+                    waiting.add(after)
+                    heappush(pending, numbers[after])
+
+    def _choose(self, phi: Node, sources: Sequence[tuple[Node, Node]]) -> ViewForm | None:
+        memref, views = phi.memref, [self._view(source) for source, _ in sources]
+        assert memref.strides
+        if not sources:
+            self._note_type(phi, phi)
+        old = self.forms.get(phi)
+        axes = (len(old.base), old.axes) if old and old.name == "window" else None
+        for view, (source, target) in zip(views, sources, strict=True):
+            name, is_identity = source.name or "its source", view.spells_identity or _is_identity(source)
+            kind = facts.Source("identity" if is_identity else "strided" if view.is_flat else "window")
+            self._note(phi, kind, target, f"{name} {_SOURCES[kind.kind]}")
+            if (axes := axes or (len(view.offsets), view.axes)) != (len(view.offsets), view.axes):
+                self._note(
+                    phi,
+                    facts.SourcesDiffer(),
+                    target,
+                    f"{name} has a base of another rank, or other axes of it",
+                )
+        group: Group = self.linked.group_of[phi]
+        row = frozenset([*self.known[phi], *(fact for fact in group.facts if isinstance(fact, facts.Option))])
+        chosen = solver.solve([row])[row].of("form")
+        if not chosen:
+            return None
+        form = cast("FormName", chosen[0].head.arguments[0])
+        if facts.AtEdge() in row or not sources:
+            return plain_form(memref.shape) if form == "plain" else typed_form(memref.shape, memref.strides)
+        forms = [form_of(form, view, memref.shape) for view in views]
+        return reduce(ViewForm.joined, [*forms, old] if old and old.name == form else forms)
+
+
+_SOURCES = {
+    "identity": "has the strides of a plain buffer",
+    "window": "is a part of its base",
+    "strided": "is a strided part of its base's memory",
+}
+
+
+def _is_identity(node: Node) -> bool:
+    layout = node.memref.strides
+    return bool(
+        layout and None not in (layout.offset, *layout.strides) and may_be_identity(node.memref.shape, layout)
+    )
+
+
+def ties(flow: ViewFlow, linked: Linked, staying: Sequence[Group]) -> Iterator[tuple[Group, Witness]]:
+    """What must stay with the groups that do, each with the one of those that it stays for."""
+    group_of = linked.group_of
+    before: dict[Group, list[tuple[Node, Node]]] = defaultdict(list)
+    after: dict[Group, list[tuple[Node, Node]]] = defaultdict(list)
+    for source, target in flow.edges:
+        before[group_of[target]].append((source, target))
+        after[group_of[source]].append((source, target))
+    causes = {group: group for group in staying}
+    pending = [(group, False) for group in staying]
+    visited = set(pending)
+    for group, has_no_base in pending:  # grows while it is walked
+        found = [
+            (source, "user", f"{target.name or target.place.op} needs it as it is", target)
+            for source, target in before[group]
+        ]
+        found += (
+            (target, "source", f"{source.name or 'its source'} stays", target)
+            for source, target in after[group]
+            if has_no_base or source not in flow.inner
+        )
+        for node, end, detail, seen_at in found:
+            if (other := group_of[node]) not in causes:
+                causes[other] = causes[group]
+                fact = facts.TiedTo("user" if end == "user" else "source")
+                yield causes[group], Witness(node, fact, seen_at.place, detail)
+            if (state := (other, end == "source")) not in visited:
+                visited.add(state)
+                pending.append(state)

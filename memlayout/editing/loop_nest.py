@@ -1,0 +1,112 @@
+"""A loop nest over logical indices, for an op that cannot stay one op. It never touches padding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from ..layout import tiling, views
+from ..layout.affine import Expr
+from ..layout.shape import Shape
+from ..syntax.ir import Op
+from ..syntax.lists import Typed
+from .conversion import Conversion
+from .op_builder import OpBuilder
+from .operands import Operand, Size, Terms
+
+
+class _Element(NamedTuple):
+    buffer: Operand
+    indices: Sequence[Expr]
+    terms: Terms
+    is_affine: bool
+
+
+class LoopNest:
+    """Runs in the order of the loops, ascending. A loop over whole tiles is split, so that nothing divides.
+
+    What does not depend on the loops is computed before `op`; the nest itself goes into `code`.
+    """
+
+    def __init__(
+        self,
+        out: Conversion,
+        op: Op,
+        code: OpBuilder,
+        sizes: Sequence[Size],
+        accesses: Sequence[tuple[Typed | Operand, Sequence[Expr]] | None],
+        may_be_affine: bool = True,
+    ) -> None:
+        self._out, self._op, self._code = out, op, code
+        # A run-time size need not be a valid bound of an affine loop.
+        static: Shape = tuple(size if isinstance(size, int) else None for size in sizes)
+        self._is_affine = may_be_affine and None not in static
+        self._digits = tuple(tiling.Digit(loop, 1, size) for loop, size in enumerate(static))
+        divided = [index for access in accesses if access for index in self._divisions(*access)]
+        self._digits = tiling.split_loops(divided, static) if divided else self._digits
+        self._sizes = [sizes[digit.loop] if digit.size is None else digit.size for digit in self._digits]
+        self._names = [code.fresh("ijklmn"[at % 6]) for at in range(len(self._digits))]
+        self._elements = [access and self._element(*access) for access in accesses]
+
+    def _divisions(self, buffer: Typed | Operand, indices: Sequence[Expr]) -> Sequence[Expr]:
+        if isinstance(buffer, Operand):
+            return ()
+        out, view = self._out, self._out.view(buffer.use)
+        node = out.graph.node_of(buffer.use)
+        if view and view.view.base.unravels and (base := view.view.base.of):
+            located = views.locate(view.view, view.view.offsets, view.view.steps, indices)
+            return views.unravel(located[0], base.shape)
+        form = out.graph.form(node) if out.goes(node) else None
+        return [index for index in form.map(indices) if index.applications()] if form else ()
+
+    def _terms(self) -> Terms:
+        terms = Terms()
+        for name in self._names:
+            terms.of(name)
+        return terms
+
+    def _element(self, buffer: Typed | Operand, indices: Sequence[Expr]) -> _Element:
+        out, terms = self._out, self._terms()
+        if len(self._digits) > len({digit.loop for digit in self._digits}):
+            indices = [
+                index.substitute(lambda var: tiling.index_of(self._digits, var.position)) for index in indices
+            ]
+        if isinstance(buffer, Operand):  # a new buffer with no layout
+            return _Element(buffer, indices, terms, self._is_affine)
+        view, is_affine = out.view(buffer.use), self._is_affine and out.stays_affine(buffer)
+        if view and view.view.base.unravels:
+            sizes = tuple(digit.size for digit in self._digits)
+            if any(
+                tiling.within_tiles(index, sizes).applications() for index in self._divisions(buffer, indices)
+            ):
+                # The view's other uses name another value, which an affine op here would deny.
+                view, is_affine = view.undivided, False
+        operand, located = out.locate(buffer, indices, terms, self._op, view)
+        if any(index.applications() for index in located):
+            located = tuple(
+                tiling.within_tiles(index, tuple(digit.size for digit in self._digits)) for index in located
+            )
+        return _Element(operand, located, terms, is_affine)
+
+    @contextmanager
+    def opened(self, at_least_one: bool = False) -> Iterator[None]:
+        with ExitStack() as loops:
+            for name, size in zip(self._names, self._sizes, strict=True):
+                loops.enter_context(self._code.loop(name, size, self._is_affine))
+            if at_least_one and not self._names:
+                loops.enter_context(self._code.loop(self._code.fresh("once"), 1, True))
+            yield
+
+    def index(self, loop: int) -> tuple[Expr, Terms]:
+        return tiling.index_of(self._digits, loop), self._terms()
+
+    def load(self, access: int, result: Operand) -> Operand:
+        element = self._elements[access]
+        assert element
+        return self._code.load(*element, result)
+
+    def store(self, access: int, value: Operand) -> None:
+        element = self._elements[access]
+        assert element
+        self._code.store(*element, value)

@@ -1,0 +1,53 @@
+"""Names for new values that collide with none in the text."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from ..program.program import Program
+from ..syntax.ir import FUNCTION_OPS, Op
+from ..syntax.lexical import SUFFIX
+
+_NAME = re.compile(rf"%{SUFFIX}")
+
+
+class FreshNames:
+    """MLIR lets no function reuse a name of the code around it, so a scope is an outermost function."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._taken: dict[Op | None, set[str]] = {}
+        self._counters: dict[tuple[Op | None, str], int] = {}
+        self._scopes: dict[Op | None, Op | None] = {None: None}
+
+    def __call__(self, op: Op, hint: str) -> str:
+        scope, text = self._scope(op.function), self._program.text
+        if scope not in self._taken:
+            self._taken[scope] = set(
+                _NAME.findall(text, *((scope.start, scope.end) if scope else (0, len(text))))
+            )
+        taken, stem = self._taken[scope], hint.lstrip("%").replace("#", "_")
+        name = stem = f"%v{stem}" if stem[0].isdigit() else f"%{stem}"
+        while name in taken or name in self._outside:
+            count = self._counters[scope, stem] = self._counters.get((scope, stem), 0) + 1
+            name = f"{stem}_{count}"
+        taken.add(name)
+        if scope is None:
+            self._outside.add(name)
+        elif None in self._taken:
+            self._taken[None].add(name)
+        return name
+
+    def _scope(self, function: Op | None) -> Op | None:
+        if function and function not in self._scopes:
+            outer = self._scope(function.parent and function.parent.function)
+            self._scopes[function] = outer or (function if function.name in FUNCTION_OPS else None)
+        return self._scopes[function]
+
+    @cached_property
+    def _outside(self) -> set[str]:
+        ops = [op for op in self._program.ops if self._scope(op.function) is None]
+        return {name for op in ops for name, _ in op.result_groups} | {
+            use.name for op in ops for use in op.uses
+        }

@@ -1,0 +1,100 @@
+"""Linalg ops on the new shapes: where each operand's elements are, and the operands and maps to write."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..layout import views
+from ..layout.affine import AffineMap, Expr, Var
+from ..layout.shape import Form, Shape
+from ..layout.tiling import Placed, Tiling
+from ..syntax.ir import Op
+from ..syntax.lists import Typed
+from ..syntax.types import Memref
+from .conversion import Conversion
+from .operands import Operand, Size
+
+
+def loop_axes(operands: Sequence[Typed], maps: Sequence[AffineMap]) -> list[list[tuple[Typed, int]]]:
+    """For each loop, the axes of operands that give its length."""
+    found: list[list[tuple[Typed, int]]] = [[] for _ in range(maps[0].dims)]
+    for operand, mapping in zip(operands, maps, strict=True):
+        for axis, result in enumerate(mapping.results):
+            if isinstance(result.atom, Var) and isinstance(operand.ref.type, Memref):
+                found[result.atom.position].append((operand, axis))
+    return found
+
+
+def loop_sizes(operands: Sequence[Typed], maps: Sequence[AffineMap]) -> Shape:
+    def size(axes: Sequence[tuple[Typed, int]]) -> int | None:
+        sizes = (ref.type.shape[axis] for (_, ref), axis in axes if isinstance(ref.type, Memref))
+        return next((size for size in sizes if size is not None), None)
+
+    return tuple(map(size, loop_axes(operands, maps)))
+
+
+def placed(operand: Typed, indices: tuple[Expr, ...], form: Form | None) -> Placed:
+    """`form` is that of an operand that is normalized."""
+    type_ = operand.ref.type
+    if form:
+        own = tuple(isinstance(result.atom, Var) for result in form.map.results)
+        return Placed(form.map(indices), form.physical, own, True)
+    shape = type_.shape if isinstance(type_, Memref) else (None,) * len(indices)
+    return Placed(indices, shape, (True,) * len(indices), isinstance(type_, Memref) and not type_.is_laid_out)
+
+
+def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> Placed | None:
+    """None if only a loop can reach the operand's elements."""
+    node = out.graph.node_of(operand.use)
+    if resolved := out.view(operand.use):
+        view = resolved.view
+        if not view.is_permuted_base:
+            return None
+        located = tuple(views.locate(view, view.offsets, view.steps, indices))
+        return Placed(located, view.base.shape, (True,) * len(indices), True)
+    if node in out.graph.folded and out.goes(node):
+        return None
+    return placed(operand, indices, out.graph.form(node) if out.goes(node) else None)
+
+
+def tiled_operands(
+    out: Conversion, op: Op, operands: Sequence[Typed], shapes: Sequence[Placed], tiling: Tiling
+) -> list[Operand]:
+    """Each operand as the op takes it: a view's base, and expanded where one of its axes holds several loops."""
+    code, found, expanded = out.before(op), [], dict[object, Operand]()
+    for operand, shape, digits in zip(operands, shapes, tiling.expansions, strict=True):
+        view = out.view(operand.use)
+        buffer = out.views.base(view.symbols, view.view.base, code) if view else out.operand(operand)
+        if digits and isinstance(memref := operand.ref.type, Memref):
+            sizes: list[Size] = []
+            groups = []
+            for axis, (size, inside) in enumerate(zip(shape.shape, digits, strict=True)):
+                groups.append(range(len(sizes), len(sizes) + max(1, len(inside))))
+                sizes += [tiling.digits[digit].size or 0 for digit in inside] or [
+                    code.dim(buffer, axis, f"{buffer.name}_size{axis}") if size is None else size
+                ]
+            new = memref.plain(tuple(size if isinstance(size, int) else None for size in sizes))
+            if (key := (buffer, new.shape)) not in expanded:  # one buffer stays one value
+                expanded[key] = code.expand(buffer, groups, sizes, new)
+            buffer = expanded[key]
+        found.append(buffer)
+    return found
+
+
+def traits(maps: Sequence[AffineMap], reduces: Sequence[bool], quoted: bool) -> dict[str, str]:
+    """Only generic syntax since LLVM 16 spells the iterator types as attributes of the dialect."""
+    kinds = ["reduction" if is_reduction else "parallel" for is_reduction in reduces]
+    iterators = ", ".join(f'"{kind}"' if quoted else f"#linalg.iterator_type<{kind}>" for kind in kinds)
+    return {"indexing_maps": f"[{', '.join(map(str, maps))}]", "iterator_types": f"[{iterators}]"}
+
+
+def generic_head(
+    given: dict[str, str], operands: Sequence[Operand], input_count: int, attributes: str
+) -> str:
+    """`linalg.generic` in custom syntax, up to its region."""
+    head = f"linalg.generic {{{', '.join(f'{name} = {value}' for name, value in given.items())}}}"
+    for keyword, group in (("ins", operands[:input_count]), ("outs", operands[input_count:])):
+        if group:
+            names, types = (", ".join(column) for column in zip(*group, strict=True))
+            head += f" {keyword}({names} : {types})"
+    return f"{head} attrs = {attributes}" if attributes else head

@@ -1,0 +1,236 @@
+"""A view's base, offsets, sizes and steps as values of the rewritten program."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from ..groups.fates import Fate
+from ..groups.graph import Graph
+from ..groups.nodes import Node
+from ..groups.views import (
+    Companion,
+    Computed,
+    Dim,
+    Extent,
+    Flattening,
+    Index,
+    LogicalSize,
+    Resolved,
+    Scalar,
+    Symbols,
+    TextBuffer,
+    Validity,
+    ViewResolver,
+)
+from ..layout import affine, views
+from ..layout.affine import Expr, Var
+from ..layout.shape import Shape, are_compatible
+from ..layout.view_forms import ViewForm
+from ..layout.views import Base
+from ..syntax.ir import Op, Use, Value
+from ..syntax.types import Memref
+from .op_builder import OpBuilder
+from .operands import Operand, Size, Terms
+
+
+class Host(Protocol):
+    """What the conversion of the whole module provides."""
+
+    graph: Graph
+
+    def fate(self, node: Node | None) -> Fate: ...
+    def type_of(self, node: Node) -> str: ...
+    def name_of(self, value: Value) -> str: ...
+    def before(self, op: Op) -> OpBuilder: ...
+    def companion_names(self, node: Node) -> list[str]: ...
+    def size(self, node: Node, axis: int, code: OpBuilder) -> Size: ...
+
+
+class Located(NamedTuple):
+    buffer: Operand
+    indices: tuple[Expr, ...]
+
+
+class ViewValues:
+    """New ops go into the `code` that is given, or before the op that made the view if all its uses share them."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._graph = graph = host.graph
+        self._ops = {step.at: op for op, step in graph.step_of.items()}
+        self._names: dict[tuple[object, Scalar], Size] = {}
+        self._flat: dict[tuple[object, ...], Operand] = {}
+        self.resolve = ViewResolver(graph.steps, lambda node: host.fate(node).form)
+
+    # Indices
+
+    def size(self, view: Resolved, expr: Expr, code: OpBuilder, hint: str) -> Size:
+        terms = Terms()
+        [spelled] = self.over(view.symbols, [expr], terms, code)
+        return spelled.constant if spelled.is_constant else code.index(spelled, terms, hint)
+
+    def sizes(self, view: Resolved, code: OpBuilder) -> list[Size]:
+        return [self.size(view, size, code, f"size{axis}") for axis, size in enumerate(view.view.sizes)]
+
+    def over(
+        self, symbols: Symbols, exprs: Sequence[Expr], terms: Terms, code: OpBuilder, multiplies: bool = False
+    ) -> tuple[Expr, ...]:
+        """`exprs` over the values in `terms`. Where they multiply, what can be a symbol is one."""
+        multiplies = multiplies or any(expr.applications() for expr in exprs)
+
+        def value(var: Var) -> Expr:
+            scalar, validity = symbols.meanings[var.position]
+            kind = "s" if multiplies and validity == Validity.SYMBOL else "d"
+            return terms.of(self._scalar(symbols, scalar, code), kind)
+
+        return tuple(expr.substitute(value) if expr.terms else expr for expr in exprs)
+
+    def _scalar(self, symbols: Symbols, scalar: Scalar, code: OpBuilder) -> Size:
+        if isinstance(scalar, Index):
+            return self._name(self._graph.step_uses[scalar.use])
+        if isinstance(scalar, Companion):
+            return self._host.companion_names(scalar.node)[scalar.position]
+        if isinstance(scalar, Computed | Extent):
+            return self._shared(symbols, scalar)
+        if (code, scalar) not in self._names:
+            if isinstance(scalar, LogicalSize):
+                self._names[code, scalar] = self._host.size(scalar.node, scalar.axis, code)
+            else:
+                assert isinstance(scalar, Dim)
+                buffer = self.base(symbols, scalar.base, code)
+                self._names[code, scalar] = code.dim(buffer, scalar.axis, f"{buffer.name}_size{scalar.axis}")
+        return self._names[code, scalar]
+
+    def _shared(self, symbols: Symbols, wanted: Computed | Extent) -> Size:
+        pending = [wanted]  # not recursive, because in a long chain each needs the one before
+        while pending:
+            scalar = pending[-1]
+            exprs = (
+                [scalar.expr]
+                if isinstance(scalar, Computed)
+                else [scalar.offset, *scalar.strides, *scalar.sizes]
+            )
+            inputs = (symbols.meanings[var.position][0] for expr in exprs for var in sorted(expr.variables()))
+            missing = [
+                one
+                for one in inputs
+                if isinstance(one, Computed | Extent) and (symbols, one) not in self._names
+            ]
+            if missing:
+                pending += missing
+            elif (symbols, pending.pop()) not in self._names:
+                code, terms = self._host.before(self._ops[scalar.at]), Terms()
+                if isinstance(scalar, Computed):
+                    name = code.index(self.over(symbols, exprs, terms, code)[0], terms, "view_index")
+                else:
+                    name = self._extent(symbols, scalar, code)
+                self._names[symbols, scalar] = name
+        return self._names[symbols, wanted]
+
+    def _extent(self, symbols: Symbols, extent: Extent, code: OpBuilder) -> str:
+        """One past the farthest element. An axis that is empty or runs backwards adds nothing."""
+        terms = Terms()
+        moves = [
+            affine.times(size - 1, stride) for size, stride in zip(extent.sizes, extent.strides, strict=True)
+        ]
+        length, *spelled = self.over(symbols, [extent.offset + 1, *moves], terms, code)
+        for move in spelled:
+            if move.is_constant:
+                length += max(0, move.constant)
+            else:
+                sides = [code.index(move, terms, "reach"), code.constant(0)]
+                length += terms.of(code.arithmetic("arith.maxsi", sides, "index", "reach"))
+        return code.index(length, terms, "length")
+
+    def _name(self, use: Use) -> str:
+        assert use.value
+        return self._host.name_of(use.value)
+
+    # Bases
+
+    def value_of(self, base: Base) -> Value | None:
+        """The value of the text that is this base, if there is one."""
+        if isinstance(base.origin, TextBuffer):
+            return self._graph.step_uses[base.origin.use].value
+        return self._graph.value_of[base.origin] if isinstance(base.origin, Node) else None
+
+    def _memref(self, base: Base, shape: Shape) -> Memref:
+        """A type with the base's elements and memory space."""
+        while isinstance(base.origin, Flattening) and base.of:
+            base = base.of
+        assert isinstance(base.origin, TextBuffer | Node) and isinstance(base.origin.type, Memref)
+        return base.origin.type.plain(shape)
+
+    def base(self, symbols: Symbols, base: Base, code: OpBuilder) -> Operand:
+        origin = base.origin
+        if value := self.value_of(base):
+            if not isinstance(origin, TextBuffer):
+                return Operand(self._host.name_of(value), self._memref(base, base.shape).text)
+            node = self._graph.values.get(value)
+            return Operand(self._host.name_of(value), self._host.type_of(node) if node else origin.type.text)
+        assert isinstance(origin, Flattening) and base.of
+        code = code if origin.at is None else self._host.before(self._ops[origin.at])
+        if (key := (code, origin, base.of.origin)) not in self._flat:
+            terms = Terms()
+            [length] = self.over(symbols, base.sizes, terms, code)
+            size = length.constant if length.is_constant else code.index(length, terms, "length")
+            self._flat[key] = code.plain(
+                self.base(symbols, base.of, code), [size], self._memref(base, base.shape)
+            )
+        return self._flat[key]
+
+    def memory(self, view: Resolved, code: OpBuilder) -> tuple[Operand, int]:
+        """Any plain buffer that starts where the view's memory does, and its rank."""
+        base = view.view.base
+        while base.of and not (isinstance(origin := base.of.origin, TextBuffer) and not origin.is_plain):
+            base = base.of
+        return self.base(view.symbols, base, code), len(base.shape)
+
+    def reshaped(self, view: Resolved, shape: Shape, sizes: Sequence[Size], code: OpBuilder) -> Operand:
+        """The view's memory, from its start, as a plain buffer."""
+        return code.plain(self.memory(view, code)[0], sizes, self._memref(view.view.base, shape))
+
+    def _cast(self, view: Resolved, shape: Shape, code: OpBuilder) -> Operand:
+        base = view.view.base
+        if base.shape == shape:
+            return self.base(view.symbols, base, code)
+        if are_compatible(base.shape, shape) and not (base.origin == Flattening(None) and base.of):
+            source, type_ = self.base(view.symbols, base, code), self._memref(base, shape).text
+            return Operand(code.convert("memref.cast", source, Operand(f"{source.name}_cast", type_)), type_)
+        return self.reshaped(
+            view, shape, [self.size(view, size, code, "length") for size in base.sizes], code
+        )
+
+    def plain(self, view: Resolved, shape: Shape, code: OpBuilder) -> Operand:
+        """A view that has the strides of a plain buffer, as one."""
+        return (
+            self._cast(view, shape, code)
+            if view.view.is_whole
+            else self.reshaped(view, shape, self.sizes(view, code), code)
+        )
+
+    def passed(self, view: Resolved, form: ViewForm, code: OpBuilder) -> list[str]:
+        """The base and the indices that stand for the view where it meets others."""
+        if form.name == "plain":
+            return [self.plain(view, form.base, code).name]
+        if form.name == "flat":
+            view = view._replace(view=views.flattened(view.view, Flattening(None)))
+        pairs = zip(form.travelling(view.view), form.companions, strict=True)
+        base = self._cast(view, form.base, code)
+        return [base.name, *(code.value(self.size(view, expr, code, name)) for expr, name in pairs)]
+
+    # Elements
+
+    def map_over(self, view: Resolved, terms: Terms, code: OpBuilder) -> tuple[views.Exprs, views.Exprs]:
+        """The offsets and the steps. Call it before `terms` gets a name that may have to be a symbol."""
+        offsets, steps = view.view.offsets, view.view.steps
+        spelled = self.over(view.symbols, (*offsets, *steps), terms, code, any(step.terms for step in steps))
+        return spelled[: len(offsets)], spelled[len(offsets) :]
+
+    def locate(self, view: Resolved, indices: Sequence[Expr], terms: Terms, code: OpBuilder) -> Located:
+        base, located = view.view.base, views.locate(view.view, *self.map_over(view, terms, code), indices)
+        if base.unravels and base.of:
+            base = base.of
+            located = views.unravel(located[0], base.shape)
+        return Located(self.base(view.symbols, base, code), views.simplified(located))

@@ -1,0 +1,55 @@
+"""Under `--remove-views`, tells the nodes that are views from the buffers that are normalized."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..syntax.types import FunctionType, Memref
+from .nodes import Node
+from .partition import Partition
+from .sizes import Barrier
+
+
+def find_views(
+    made: Iterable[Node],
+    nodes: Sequence[Node],
+    merges: Iterable[tuple[Node, Node]],
+    flows: Sequence[tuple[Node | None, Node]],
+    barriers: Iterable[Barrier],
+) -> frozenset[Node]:
+    """What an op makes as a view, a phi with run-time strides, and a phi that a view flows into.
+
+    Static strides at the program's edge are normalized as ever, so that the flag changes no such signature.
+    """
+    phis = Partition(merges)
+    fixed = {phis[part] for node in nodes for part in _held_inside(node)}
+    fixed |= {phis[bar.node] for bar in barriers if bar.source == "nowhere" or bar.node.form}
+    growable = {phis[phi] for _, phi in flows if is_strided(phi)} - fixed
+    feeds: dict[Node, list[Node]] = defaultdict(list)
+    for source, phi in flows:
+        if source and phis[phi] in growable:
+            feeds[phis[source]].append(phis[phi])
+    found = {*made, *(phi for phi in growable if not phi.form)}
+    pending = list(found)
+    while pending:
+        new = set(feeds.get(pending.pop(), ())) - found
+        found |= new
+        pending += new
+    return frozenset(buffer for node in nodes for buffer in node.buffers() if phis[buffer] in found)
+
+
+def is_strided(node: Node) -> bool:
+    memref = node.type
+    return (
+        isinstance(memref, Memref)
+        and node.is_buffer
+        and bool(memref.strides)
+        and not memref.element.has_layout
+    )
+
+
+def _held_inside(node: Node) -> Iterator[Node]:
+    """The buffers that are elements of something, beside which nothing can travel."""
+    for part in filter(None, node.parts):
+        yield from _held_inside(part) if isinstance(node.type, FunctionType) else part.buffers()

@@ -1,0 +1,87 @@
+"""The parts of a linalg op, whatever its name and its syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..editing.op_builder import OpBuilder
+from ..editing.operands import Operand
+from ..layout.affine import AffineMap
+from ..syntax.attributes import Attributes, Unreadable
+from ..syntax.cursor import Generic
+from ..syntax.ir import Op, Value
+from ..syntax.lexical import Span
+from ..syntax.lists import Typed
+from ..syntax.types import Memref
+from .role import Role
+
+Body = Callable[[OpBuilder, Sequence[Operand]], Operand]  # one element of each operand -> the new output
+
+# What a named op says in attributes, a generic one says in its maps and its body.
+NAMED_ATTRIBUTES = frozenset(
+    {"cast", "kind", "strides", "dilations", "permutation", "dimensions", "indexing_maps"}
+    | {"linalg.memoized_indexing_maps"}
+)
+
+
+@dataclass(eq=False)
+class LoopIndex(Role):
+    """`linalg.index`. The op around it rewrites it."""
+
+    loop: int
+    attributes: str
+    end: int
+
+
+@dataclass(eq=False)
+class LinalgOp(Role):
+    operands: Sequence[Typed]
+    input_count: int
+    maps: Sequence[AffineMap]
+    reductions: frozenset[int]
+    attributes: Attributes
+    generic: Generic | None
+    end: int
+    body: Body | None = None  # for a named op that is written without its region
+    arguments: Span | None = None  # the `(%in: T, ...)` before the region of `linalg.map` or `reduce`
+    is_named: bool = True
+
+    def __post_init__(self) -> None:
+        if len(self.maps) != len(self.operands) or len({mapping.dims for mapping in self.maps}) != 1:
+            raise Unreadable("it does not have one indexing map for each operand")
+        for (_, ref), mapping in zip(self.operands, self.maps, strict=True):
+            if mapping.symbols or (
+                isinstance(ref.type, Memref) and len(ref.type.shape) != len(mapping.results)
+            ):
+                raise Unreadable("an indexing map does not fit its operand")
+            if any(part.has_layout for part in ref.type.parts):
+                raise Unreadable("its elements have layouts")
+
+    @property
+    def own_attributes(self) -> frozenset[str]:
+        """Those that no loop inherits, beside a named op's."""
+        return frozenset({"iterator_types", "doc", self.attributes.segments_name})
+
+    @property
+    def body_ops(self) -> Sequence[Op]:
+        return self.op.regions[0].blocks[0].ops if self.op.regions else ()
+
+    @property
+    def body_arguments(self) -> list[Value]:
+        """One for each operand, but an older `linalg.map` has none for its output."""
+        owner = self.op.regions[0].blocks[0].label or self.op
+        return [use.value for use in owner.uses if use.binds and use.value]
+
+    def has_readable_region(self) -> bool:
+        if len(self.op.regions) != 1 or len(self.op.regions[0].blocks) != 1 or not self.body_ops:
+            return False
+        last, counts = self.body_ops[-1], (self.input_count, len(self.operands))
+        is_yield = last.name == "linalg.yield" and len(last.uses) == counts[1] - counts[0]
+        return is_yield and all(use.value for use in last.uses) and len(self.body_arguments) in counts
+
+    def elements(self, fresh: Callable[[str], str]) -> list[Operand]:
+        types = [ref.type.element if isinstance(ref.type, Memref) else ref.type for _, ref in self.operands]
+        return [
+            Operand(fresh("in" if at < self.input_count else "out"), t.spelling) for at, t in enumerate(types)
+        ]

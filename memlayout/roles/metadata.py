@@ -1,0 +1,140 @@
+"""Under `--remove-views`, the ops that ask where a view lies, or that need only its memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..editing.conversion import Conversion
+from ..groups.builder import GraphBuilder
+from ..groups.nodes import Node
+from ..groups.views import Flattening, Resolved
+from ..layout.affine import number
+from ..layout.view_forms import LaneFit
+from ..program.program import Program
+from ..program.validity import must_not_be_a_dimension
+from ..syntax.ir import Use
+from ..syntax.lists import Typed
+from .access import Access, Subscript
+from .memory import memref_of
+from .role import Examination, Role
+
+
+@dataclass(eq=False)
+class MemoryUse(Role):
+    """Frees or compares the memory behind its buffers, wherever in it they lie."""
+
+    trait: ClassVar = "described"
+    buffers: Sequence[Typed]
+
+    def connect(self, graph: GraphBuilder) -> None:
+        for buffer in self.buffers:
+            graph.expose(graph.operand(buffer))
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        """The base answers for any view."""
+
+    def rewrite(self, out: Conversion) -> None:
+        for buffer in self.buffers:
+            if view := out.view(buffer.use):
+                out.retarget(buffer, out.views.memory(view, out.before(self.op))[0])
+
+
+@dataclass(eq=False)
+class AlignmentHint(MemoryUse):
+    """`memref.assume_alignment` with no result. It says nothing of a base that the view is only a part of."""
+
+    def rewrite(self, out: Conversion) -> None:
+        view = out.strided(self.buffers[0].use)
+        if view and view.view.offset == number(0):
+            out.retarget(self.buffers[0], out.views.memory(view, out.before(self.op))[0])
+        elif view:
+            out.delete(self.op)
+
+
+@dataclass(eq=False)
+class Metadata(MemoryUse):
+    """`memref.extract_strided_metadata`: the base buffer, the offset, the sizes and the strides."""
+
+    def examine(self, exam: Examination) -> None:
+        if node := exam.graph.node_of(self.buffers[0].use):
+            for axis, size in enumerate(self.op.results[2 : 2 + len(node.memref.shape)]):
+                if size.uses:
+                    exam.need(self.op, [(node, axis)])
+
+    def _part(self, out: Conversion) -> Resolved | None:
+        """The view, if the op cannot simply be asked about its base."""
+        view = out.strided(self.buffers[0].use)
+        return None if view is None or view.view.is_whole else view
+
+    def prepare(self, out: Conversion) -> None:
+        for value in self.op.results if self._part(out) else ():
+            if "#" in value.name:
+                out.rename(value, out.fresh(self.op, value.name))
+
+    def rewrite(self, out: Conversion) -> None:
+        [buffer], code = self.buffers, out.before(self.op)
+        if (view := self._part(out)) is None:
+            if whole := out.view(buffer.use):
+                out.retarget(buffer, out.views.base(whole.symbols, whole.view.base, code))
+            return
+        memref = memref_of(buffer.ref)
+        assert memref.strides
+        typed = (memref.strides.offset, *memref.shape, *memref.strides.strides)
+        computed = (view.view.offset, *view.view.sizes, *view.view.strides)
+        for value, static, expr in zip(self.op.results[1:], typed, computed, strict=False):
+            if value.uses:
+                size = out.views.size(view, expr, code, "part") if static is None else static
+                code.define_index(out.name_of(value), size, not must_not_be_a_dimension(out.program, value))
+        if self.op.results and any(self._needs_base(out, use) for use in self.op.results[0].uses):
+            memory, rank = out.views.memory(view, code)
+            types = ", ".join([memref.plain(()).text, *["index"] * (1 + 2 * rank)])
+            if code.generic:
+                text = f'"{self.op.name}"({memory.name}) : ({memory.type}) -> ({types})'
+            else:
+                text = f"{self.op.name} {memory.name} : {memory.type} -> {types}"
+            code.verbatim(f"{out.name_of(self.op.results[0])}, {code.fresh('unused')}:{1 + 2 * rank}", text)
+        out.delete(self.op)
+
+    def _needs_base(self, out: Conversion, use: Use) -> bool:
+        """A view that is made of the base buffer, and that goes, looks through this op."""
+        step = out.graph.step_of.get(use.op)
+        made = (
+            out.graph.values.get(use.op.results[0])
+            if step and step.kind == "reinterpret" and use.op.results
+            else None
+        )
+        return not (out.goes(made) and step and step.source is out.graph.node_of(self.buffers[0].use))
+
+
+def looked_through(program: Program, buffer: Typed) -> Typed | None:
+    """The buffer that this one is the base buffer of, if it is one."""
+    value = buffer.use.value
+    role = program.definer(value) if value else None
+    return role.buffers[0] if isinstance(role, Metadata) and value is role.op.results[0] else None
+
+
+@dataclass(eq=False)
+class MemoryRun(Access):
+    """A gather, a scatter, an expanding load or a compressing store: it counts elements from its subscript."""
+
+    def _fit(self) -> LaneFit:
+        rank = len(self.subscripts[0].map.results)
+        return LaneFit((rank - 1,), (None,), True, True) if rank else LaneFit((), (), True, True)
+
+    def connect(self, graph: GraphBuilder) -> None:
+        super().connect(graph)
+        graph.expose(self.subscripts[0].node(graph))
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        """`examine` has said it, for a buffer with static strides too."""
+
+    def examine(self, exam: Examination) -> None:
+        if node := self.subscripts[0].node(exam.graph):
+            exam.demand(node, self.op, self._fit(), "the last stride of the view is not 1")
+
+    def view_for(self, out: Conversion, subscript: Subscript) -> Resolved | None:
+        view = out.strided(subscript.buffer.use)
+        found = view and self._fit().within(view.view, Flattening(None))
+        return view._replace(view=found[0]) if view and found else None
