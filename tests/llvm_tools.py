@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ HOME = Path(os.environ.get("LLVM_HOME", "/usr/lib/llvm-22"))
 TO_LLVM = [
     "--convert-linalg-to-loops",
     "--lower-vector-mask",
+    "--lower-vector-multi-reduction",
     "--convert-vector-to-scf=full-unroll",
     "--lower-affine",
     "--generate-runtime-verification",  # the bounds checks
@@ -51,6 +53,21 @@ def opt(text, *flags):
 
 def generic(text):
     return opt(text, "--mlir-print-op-generic")
+
+
+def transform(text, script):
+    """Apply transform ops to `%root`. In them, `OP` is the type of a handle."""
+    library = f"""module attributes {{transform.with_named_sequence}} {{
+      transform.named_sequence @__transform_main(%root: OP {{transform.readonly}}) {{
+        {script}
+        transform.yield
+      }}
+    }}"""
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+        file.write(library.replace("OP", "!transform.any_op"))
+        file.flush()
+        preload = f"--transform-preload-library=transform-library-paths={file.name}"
+        return opt(text, preload, "--transform-interpreter")
 
 
 def run(text):

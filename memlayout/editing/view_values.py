@@ -191,7 +191,8 @@ class ViewValues:
         """The view's memory, from its start, as a plain buffer."""
         return code.plain(self.memory(view, code)[0], sizes, self._memref(view.view.base, shape))
 
-    def _cast(self, view: Resolved, shape: Shape, code: OpBuilder) -> Operand:
+    def cast(self, view: Resolved, shape: Shape, code: OpBuilder) -> Operand:
+        """The view's base, with more or fewer of its sizes static."""
         base = view.view.base
         if base.shape == shape:
             return self.base(view.symbols, base, code)
@@ -205,7 +206,7 @@ class ViewValues:
     def plain(self, view: Resolved, shape: Shape, code: OpBuilder) -> Operand:
         """A view that has the strides of a plain buffer, as one."""
         return (
-            self._cast(view, shape, code)
+            self.cast(view, shape, code)
             if view.view.is_whole
             else self.reshaped(view, shape, self.sizes(view, code), code)
         )
@@ -217,7 +218,7 @@ class ViewValues:
         if form.name == "flat":
             view = view._replace(view=views.flattened(view.view, Flattening(None)))
         pairs = zip(form.travelling(view.view), form.companions, strict=True)
-        base = self._cast(view, form.base, code)
+        base = self.cast(view, form.base, code)
         return [base.name, *(code.value(self.size(view, expr, code, name)) for expr, name in pairs)]
 
     # Elements

@@ -209,7 +209,9 @@ class Structured(LinalgOp):
         if self.fallback and not needs_only_types and self.fallback.stays_one_op(out):
             return
         if found and (needs_only_types or not self._why_not_generic(out.program)):
-            operands = tiles.tiled_operands(out, self.op, self.operands, shapes, found)
+            # Some named ops want a size to be static on all their operands or on none.
+            as_typed = needs_only_types and self.is_named and any(None in shape.shape for shape in shapes)
+            operands = tiles.tiled_operands(out, self.op, self.operands, shapes, found, as_typed)
             for typed, operand in zip(self.operands, operands, strict=True):
                 if isinstance(typed.ref.type, Memref):
                     out.retarget(typed, operand)

@@ -1,0 +1,276 @@
+"""Programs that make views of views, pass them through calls, loops and branches, and use them in every way.
+
+LLVM runs them as they are, so the input itself is the oracle.
+"""
+
+import random
+from dataclasses import replace
+from math import prod
+
+from .windows import MAKERS, PRELUDE, Code, allocate, cast_to, of_sizes, subview
+
+
+def _some(code):
+    return code.rng.choice(code.windows[-4:])
+
+
+def _derive(code, window):
+    for _ in range(code.rng.randint(1, 3)):
+        window = code.rng.choice(MAKERS)(code, window)
+    return window
+
+
+def derive(code):
+    code.windows.append(_derive(code, _some(code)))
+
+
+# Uses
+
+
+def digest(code, window=None):
+    with code.each_element(window or _some(code)) as (element, dialect):
+        code.mix(code.value(f"{dialect}.load {element}"))
+
+
+def update(code):
+    is_atomic = code.rng.random() < 0.3
+    with code.each_element(_some(code), may_be_affine=not is_atomic) as (element, dialect):
+        new = code.mix(code.value(f"{dialect}.load {element}"))
+        if is_atomic:
+            subscript, type_ = element.split(" : ")
+            code.value(f"memref.atomic_rmw addi {new}, {subscript} : (i64, {type_}) -> i64")
+        else:
+            code.line(f"{dialect}.store {new}, {element}")
+
+
+def metadata(code):
+    window = _some(code)
+    if 1 not in window.sizes:  # the stride of a unit axis means nothing
+        count, results = 1 + 2 * len(window.sizes), code.name()
+        code.line(f"{results}:{count + 1} = memref.extract_strided_metadata {window.typed} -> memref<i64>{', index' * count}")
+        for position in range(count):
+            code.mix(f"{results}#{position + 1}", "index")
+
+
+def copy(code):
+    window = _some(code)
+    source, target = code.rng.sample([window, of_sizes(code, window.sizes)], 2)
+    code.line(f"memref.copy {source.name}, {target.name} : {source.type} to {target.type}")
+    digest(code, target)
+
+
+def linalg(code):
+    out, rng = _some(code), code.rng
+    rank = len(out.sizes)
+    dims = ", ".join(f"d{axis}" for axis in range(rank))
+    same, parallel = f"affine_map<({dims}) -> ({dims})>", ", ".join(['"parallel"'] * rank)
+    index = f"linalg.index {rank - 1} : index" if rank else "arith.constant 5 : index"
+    body = f"""%i = {index}
+      %k = affine.apply affine_map<()[s] -> (s * 3 + 1)>()[%i]
+      %w = arith.index_cast %k : index to i64
+      %p = arith.muli %a, %w : i64
+      %s = arith.subi %p, %b : i64
+      linalg.yield %s : i64"""
+    kinds = [
+        ("linalg.sub", [out.sizes] * 2, ""),
+        ("linalg.copy", [out.sizes], ""),
+        ("linalg.map { arith.xori }", [out.sizes] * 2, ""),
+        ("linalg.reduce { arith.subi }", [(*out.sizes, 2)], f"dimensions = [{rank}]"),
+        (f"linalg.generic {{indexing_maps = [{same}, {same}], iterator_types = [{parallel}]}}", [out.sizes], f"{{\n  ^bb0(%a: i64, %b: i64):\n      {body}\n  }}"),
+        *[("linalg.broadcast", [out.sizes[1:]], "dimensions = [0]")] * (rank > 0),
+    ]
+    if rank == 2:
+        rows, columns = out.sizes
+        kinds += [
+            ("linalg.matmul", [(rows, 3), (3, columns)], ""),
+            ("linalg.transpose", [(columns, rows)], "permutation = [1, 0]"),
+            ("linalg.conv_2d", [(rows + 1, columns + 2), (2, 3)], ""),
+        ]
+    if rng.random() < 0.15:
+        code.line(f"linalg.fill ins({code.value('arith.constant 77 : i64')} : i64) outs({out.typed})")
+    elif rank < 4:
+        head, shapes, tail = rng.choice(kinds)
+        inputs = [cast_to(code, one := of_sizes(code, sizes), replace(one, shape=_alike(sizes, out))) for sizes in shapes]
+        names, types = (", ".join(getattr(one, field) for one in inputs) for field in ("name", "type"))
+        code.line(f"{head} ins({names} : {types}) outs({out.typed}) {tail}")
+    digest(code, out)
+
+
+def _alike(sizes, out):
+    """Some named ops want the same static sizes on their inputs and their output."""
+    if sizes == out.sizes:
+        return out.shape
+    if sizes[:-1] == out.sizes:
+        return (*out.shape, sizes[-1])
+    if sizes == out.sizes[1:]:
+        return out.shape[1:]
+    return out.shape[::-1] if sizes == out.sizes[::-1] else sizes
+
+
+def vector(code):
+    window, rng = _some(code), code.rng
+    rank = len(window.sizes)
+    if not rank:
+        return
+    count = rng.randint(1, min(2, rank))
+    is_plain = window.strides[-1] == count == 1 and rng.random() < 0.5  # LLVM lowers no wider vector.load
+    axes = range(rank - count, rank) if is_plain or rng.random() < 0.7 else rng.sample(range(rank), count)
+    start = [rng.randrange(size) for size in window.sizes]
+    fits = is_plain or rng.random() < 0.5
+    lanes = [rng.randint(1, window.sizes[axis] - start[axis] if fits else 4) for axis in axes]
+    shape = "x".join(map(str, lanes))
+    type_, at = f"vector<{shape}xi64>", f"{window.name}[{', '.join(map(code.index, start))}]"
+    mask = ""
+    if list(axes) == list(range(rank - count, rank)) and rng.random() < 0.3:
+        mask = ", " + code.value(f"vector.create_mask {', '.join(code.index(rng.randint(0, n)) for n in lanes)} : vector<{shape}xi1>")
+    results = ", ".join(f"d{axis}" for axis in axes)
+    traits = f"{{in_bounds = [{', '.join([str(fits).lower()] * count)}], permutation_map = affine_map<({', '.join(f'd{axis}' for axis in range(rank))}) -> ({results})>}}"
+    padding = code.value("arith.constant 900 : i64")
+    read = f"vector.load {at}" if is_plain else f"vector.transfer_read {at}, {padding}{mask} {traits}"
+    value = code.value(f"{read} : {window.type}, {type_}")
+    flat = code.value(f"vector.shape_cast {value} : {type_} to vector<{prod(lanes)}xi64>")
+    for lane in range(prod(lanes)):
+        code.mix(code.value(f"vector.extract {flat}[{lane}] : i64 from vector<{prod(lanes)}xi64>"))
+    if not window.may_overlap:
+        doubled = code.value(f"arith.addi {value}, {value} : {type_}")
+        code.line(
+            f"vector.store {doubled}, {at} : {window.type}, {type_}"
+            if is_plain
+            else f"vector.transfer_write {doubled}, {at}{mask} {traits} : {type_}, {window.type}"
+        )
+
+
+# Where sources meet
+
+
+def _meeting(code, count=2):
+    """Views of one type, and the view that any of them may become."""
+    first = _some(code)
+    sources = [first, *(first if code.rng.random() < 0.15 else of_sizes(code, first.sizes) for _ in range(count - 1))]
+    keeps = code.rng.random() < 0.5
+
+    def common(items):
+        return items[0] if keeps and len(set(items)) == 1 else None
+
+    like = replace(
+        first,
+        shape=first.sizes if code.rng.random() < 0.6 else (None,) * len(first.sizes),
+        strides=tuple(map(common, zip(*(one.strides for one in sources), strict=True))),
+        offset=common([one.offset for one in sources]),
+        is_plain=False,
+        true_strides=first.true_strides if len({one.true_strides for one in sources}) == 1 else None,
+        memory=min(one.memory for one in sources),
+    )
+    return [cast_to(code, one, like) for one in sources], like
+
+
+def _condition(code):
+    return code.value(f"arith.index_cast {code.index(code.rng.randint(0, 1))} : index to i1")
+
+
+def _steps(code, most):
+    for _ in range(code.rng.randint(1, most)):
+        code.rng.choice(STEPS if code.depth < 2 else USES)(code)
+
+
+def branch(code):
+    (first, second), like = _meeting(code)
+    condition, name, kind = _condition(code), code.name(), code.rng.randrange(3)
+    if kind == 0:
+        code.line(f"{name} = arith.select {condition}, {first.name}, {second.typed}")
+    elif kind == 1:
+        with code.region(f"{name} = scf.if {condition} -> {like.type} {{", f"}} else {{\n  scf.yield {second.typed}\n  }}"):
+            _steps(code, 1)
+            code.line(f"scf.yield {first.typed}")
+    else:
+        with code.region(f"{name} = scf.execute_region -> {like.type} {{"):
+            joined = replace(like, name=code.name())
+            code.line(f"cf.cond_br {condition}, ^end({first.typed}), ^end({second.typed})")
+            code.line(f"^end({joined.name}: {like.type}):")
+            digest(code, joined)
+            code.line(f"scf.yield {joined.typed}")
+    code.windows.append(replace(like, name=name))
+
+
+def loop(code):
+    """Two views change places in each round."""
+    (first, second), like = _meeting(code)
+    name, one, other = code.name(), replace(like, name=code.name()), replace(like, name=code.name())
+    dialect = code.rng.choice(["scf", "affine"])
+    bounds = "{} to {} step {}".format(*map(code.index, (0, 3, 1))) if dialect == "scf" else "0 to 3"
+    carried, types = f"{one.name} = {first.name}, {other.name} = {second.name}", f"{like.type}, {like.type}"
+    with code.region(f"{name}:2 = {dialect}.for {code.name()} = {bounds} iter_args({carried}) -> ({types}) {{"):
+        code.windows = [one, other]
+        _steps(code, 2)
+        code.line(f"{dialect}.yield {other.name}, {one.name} : {types}")
+    code.windows += [replace(like, name=f"{name}#{position}") for position in (0, 1)]
+
+
+def _define(code, like):
+    body = Code(code.rng, code.functions, code.depth + 1)
+    body.windows.append(parameter := replace(like, name=body.name()))
+    code.functions.append("")
+    return body, parameter, len(code.functions) - 1
+
+
+def call(code):
+    sources, like = _meeting(code, code.rng.randint(1, 3))
+    body, parameter, number = _define(code, like)
+    _steps(body, 3)
+    result = _derive(body, parameter)
+    visibility = code.rng.choice(code.functions.visibilities)
+    head = f"func.func {visibility} @f{number}({parameter.name}: {like.type}) -> {result.type} {{"
+    code.functions[number] = "\n".join([head, *body.lines, f"  return {result.typed}\n}}"])
+    signature = f"({like.type}) -> {result.type}"
+    for source in sources:
+        if code.rng.random() < 0.15:
+            callee = f"func.call_indirect {code.value(f'func.constant @f{number} : {signature}')}"
+        else:
+            callee = f"func.call @f{number}"
+        code.windows.append(code.made(result, f"{callee}({source.name}) : {signature}"))
+
+
+def recursion(code):
+    """A function that calls itself on its window without the first row, transposed or not."""
+    source = _some(code)
+    rank = len(source.sizes)
+    if not rank:
+        return
+    like = replace(source, shape=(None,) * rank, strides=(None,) * rank, offset=None, is_plain=False)
+    body, window, number = _define(code, like)
+    digest(body, window)
+    axes = [body.value(f"arith.constant {axis} : index") for axis in range(rank)]
+    sizes = [body.value(f"memref.dim {window.name}, {axis} : {like.type}") for axis in axes]
+    sizes[0] = body.value(f"affine.apply affine_map<()[n] -> (n - 1)>()[{sizes[0]}]")
+    with body.region(f"scf.if {body.value(f'arith.cmpi sgt, {sizes[0]}, {axes[0]} : index')} {{"):
+        lists = f"{[1] + [0] * (rank - 1)} [{', '.join(sizes)}] {[1] * rank}"
+        rest = body.value(f"memref.subview {window.name}{lists} : {like.type} to {like.type}")
+        if rank == 2 and code.rng.random() < 0.5:
+            rest = body.value(f"memref.transpose {rest} (i, j) -> (j, i) : {like.type} to {like.type}")
+        body.line(f"func.call @f{number}({rest}) : ({like.type}) -> ()")
+    code.functions[number] = "\n".join([f"func.func private @f{number}({window.name}: {like.type}) {{", *body.lines, "  return\n}"])
+    code.line(f"func.call @f{number}({cast_to(code, source, like).name}) : ({like.type}) -> ()")
+
+
+USES = [derive, derive, digest, update, metadata, copy, linalg, linalg, vector, vector]
+STEPS = [*USES, derive, branch, branch, loop, call, call, call, recursion]
+
+
+class _Functions(list):
+    visibilities = ("private",)
+
+
+def generate(seed, with_public=False):
+    rng, functions = random.Random(seed), _Functions()
+    if with_public:
+        functions.visibilities = ("private", "")
+    main = Code(rng, functions)
+    main.windows.append(subview(main, allocate(main, [rng.randint(2, 6) for _ in range(rng.randint(1, 3))])))
+    derive(main)
+    _steps(main, 6)
+    for window in [window for window in main.windows if window.is_plain]:
+        digest(main, window)
+    main.line(f"return {main.mix(main.value('arith.constant 0 : i64'))} : i64")
+    functions.append("\n".join(["func.func @main() -> i64 {", *main.lines, "}"]))
+    rng.shuffle(functions)
+    return "\n".join([PRELUDE, *functions, ""])

@@ -1,0 +1,265 @@
+"""Views for the generator: what is true of each at run time, what its type says, and the ops that make them."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count, pairwise
+from math import prod
+
+PRELUDE = """memref.global "private" @hash : memref<i64> = dense<7>
+func.func private @mix(%value: i64) -> i64 {
+  %state = memref.get_global @hash : memref<i64>
+  %old = memref.load %state[] : memref<i64>
+  %factor = arith.constant 31 : i64
+  %prime = arith.constant 1000003 : i64
+  %scaled = arith.muli %old, %factor : i64
+  %sum = arith.addi %scaled, %value : i64
+  %new = arith.remui %sum, %prime : i64
+  memref.store %new, %state[] : memref<i64>
+  return %new : i64
+}
+func.func private @opaque(%value: index) -> index {
+  return %value : index
+}
+"""
+
+
+def packed(sizes):
+    return tuple(None if None in sizes[axis + 1 :] else prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+
+
+def times(first, second):
+    return 0 if 0 in (first, second) else None if None in (first, second) else first * second
+
+
+def _spelled(item):
+    return "?" if item is None else str(item)
+
+
+@dataclass(frozen=True)
+class Window:
+    name: str
+    sizes: tuple  # at run time
+    shape: tuple  # this and the next two are what the type says
+    strides: tuple
+    offset: int | None
+    is_plain: bool
+    true_strides: tuple | None  # None where they depend on the path taken
+    memory: int  # elements that certainly lie behind it
+    may_overlap: bool = False
+
+    @property
+    def type(self):
+        layout = f", strided<[{', '.join(map(_spelled, self.strides))}], offset: {_spelled(self.offset)}>"
+        return f"memref<{''.join(f'{_spelled(size)}x' for size in self.shape)}i64{'' if self.is_plain else layout}>"
+
+    @property
+    def typed(self):
+        return f"{self.name} : {self.type}"
+
+
+class Code:
+    """The lines of one function, and the views that are in scope."""
+
+    def __init__(self, rng, functions, depth=0):
+        self.rng, self.functions, self.depth = rng, functions, depth
+        self.lines, self.windows, self._numbers = [], [], count()
+
+    def name(self):
+        return f"%v{next(self._numbers)}"
+
+    def line(self, text):
+        self.lines.append(f"  {text}")
+
+    def value(self, text):
+        self.line(f"{(name := self.name())} = {text}")
+        return name
+
+    def index(self, number):
+        """A constant, or a value that nothing can see through."""
+        constant = self.value(f"arith.constant {number} : index")
+        return constant if self.rng.random() < 0.4 else self.value(f"func.call @opaque({constant}) : (index) -> index")
+
+    def mixed(self, numbers):
+        """Each number as a literal or as an operand, and what a type then knows of it."""
+        known = [number if self.rng.random() < 0.6 else None for number in numbers]
+        spelled = [self.index(number) if static is None else str(number) for number, static in zip(numbers, known, strict=True)]
+        return f"[{', '.join(spelled)}]", tuple(known)
+
+    def made(self, window, text):
+        return replace(window, name=self.value(text))
+
+    def mix(self, value, type_="i64"):
+        wide = value if type_ == "i64" else self.value(f"arith.index_cast {value} : index to i64")
+        return self.value(f"func.call @mix({wide}) : (i64) -> i64")
+
+    @contextmanager
+    def region(self, head, tail="}"):
+        outer = list(self.windows)
+        self.line(head)
+        self.depth += 1
+        yield
+        self.depth -= 1
+        self.line(tail)
+        self.windows = outer
+
+    @contextmanager
+    def each_element(self, window, may_be_affine=True):
+        """Yields the subscripts, and the dialect whose loads may take them."""
+        is_affine = may_be_affine and None not in window.shape and self.rng.random() < 0.6
+        indices = [self.name() for _ in window.sizes]
+        zero, one = (self.value(f"arith.constant {number} : index") for number in (0, 1))
+        for axis, (index, size) in enumerate(zip(indices, window.sizes, strict=True)):
+            if is_affine:
+                self.line(f"affine.for {index} = 0 to {size} {{")
+            else:
+                which = self.value(f"arith.constant {axis} : index")
+                end = self.value(f"memref.dim {window.name}, {which} : {window.type}")
+                self.line(f"scf.for {index} = {zero} to {end} step {one} {{")
+        yield f"{window.name}[{', '.join(indices)}] : {window.type}", "affine" if is_affine else "memref"
+        self.line("}" * len(indices))
+
+
+def allocate(code, sizes):
+    shape = tuple(size if code.rng.random() < 0.7 else None for size in sizes)
+    window = Window("", tuple(sizes), shape, packed(shape), 0, True, packed(sizes), prod(sizes))
+    operands = [code.index(size) for size, static in zip(sizes, shape, strict=True) if static is None]
+    window = code.made(window, f"memref.alloc({', '.join(operands)}) : {window.type}")
+    with code.each_element(window) as (element, dialect):
+        code.line(f"{dialect}.store {code.mix(code.value('arith.constant 1 : i64'))}, {element}")
+    code.windows.append(window)
+    return window
+
+
+def subview(code, source, sizes=None, drops=None):
+    rng = code.rng
+    sizes = sizes or [rng.randint(1, size) if rng.random() < 0.7 else size for size in source.sizes]
+    steps = [rng.randint(1, max(1, min(2, (limit - 1) // max(1, size - 1)))) for size, limit in zip(sizes, source.sizes, strict=True)]
+    offsets = [rng.randint(0, limit - 1 - (size - 1) * step) for size, step, limit in zip(sizes, steps, source.sizes, strict=True)]
+    (at, known_at), (by, known_by) = code.mixed(offsets), code.mixed(steps)
+    if drops is None:
+        drops = [axis for axis, size in enumerate(sizes) if size == 1] if rng.random() < 0.5 else []
+    long, shape = (str(list(sizes)), tuple(sizes)) if drops else code.mixed(sizes)
+    moves = [source.offset, *map(times, known_at, source.strides)]
+
+    def kept(items):
+        return tuple(item for axis, item in enumerate(items) if axis not in drops)
+
+    true_strides = source.true_strides and kept(map(times, steps, source.true_strides))
+    offset = None if None in moves else sum(moves)
+    window = replace(source, sizes=kept(sizes), shape=kept(shape), strides=kept(map(times, known_by, source.strides)), offset=offset, is_plain=False, true_strides=true_strides)
+    return code.made(window, f"memref.subview {source.name}{at} {long} {by} : {source.type} to {window.type}")
+
+
+def transpose(code, source, order=None):
+    order = order or code.rng.sample(range(len(source.sizes)), len(source.sizes))
+    if len(order) < 2:
+        return source
+    fields = {field: (items := getattr(source, field)) and tuple(items[axis] for axis in order) for field in ("sizes", "shape", "strides", "true_strides")}
+    window = replace(source, is_plain=False, **fields)
+    old, new = (", ".join(f"d{axis}" for axis in axes) for axes in (sorted(order), order))
+    return code.made(window, f"memref.transpose {source.name} ({old}) -> ({new}) : {source.type} to {window.type}")
+
+
+def expand(code, source):
+    if not 0 < len(source.sizes) < 4:
+        return source
+    axis = code.rng.randrange(len(source.sizes))
+    inner = code.rng.choice([factor for factor in range(1, 7) if source.sizes[axis] % factor == 0])
+    outer = source.sizes[axis] // inner
+
+    def split(items, first, second):
+        return items and (*items[:axis], first, second, *items[axis + 1 :])
+
+    true = source.true_strides
+    window = replace(
+        source,
+        sizes=split(source.sizes, outer, inner),
+        shape=split(source.shape, source.shape[axis] and outer, inner),
+        strides=split(source.strides, times(source.strides[axis], inner), source.strides[axis]),
+        is_plain=source.is_plain or (source.strides, source.offset) == ((1,), 0),
+        true_strides=true and split(true, true[axis] * inner, true[axis]),
+    )
+    groups = [[at, at + 1] if at == axis else [at + (at > axis)] for at in range(len(source.sizes))]
+    sizes = ", ".join(str(static or code.index(size)) for size, static in zip(window.sizes, window.shape, strict=True))
+    return code.made(window, f"memref.expand_shape {source.name} {groups} output_shape [{sizes}] : {source.type} into {window.type}")
+
+
+def collapse(code, source):
+    true = source.true_strides or ()
+    joins = [axis for axis, (outer, inner) in enumerate(pairwise(true)) if outer == inner * source.sizes[axis + 1] and source.sizes[axis + 1] > 1]
+    if not joins:
+        return source
+    axis = code.rng.choice(joins)
+
+    def joined(items, item):
+        return (*items[:axis], item, *items[axis + 2 :])
+
+    shape = joined(source.shape, times(*source.shape[axis : axis + 2]))
+    strides = packed(shape) if source.is_plain else joined(source.strides, source.shape[axis + 1] and source.strides[axis + 1])
+    window = replace(source, sizes=joined(source.sizes, prod(source.sizes[axis : axis + 2])), shape=shape, strides=strides, true_strides=joined(true, true[axis + 1]))
+    groups = [[at, at + 1] if at == axis else [at + (at > axis)] for at in range(len(window.sizes))]
+    return code.made(window, f"memref.collapse_shape {source.name} {groups} : {source.type} into {window.type}")
+
+
+def reinterpret(code, source, sizes=None):
+    rng = code.rng
+    sizes = sizes or [rng.randint(1, 3) for _ in range(rng.randint(1, 3))]
+    choices = [0, -1, -2, 1, 1, 2, 3, *(source.true_strides or ()), *packed(sizes)]
+    strides = [rng.choice(choices) for _ in sizes]
+    moves = [(size - 1) * stride for size, stride in zip(sizes, strides, strict=True)]
+    low, high = -sum(min(0, move) for move in moves), source.memory - 1 - sum(max(0, move) for move in moves)
+    if low > high:
+        return source
+    operand = source.typed
+    if rng.random() < 0.3:
+        base, rank = code.name(), len(source.sizes)
+        types = ", ".join(["memref<i64>"] + ["index"] * (1 + 2 * rank))
+        code.line(f"{base}:{2 + 2 * rank} = memref.extract_strided_metadata {operand} -> {types}")
+        operand = f"{base}#0 : memref<i64>"
+    (at, (offset,)), (long, shape), (by, known) = map(code.mixed, ([rng.randint(low, high)], sizes, strides))
+    window = Window("", tuple(sizes), shape, known, offset, False, tuple(strides), source.memory, True)
+    name, type_ = operand.split(" : ")
+    return code.made(window, f"memref.reinterpret_cast {name} to offset: {at}, sizes: {long}, strides: {by} : {type_} to {window.type}")
+
+
+def cast_to(code, source, like):
+    window = replace(source, shape=like.shape, strides=like.strides, offset=like.offset, is_plain=False)
+    return source if window.type == source.type else code.made(window, f"memref.cast {source.typed} to {window.type}")
+
+
+def loosen(code, source):
+    def some(items):
+        return tuple(item if code.rng.random() < 0.4 else None for item in items)
+
+    return cast_to(code, source, replace(source, shape=some(source.shape), strides=some(source.strides), offset=some([source.offset])[0]))
+
+
+def tighten(code, source):
+    return cast_to(code, source, replace(source, shape=source.sizes, strides=source.true_strides or source.strides))
+
+
+def hint(code, source):
+    return code.made(source, f"memref.assume_alignment {source.name}, 8 : {source.type}")
+
+
+def through_another_space(code, source):
+    far = f"{source.type[:-1]}, 1>"
+    there = code.value(f"memref.memory_space_cast {source.typed} to {far}")
+    return code.made(source, f"memref.memory_space_cast {there} : {far} to {source.type}")
+
+
+MAKERS = [*[subview] * 4, transpose, transpose, expand, collapse, collapse, reinterpret, loosen, tighten, hint, through_another_space]
+
+
+def of_sizes(code, sizes):
+    """A view with these sizes, of a new buffer."""
+    rng, kind = code.rng, code.rng.random()
+    if kind < 0.25 or not sizes:
+        return allocate(code, sizes)
+    if kind < 0.4 and len(sizes) > 1:
+        return transpose(code, of_sizes(code, sizes[::-1]), list(range(len(sizes)))[::-1])
+    if kind < 0.55 and 1 not in sizes and len(sizes) < 4:
+        axis = rng.randint(0, len(sizes))
+        wider = [*sizes[:axis], 1, *sizes[axis:]]
+        return subview(code, allocate(code, [size + rng.randint(0, 2) for size in wider]), wider, [axis])
+    return subview(code, allocate(code, [size + rng.choice([0, 1, size]) for size in sizes]), list(sizes), [])
