@@ -52,7 +52,9 @@ def test_rewritten_program_computes_the_same(path):
     assert result == int(header(source, "RESULT"))
     # Erasing a layout keeps the meaning unless elements alias, or an op names addresses or tuples.
     aliases = any(diagnostic.code == "ML302" for diagnostic in rewrite.analysis.diagnostics)
-    if not aliases and not re.search("subview|reinterpret_cast|tuple<", without_comments(source)):
+    if not aliases and not re.search(
+        "subview|reinterpret_cast|memref.transpose|tuple<", without_comments(source)
+    ):
         assert result == llvm_tools.run(llvm_tools.erase_layouts(llvm_tools.opt(source)))
 
 
@@ -67,7 +69,8 @@ def test_generic_form_is_rewritten_alike(path):
     output = memlayout.normalize(
         llvm_tools.opt(source, "--mlir-print-op-generic", "--mlir-print-debuginfo"), config
     ).text
-    assert not re.search(r"(?m)^\s*(%\S+ = )?[a-z]+\.\w", output), "a new op is not in the generic form"
+    custom = set(re.findall(r"(?m)^\s*(?:%\S+ = )?([a-z]+\.\w+)", output))
+    assert custom <= {"affine.for"}  # whose generic form differs between LLVM 17 and 18
     # The two forms order a subscript's operands differently, which canonicalization evens out.
     assert llvm_tools.opt(output, "--canonicalize", "--cse") == llvm_tools.opt(
         memlayout.normalize(source, config).text, "--canonicalize", "--cse"

@@ -14,7 +14,7 @@ import pytest
 
 import memlayout
 from memlayout import cli, limits
-from memlayout.dialects import DESCRIPTIONS, shipped_traits
+from memlayout.dialects import DESCRIPTIONS, shipped_traits, views
 from memlayout.explain.codes import catalogue
 
 DOCS = fixtures.ROOT / "docs"
@@ -81,14 +81,15 @@ def test_example_of_a_code_gives_that_code(code):
     [diagnostic] = [found for found in rewrite.analysis.diagnostics if found.code == code]
     assert rewrite.analysis.layouts_stay == (diagnostic.severity == "warning")
     if diagnostic.severity == "warning" and diagnostic.fix:
-        assert not memlayout.analyze(entry.example, fixed_by(diagnostic.fix[-1])).layouts_stay
+        assert not memlayout.analyze(entry.example, fixed_by(entry.flags, diagnostic.fix[-1])).layouts_stay
     if code != "ML113":  # its op has a syntax of its own
         llvm_tools.opt(entry.example)
         llvm_tools.opt(rewrite.text)
 
 
-def fixed_by(toml):
-    return memlayout.Config(**{key.replace("-", "_"): value for key, value in tomllib.loads(toml).items()})
+def fixed_by(flags, toml):
+    changes = {key.replace("-", "_"): value for key, value in tomllib.loads(toml).items()}
+    return dataclasses.replace(fixtures.config_from(flags), **changes)
 
 
 def page_of_codes():
@@ -111,7 +112,9 @@ def test_the_page_of_codes_is_current(golden):
 
 def test_every_op_and_code_is_tabled():
     page, names = fixtures.read(DOCS / "limits.md"), quoted("support.md")
-    ops = {*DESCRIPTIONS, *shipped_traits().normalizable_ops, *shipped_traits().indexed_ops} - {"^"}
+    ops = {*DESCRIPTIONS, *views.OPS, *shipped_traits().normalizable_ops, *shipped_traits().indexed_ops} - {
+        "^"
+    }
     assert {op for op in ops if op not in names and op.removeprefix("linalg.") not in names} == set()
     assert [code for code in catalogue() if "ML100" < code < "ML400" and code not in page] == []
 

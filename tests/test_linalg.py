@@ -1,12 +1,17 @@
 """Each named op, on permuted operands, must compute what it does on plain ones."""
 
+import itertools
+import re
+
 import llvm_tools
 import pytest
 
 import memlayout
 from memlayout.dialects import DESCRIPTIONS
 
+LLVM_22 = memlayout.Config(llvm_version=22)
 WINDOW = "{strides = dense<[2, 1]> : vector<2xi64>, dilations = dense<[1, 2]> : vector<2xi64>}"
+KIND = "elementwise kind=#linalg.elementwise_kind"
 # name: what comes before the operands, their shapes, and what comes after
 OPS = {
     "dot": ("", "3 3 -", ""),
@@ -39,6 +44,21 @@ OPS = {
     "depthwise_conv_2d_nchw_chw": (WINDOW, "1x2x4x5 2x2x2 1x2x2x3", ""),
     **{f"pooling_nhwc_{kind}": (WINDOW, "1x4x5x2 2x2 1x2x3x2", "") for kind in ("sum", "max", "min")},
     **{f"pooling_nchw_{kind}": (WINDOW, "1x2x4x5 2x2 1x2x2x3", "") for kind in ("sum", "max")},
+    "conv_2d_ngchw_gfchw": (WINDOW, "1x2x2x4x5 2x3x2x2x2 1x2x3x2x3", ""),
+    "conv_2d_nhwgc_gfhwc": (WINDOW, "1x4x5x2x2 2x3x2x2x2 1x2x3x2x3", ""),
+    "depthwise_conv_1d_ncw_cw": ("", "2x3x5 3x2 2x3x4", ""),
+    "depthwise_conv_1d_nwc_wcm": ("", "2x5x3 2x3x2 2x4x3x2", ""),
+    "depthwise_conv_2d_nhwc_hwcm": (WINDOW, "1x4x5x2 2x2x2x3 1x2x3x2x3", ""),
+    "depthwise_conv_3d_ndhwc_dhwc": ("", "1x3x3x4x2 2x2x2x2 1x2x2x3x2", ""),
+    "depthwise_conv_3d_ncdhw_cdhw": ("", "1x2x3x3x4 2x2x2x2 1x2x2x2x3", ""),
+    "depthwise_conv_3d_ndhwc_dhwcm": ("", "1x3x3x4x2 2x2x2x2x3 1x2x2x3x2x3", ""),
+    **{f"pooling_nhwc_{kind}_unsigned": (WINDOW, "1x4x5x2 2x2 1x2x3x2", "") for kind in ("max", "min")},
+    **{
+        f"pooling_nwc_{kind}": ("", "2x5x3 2 2x4x3", "")
+        for kind in ("sum", "max", "min", "max_unsigned", "min_unsigned")
+    },
+    **{f"pooling_ncw_{kind}": ("", "2x3x5 2 2x3x4", "") for kind in ("sum", "max")},
+    **{f"pooling_ndhwc_{kind}": ("", "1x3x3x4x2 2x2x2 1x2x2x3x2", "") for kind in ("sum", "max", "min")},
     **dict.fromkeys(("add", "sub", "mul", "div", "div_unsigned", "max", "min"), ("", "3x3 3x3 3x3", "")),
     "copy": ("", "3x3 3x3", ""),
     "elementwise": ("kind=#linalg.elementwise_kind<sub>", "3x3 3x3 3x3", ""),
@@ -55,6 +75,7 @@ FLOAT_OPS = [
     "floor",
     "log",
     "negf",
+    "reciprocal",
     "round",
     "rsqrt",
     "sqrt",
@@ -65,7 +86,7 @@ FLOAT_OPS = [
 
 
 def memref(shape, laid_out, element="i64"):
-    """With `laid_out`, axes are rotated; a single axis is shifted instead, which also composes."""
+    """With `laid_out`, axes are rotated; a single axis is shifted instead, which takes loops."""
     dims = [f"d{axis}" for axis in range(len(shape))]
     results = dims[1:] + dims[:1] if len(dims) > 1 else [f"{dim} + 1" for dim in dims]
     layout = f", affine_map<({', '.join(dims)}) -> ({', '.join(results)})>" if laid_out and dims else ""
@@ -119,7 +140,18 @@ def test_named_op_computes_the_same(name):
     [(name, ["f32"] * (1 + (name == "powf")), "f32") for name in FLOAT_OPS]
     + [("select", ["i1", "f32", "f32"], "f32"), ("max", ["f32", "f32"], "f32"), ("copy", ["f32"], "i8")]
     + [("matmul", ["i8", "i8"], "i32"), ("matmul", ["f16", "i8"], "f32"), ("matmul", ["f64", "f64"], "f32")]
-    + [("matmul {cast = #linalg.type_fn<cast_unsigned>}", ["i8", "i8"], "f32")],
+    + [("matmul {cast = #linalg.type_fn<cast_unsigned>}", ["i8", "i8"], "f32")]
+    + [("copy {cast = #linalg.type_fn<cast_unsigned>}", [narrow], "i32") for narrow in ("i8", "f16")]
+    + [(f"{KIND}<{kind}>", ["f32"], "f32") for kind in FLOAT_OPS if kind != "powf"]
+    + [
+        (f"{KIND}<{kind}>", ["f32", "f32"], "f32")
+        for kind in ("add", "div", "powf", "max_signed", "min_signed")
+    ]
+    + [
+        (f"{KIND}<{kind}>", ["i8", "i8"], "i8")
+        for kind in ("mul", "div", "div_unsigned", "max_signed", "min_unsigned")
+    ]
+    + [(f"{KIND}<select>", ["i1", "i8", "i8"], "i8")],
 )
 def test_body_is_the_one_that_llvm_gives(op, inputs, output):
     def function(laid_out):
@@ -129,9 +161,124 @@ def test_body_is_the_one_that_llvm_gives(op, inputs, output):
         operands = f"ins({', '.join(names[:-1])} : {', '.join(types[:-1])}) outs({names[-1]} : {types[-1]})"
         return f"func.func @f({arguments}) {{\n  linalg.{op} {operands}\n  return\n}}"
 
-    ours = llvm_tools.opt(memlayout.normalize(function(True)).text)
+    # The pass has nothing to generalize in ours, but moves constants out of a body.
+    ours = llvm_tools.opt(memlayout.normalize(function(True), LLVM_22).text, "--linalg-generalize-named-ops")
     theirs = llvm_tools.opt(function(False), "--linalg-generalize-named-ops")
     assert ours[ours.index("^bb0") :] == theirs[theirs.index("^bb0") :]
+
+
+CASTS = ["matmul", "batch_matmul", "contract"]
+MIXED = [
+    name
+    for name, (_, shapes, _) in OPS.items()
+    if re.search("mat|mmt|conv|pool|contract|dot", name) and "-" not in shapes
+]
+
+
+@pytest.mark.parametrize("name", MIXED)
+def test_maps_loops_and_casts_are_those_of_llvms_generic_op(name):
+    """The first input is rotated, so the test rotates that map of LLVM's op too."""
+    before, shapes, _ = OPS[name]
+    *inputs, output = ([int(size) for size in shape.split("x")] for shape in shapes.split())
+    pairs = [("i8", "i32"), *[("f16", "f32"), ("i8", "f32")] * ("unsigned" not in name)]
+    casts = ["", *["{cast = #linalg.type_fn<cast_unsigned>}"] * (name in CASTS)]
+
+    def module(is_laid_out):
+        functions = []
+        for number, ((narrow, wide), cast) in enumerate(itertools.product(pairs, casts)):
+            a, b = (
+                memref(inputs[0], is_laid_out and len(inputs[0]) > 1, narrow),
+                memref(inputs[1], False, narrow),
+            )
+            c = memref(output, False, wide)
+            op = f"linalg.{name} {before} {cast} ins(%a, %b : {a}, {b}) outs(%c : {c})"
+            functions.append(f"func.func @f{number}(%a: {a}, %b: {b}, %c: {c}) {{\n{op}\nreturn\n}}")
+        return "\n".join(functions)
+
+    def parts(text, turned):
+        found = []
+        printed = llvm_tools.opt(text, "--linalg-generalize-named-ops")
+        for maps, loops, body in re.findall(
+            r"(?s)indexing_maps = \[(.*?)\], iterator_types = (\[.*?\]).*?(\^bb0.*?yield)", printed
+        ):
+            first, *others = (results.split(", ") for results in re.findall(r"-> \((.*?)\)>", maps))
+            found.append((first[1:] + first[:1] if turned else first, others, loops, body))
+        return found
+
+    theirs = parts(module(False), turned=True)
+    assert len(theirs) == len(pairs) * len(casts)
+    assert parts(memlayout.normalize(module(True), LLVM_22).text, turned=False) == theirs
+
+
+@pytest.mark.parametrize("name", ["max", "min"])
+def test_extremes_for_an_unknown_release_agree_on_zeros_and_nans(name):
+    values = ["0x00000000", "0x80000000", "0x7FC00000", "0x7F800000", "0xFF800000", "1.5", "-1.5"]
+    tables = [[[[[value]] * 7 for value in values]], [[[[value] for value in values]] * 7]]
+    first, second = (str(table).replace("'", "") for table in tables)
+    plain = memref([1, 7, 7, 1], False, "f32")
+    bits = f"""%x = memref.load %b[INDEX] : {plain}
+        %bits = arith.bitcast %x : f32 to i32
+        %wide = arith.extui %bits : i32 to i64
+        %is_nan = arith.cmpf uno, %x, %x : f32
+        %v = arith.select %is_nan, %factor, %wide : i64
+        """
+
+    def pooling(type_):
+        return f"""memref.global @a : {type_} = dense<{first}>
+        memref.global @b : {plain} = dense<{second}>
+        func.func @main() -> i64 {{
+          %state = memref.alloca() : memref<i64>
+          %factor = arith.constant 31 : i64
+          %prime = arith.constant 1000003 : i64
+          memref.store %factor, %state[] : memref<i64>
+          %a = memref.get_global @a : {type_}
+          %b = memref.get_global @b : {plain}
+          %w = memref.alloca() : memref<1x1xf32>
+          linalg.pooling_nhwc_{name} ins(%a, %w : {type_}, memref<1x1xf32>) outs(%b : {plain})
+          {each_element([1, 7, 7, 1], bits + step("%v"))}
+          %hash = memref.load %state[] : memref<i64>
+          return %hash : i64
+        }}"""
+
+    output = memlayout.normalize(pooling(memref([1, 7, 7, 1], True, "f32"))).text
+    assert ("arith.cmpf ueq" in output, f"arith.{name}" in output) == (True, False)
+    assert llvm_tools.run(output) == llvm_tools.run(pooling(plain))
+
+
+def test_a_rewritten_matmul_can_be_vectorized():
+    tiles = ", affine_map<(i, j) -> (i floordiv 2, j floordiv 2, i mod 2, j mod 2)>>"
+    plain = program("matmul", laid_out=()).replace("3x3", "4x4").replace("to 3", "to 4")
+    output = memlayout.normalize(plain.replace("4x4xi64>", f"4x4xi64{tiles}")).text
+    script = """%ops = transform.structured.match ops{["linalg.generic"]} in %root : (OP) -> OP
+    transform.structured.vectorize %ops : OP
+    %functions = transform.structured.match ops{["func.func"]} in %root : (OP) -> OP
+    transform.apply_patterns to %functions {
+      transform.apply_patterns.vector.lower_multi_reduction
+      transform.apply_patterns.vector.transfer_permutation_patterns
+    } : OP"""
+    vectorized = llvm_tools.transform(output, script)
+    assert ("linalg." in vectorized, "vector.transfer_read" in vectorized) == (False, True)
+    assert llvm_tools.run(vectorized) == llvm_tools.run(plain)
+
+
+def test_a_floating_point_sum_keeps_its_order():
+    """Any other order of these terms rounds differently."""
+    tiles = "affine_map<(i, k) -> (k floordiv 2, i floordiv 2, k mod 2, i mod 2)>"
+    text = f"""!t = memref<2x4xf32, {tiles}>
+    memref.global @terms : !t = dense<[[1.0e8, 1.0, -1.0e8, 3.0], [1.0, 1.0e8, 5.0, -1.0e8]]>
+    func.func @main() -> i32 {{
+      %terms = memref.get_global @terms : !t
+      %sum = memref.alloca() : memref<f32>
+      %zero = arith.constant 0.0 : f32
+      memref.store %zero, %sum[] : memref<f32>
+      linalg.reduce {{ arith.addf }} ins(%terms : !t) outs(%sum : memref<f32>) dimensions = [0, 1]
+      %total = memref.load %sum[] : memref<f32>
+      %result = arith.fptosi %total : f32 to i32
+      return %result : i32
+    }}"""
+    output = memlayout.normalize(text).text
+    assert output.count('"reduction"') == 4
+    assert llvm_tools.run(output) == llvm_tools.run(text.replace(f", {tiles}", ""))
 
 
 GONE_FROM_LLVM_22 = {"matmul_transpose_a": "(k, m)|(k, n)", "matmul_transpose_b": "(m, k)|(n, k)"}
@@ -152,7 +299,7 @@ def test_transposing_matmul_is_a_matmul_with_other_maps(name):
 
 
 def test_every_described_op_is_covered():
-    elsewhere = {"generic", "fill", "select"}
+    elsewhere = {"generic", "fill", "select", "index"}
     described = {name.removeprefix("linalg.") for name in DESCRIPTIONS if name.startswith("linalg.")}
     assert described == {*OPS, *FLOAT_OPS, *elsewhere, *GONE_FROM_LLVM_22}
 

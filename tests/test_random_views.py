@@ -17,7 +17,9 @@ def check(text, rng, **options):
     config = memlayout.Config(remove_views=True, fold_shapes=rng.random() < 0.15, **options)
     hypothesis.note(f"// {config}\n{text}")
     rewrite = memlayout.normalize(text, config)
-    assert [(one.code, one.message) for one in rewrite.analysis.diagnostics if one.severity == "warning"] == []
+    assert [
+        (one.code, one.message) for one in rewrite.analysis.diagnostics if one.severity == "warning"
+    ] == []
     printed = llvm_tools.opt(rewrite.text)
     assert llvm_tools.count_layouts(printed) == 0
     assert len(re.findall(r"memref\.alloc", rewrite.text)) == len(re.findall(r"memref\.alloc", text))
@@ -28,7 +30,12 @@ def test_views_of_views_through_calls_and_loops():
     def check_seed(seed):
         rng = random.Random(f"options {seed}")
         has_edge = rng.random() < 0.3
-        check(window_programs.generate(seed, has_edge), rng, pass_sizes=has_edge, assume_contiguous=rng.random() < 0.5)
+        check(
+            window_programs.generate(seed, has_edge),
+            rng,
+            pass_sizes=has_edge,
+            assume_contiguous=rng.random() < 0.5,
+        )
 
     llvm_tools.require()
     print(f"{for_seeds(check_seed, examples=25)} distinct programs ran")
@@ -36,5 +43,7 @@ def test_views_of_views_through_calls_and_loops():
 
 def test_programs_that_mlir_opt_tiles_and_bufferizes():
     llvm_tools.require()
-    count = for_seeds(lambda seed: check(tensors.generate(seed), random.Random(f"options {seed}")), examples=10)
+    count = for_seeds(
+        lambda seed: check(tensors.generate(seed), random.Random(f"options {seed}")), examples=10
+    )
     print(f"{count} distinct programs ran")

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import operator
 import subprocess
 import sys
 import typing
@@ -37,9 +38,9 @@ def conclusions_in(found):
 
 
 def what_users_get(text, config):
-    """The output and the report. A proof is left out, since it would name the clause itself."""
-    rewrite = memlayout.normalize(text, config)
-    return rewrite.text, rewrite.analysis
+    """The report, then the output. A proof is left out, since it would name the clause itself."""
+    yield memlayout.analyze(text, config)
+    yield memlayout.normalize(text, config).text
 
 
 @pytest.mark.parametrize("clause", CLAUSES, ids=lambda clause: clause.name)
@@ -50,14 +51,14 @@ def test_deleting_a_clause_changes_some_output_or_report(clause, monkeypatch):
     without = tuple(other for other in CLAUSES if other is not clause)
 
     def differs(text, config):
-        before = what_users_get(text, config)
+        before = list(what_users_get(text, config))
         with monkeypatch.context() as patch:
             patch.setattr(solver, "rules_text", lambda: f"# without {clause.name}")
             patch.setattr(solver, "read_clauses", lambda _: without)
             if clause.head.relation != "status":
-                return what_users_get(text, config) != before
+                return any(map(operator.ne, what_users_get(text, config), before))
             with pytest.raises(solver.Undecided, match="status"):
-                what_users_get(text, config)
+                memlayout.analyze(text, config)
         return True
 
     assert any(differs(text, config) for text, config, found in verdicts() if fires(found))
@@ -68,7 +69,7 @@ def enumerated_columns():
     for kind in solver.relations():
         hints = typing.get_type_hints(kind) if issubclass(kind, facts.GroupFact) else {}
         for name, hint in hints.items():
-            if hint is not str and kind is not facts.Holds:  # `holds` can only block more
+            if hint is not str and kind not in (facts.Holds, facts.Source):  # those keep no layout
                 yield pytest.param(kind, name, id=f"{kind.__name__}.{name}")
 
 
@@ -80,7 +81,13 @@ def test_a_value_that_no_clause_names_keeps_the_layout(kind, column):
     )
     row = frozenset({facts.Group(), facts.Trait("a.b", "described"), fact})
     conclusions = solver.solve([row])[row]
-    assert (conclusions.holds("normalizable"), conclusions.holds("warned")) == (False, True)
+    assert not conclusions.holds("normalizable")
+    assert conclusions.holds("warned") or kind is facts.TiedTo  # the warning is the other group's
+
+
+def test_a_source_that_no_clause_names_gets_the_form_that_fits_all():
+    row = frozenset({facts.Phi(), facts.Source("unforeseen")})
+    assert solver.solve([row])[row].only("form").head.arguments == ("flat",)
 
 
 def test_python_does_not_overrule_what_blocks(monkeypatch):

@@ -155,9 +155,9 @@ def _subview(cursor: Cursor) -> Role:
 
 def _reinterpret_cast(cursor: Cursor) -> Role:
     keywords = ("to", "offset", ":"), (",", "sizes", ":"), (",", "strides", ":")
-    source, result, (offsets, sizes, strides), _, _ = _slice(cursor, keywords)
+    source, result, (offsets, sizes, strides), generic, spans = _slice(cursor, keywords)
     return Reinterpretation(
-        cursor.op, source, result, cursor.attributes, cursor.last, offsets, sizes, strides
+        cursor.op, source, result, cursor.attributes, cursor.last, offsets, sizes, strides, generic, spans
     )
 
 

@@ -51,13 +51,17 @@ class OpBuilder:
     ) -> None:
         self.fresh = fresh
         self.llvm = llvm
-        # Before properties, each release named the attributes in its own way. Custom syntax is for all.
-        self.generic = generic and llvm.is_at_least(17)
+        self.generic = generic
         self.lines: list[Line] = []
         self._is_bare = is_bare
         self._depth = 0
         self._outermost = 0  # where the statement that we are inside starts
         self._constants: dict[int, str] = {}
+
+    @property
+    def has_properties(self) -> bool:
+        """Before `<{...}>`, each release named attributes in its own way, so custom syntax serves better."""
+        return self.generic and self.llvm.is_at_least(17)
 
     def op_name(self, name: str) -> str:
         dialect, _, rest = name.partition(".")
@@ -78,7 +82,7 @@ class OpBuilder:
 
         The name in `result` is a hint; the name that the result got is returned.
         """
-        if self.generic:
+        if self.has_properties if properties else self.generic:
             head, tail = _generic_head(name, operands, properties), _signature(operands, result)
         else:
             head, tail = f"{self.op_name(name)}{custom[0]}", custom[1]
@@ -220,7 +224,7 @@ class OpBuilder:
         if is_affine:
             mapping, used = affine.close_over(at)
             return (
-                "" if self.generic else f"{buffer.name}[{self.affine_subscript(at, terms)}]",
+                "" if self.has_properties else f"{buffer.name}[{self.affine_subscript(at, terms)}]",
                 [terms.names[var] for var in used],
                 f"map = {mapping}",
             )

@@ -58,14 +58,21 @@ def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> 
 
 
 def tiled_operands(
-    out: Conversion, op: Op, operands: Sequence[Typed], shapes: Sequence[Placed], tiling: Tiling, as_typed: bool = False
+    out: Conversion,
+    op: Op,
+    operands: Sequence[Typed],
+    shapes: Sequence[Placed],
+    tiling: Tiling,
+    as_typed: bool = False,
 ) -> list[Operand]:
     """Each operand as the op takes it: a view's base, expanded where an axis holds several loops."""
     code, found, expanded = out.before(op), [], dict[object, Operand]()
     for operand, shape, digits in zip(operands, shapes, tiling.expansions, strict=True):
         view = out.view(operand.use)
         if view and as_typed and isinstance(memref := operand.ref.type, Memref):
-            buffer = out.views.cast(view, tuple(size for _, size in sorted(zip(view.view.axes, memref.shape, strict=True))), code)
+            buffer = out.views.cast(
+                view, tuple(size for _, size in sorted(zip(view.view.axes, memref.shape, strict=True))), code
+            )
         else:
             buffer = out.views.base(view.symbols, view.view.base, code) if view else out.operand(operand)
         if digits and isinstance(memref := operand.ref.type, Memref):

@@ -9,9 +9,9 @@ from ..syntax.lexical import without_comments
 
 # What no release before this one reads.
 _SINCE = {
-    16: r"strided<|array<|linalg\.(?:map|reduce|transpose|broadcast)\b",
-    17: r"<\{|ub\.poison",
-    18: r"arith\.(?:m..imumf|m..numf|overflow)|overflow<|lowerBoundMap",
+    16: r"(?:strided|array)\s*<|linalg\.(?:map|reduce|transpose|broadcast)\b",
+    17: r"<\s*\{|ub\.poison",
+    18: r"arith\.(?:m..imumf|m..numf|overflow)|overflow\s*<|lowerBoundMap",
     19: r"output_shape|linalg\.(?:min|square|select|powf|elementwise|contract|pack)\b",
 }
 # What no release after this one reads.

@@ -149,10 +149,10 @@ class Bulk(Role):
         operands = tiles.tiled_operands(out, self.op, self.buffers, shapes, found)
         code, count, attributes = out.before(self.op), len(found.digits), self.attributes.spell()
         traits = tiles.traits(
-            [AffineMap(count, 0, results) for results in found.maps], [False] * count, not code.generic
+            [AffineMap(count, 0, results) for results in found.maps], [False] * count, not code.has_properties
         )
         value, other = (Operand(code.fresh(name), element.text) for name in ("in", "out"))
-        if code.generic:
+        if code.has_properties:
             listed = ", ".join(f"{name} = {text}" for name, text in traits.items())
             properties = f"<{{{listed}, operandSegmentSizes = array<i32: 1, 1>}}>"
             code.verbatim("", f'"linalg.generic"({operands[0].name}, {operands[1].name}) {properties} ({{')
@@ -161,9 +161,11 @@ class Bulk(Role):
         code.verbatim("", f"^bb0({value.name}: {value.type}, {other.name}: {other.type}):")
         code.op("linalg.yield", (f" {value.name}", f" : {value.type}"), [value])
         code.lines[-1].depth = 1
-        closing = ("})", f" : ({operands[0].type}, {operands[1].type}) -> ()") if code.generic else ("}", "")
+        closing = (
+            ("})", f" : ({operands[0].type}, {operands[1].type}) -> ()") if code.has_properties else ("}", "")
+        )
         code.lines.append(Line(0, "", *closing))
-        out.become_last_written(self.op, self.end, attributes if code.generic else "")
+        out.become_last_written(self.op, self.end, attributes if code.has_properties else "")
         return True
 
     def become_loops(self, out: Conversion) -> None:

@@ -7,28 +7,21 @@ from dataclasses import dataclass
 
 from .. import facts, limits
 from ..editing.conversion import Conversion
-from ..editing.operands import Operand, indices, spell_mixed, spell_static
-from ..editing.patch import Patch
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
 from ..groups.graph import FoldedSubview
 from ..layout.shape import Shape, Strided, as_strided
 from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
-from ..syntax.cursor import Generic
 from ..syntax.ir import Use, Value
-from ..syntax.lexical import Span
 from ..syntax.types import Memref
 from .memory import folded_size, static_part
 from .role import Folding, role_of
-from .views import SLICE_ATTRIBUTES, Slice
+from .views import Slice
 
 
 @dataclass(eq=False)
 class Subview(Slice):
-    generic: Generic | None
-    spans: Sequence[Span]  # a custom op's three lists
-
     def __post_init__(self) -> None:
         super().__post_init__()
         if not len(self.offsets) == len(self.sizes) == len(self.strides) == len(self.before.shape):
@@ -117,12 +110,12 @@ class Subview(Slice):
         sharper = types.get(self.source.use.value) if self.source.use.value else None
         if sharper and (new := self._result_type(sharper, *lists)):
             return Folding(
-                self.result, new, lambda patch: self._set_lists(patch, sharper, lists), [self.source]
+                self.result, new, lambda patch: self.set_lists(patch, sharper, lists), [self.source]
             )
         if lists != (self.offsets, self.sizes, self.strides) and (
             new := self._result_type(self.before, *lists)
         ):
-            return Folding(self.result, new, lambda patch: self._set_lists(patch, self.before, lists))
+            return Folding(self.result, new, lambda patch: self.set_lists(patch, self.before, lists))
         return None
 
     def _result_type(
@@ -154,20 +147,6 @@ class Subview(Slice):
         base = as_strided(source.layout, source.shape)
         is_distinct = base is not None and len(set(base.strides) - {None}) == len(sizes)
         return is_distinct and set(static_part(strides)) == {1}
-
-    def _set_lists(self, patch: Patch, source: Memref, lists: Sequence[Sequence[Mixed]]) -> None:
-        spelled = [[item if isinstance(item, int) else patch.name(item) for item in items] for items in lists]
-        if not self.generic:
-            for span, items in zip(self.spans, spelled, strict=True):
-                patch.replace(span, spell_mixed(items))
-            return
-        names = [[item for item in items if isinstance(item, str)] for items in spelled]
-        first = Operand(patch.name(self.source.use), source.text)
-        patch.set_operands(self.generic, [first, *indices([name for group in names for name in group])])
-        changes = self.attributes.resized_segments([1, *map(len, names)])
-        patch.set_attributes(
-            self.attributes, changes | dict(zip(SLICE_ATTRIBUTES, map(spell_static, spelled), strict=True))
-        )
 
 
 def _slice_layout(source: Memref, offsets: Sequence[Mixed], strides: Sequence[Mixed]) -> Strided | None:

@@ -8,19 +8,22 @@ from typing import ClassVar, Literal
 
 from .. import facts
 from ..editing.conversion import Conversion
-from ..editing.operands import Size
+from ..editing.operands import Operand, Size, indices, spell_mixed, spell_static
+from ..editing.patch import Patch
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..layout.affine import AffineMap
 from ..layout.shape import Shape, Strided, are_compatible, as_map, as_strided, row_major_strides
-from ..program.program import Mixed
+from ..program.program import Mixed, Program
 from ..program.validity import must_stay_a_symbol
 from ..syntax.attributes import Attributes, Unreadable
+from ..syntax.cursor import Generic
 from ..syntax.ir import Value
+from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
-from .memory import memref_of, static_part
-from .role import Role
+from .memory import folded_size, memref_of, static_part
+from .role import Folding, Role
 
 SLICE_ATTRIBUTES = ("static_offsets", "static_sizes", "static_strides")
 
@@ -152,6 +155,22 @@ class Slice(Retyping):
     offsets: Sequence[Mixed]
     sizes: Sequence[Mixed]
     strides: Sequence[Mixed]
+    generic: Generic | None
+    spans: Sequence[Span]  # a custom op's three lists
+
+    def set_lists(self, patch: Patch, source: Memref, lists: Sequence[Sequence[Mixed]]) -> None:
+        spelled = [[item if isinstance(item, int) else patch.name(item) for item in items] for items in lists]
+        if not self.generic:
+            for span, items in zip(self.spans, spelled, strict=True):
+                patch.replace(span, spell_mixed(items))
+            return
+        names = [[item for item in items if isinstance(item, str)] for items in spelled]
+        first = Operand(patch.name(self.source.use), source.text)
+        patch.set_operands(self.generic, [first, *indices([name for group in names for name in group])])
+        changes = self.attributes.resized_segments([1, *map(len, names)])
+        patch.set_attributes(
+            self.attributes, changes | dict(zip(SLICE_ATTRIBUTES, map(spell_static, spelled), strict=True))
+        )
 
 
 @dataclass(eq=False)
@@ -173,6 +192,23 @@ class Reinterpretation(Slice):
 
     def size(self, axis: int) -> Mixed | None:
         return self.sizes[axis] if axis < len(self.sizes) else None
+
+    def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
+        after, typed = self.after, self.after.strides
+        offsets, sizes = (
+            [folded_size(program, item) for item in items] for items in (self.offsets, self.sizes)
+        )
+        lists = offsets, sizes, [program.constant(stride) or stride for stride in self.strides]
+        if lists == (self.offsets, self.sizes, self.strides) or not typed or len(offsets) != 1:
+            return None
+        (offset,), shape, strides = map(static_part, lists)
+        if not are_compatible((offset, *shape, *strides), (typed.offset, *after.shape, *typed.strides)):
+            return None
+        layout = Strided(strides, offset)
+        if after.layout is None and layout != Strided(row_major_strides(shape), 0):
+            return None  # it would gain a layout
+        new = after.reshaped(shape, None if after.layout is None or layout == typed else layout)
+        return Folding(self.result, new, lambda patch: self.set_lists(patch, self.before, lists))
 
     def connect(self, graph: GraphBuilder) -> None:
         source, result = self.nodes(graph)

@@ -26,33 +26,56 @@ def _filled(name, shape, rng):
 
 def _step(rng, source, shape, name, functions):
     """The ops that make `name` of `source`, and its shape."""
-    (rows, columns), old, kind = shape, _type(shape), rng.choice(["slice", "insert", "pad", "matmul", "add", "transpose", "reshape", "call", "call"])
+    (rows, columns), old, kind = (
+        shape,
+        _type(shape),
+        rng.choice(["slice", "insert", "pad", "matmul", "add", "transpose", "reshape", "call", "call"]),
+    )
     part = rng.randint(1, rows), rng.randint(1, columns)
     where = f"[{rng.randint(0, rows - part[0])}, {rng.randint(0, columns - part[1])}] {list(part)} [1, 1]"
     if kind == "slice":
         return f"{name} = tensor.extract_slice {source}{where} : {old} to {_type(part)}", part
     if kind == "insert":
-        return f"{_filled(f'{name}_a', part, rng)}\n{name} = tensor.insert_slice {name}_a into {source}{where} : {_type(part)} into {old}", shape
+        return (
+            f"{_filled(f'{name}_a', part, rng)}\n{name} = tensor.insert_slice {name}_a into {source}{where} : {_type(part)} into {old}",
+            shape,
+        )
     if kind == "pad":
         new = rows + 3, columns + 1
         body = "^bb0(%i: index, %j: index):\n%v = arith.constant 3 : i64\ntensor.yield %v : i64"
-        return f"{name} = tensor.pad {source} low[1, 0] high[2, 1] {{\n{body}\n}} : {old} to {_type(new)}", new
+        return (
+            f"{name} = tensor.pad {source} low[1, 0] high[2, 1] {{\n{body}\n}} : {old} to {_type(new)}",
+            new,
+        )
     if kind == "reshape":
         flat, new = f"tensor<{rows * columns}xi64>", (columns, rows)
         collapse = f"{name}_a = tensor.collapse_shape {source} [[0, 1]] : {old} into {flat}"
-        return f"{collapse}\n{name} = tensor.expand_shape {name}_a [[0, 1]] output_shape {list(new)} : {flat} into {_type(new)}", new
+        return (
+            f"{collapse}\n{name} = tensor.expand_shape {name}_a [[0, 1]] output_shape {list(new)} : {flat} into {_type(new)}",
+            new,
+        )
     if kind == "call" and len(functions) < 3:
         functions.append("")
         number = len(functions) - 1
         body, result, new = _chain(rng, "%x", shape, functions)
-        functions[number] = f"func.func private @f{number}(%x: {old}) -> {_type(new)} {{\n{body}\nreturn {result} : {_type(new)}\n}}"
+        functions[number] = (
+            f"func.func private @f{number}(%x: {old}) -> {_type(new)} {{\n{body}\nreturn {result} : {_type(new)}\n}}"
+        )
         return f"{name} = func.call @f{number}({source}) : ({old}) -> {_type(new)}", new
     if kind == "transpose":
         new = columns, rows
-        return f"{_filled(f'{name}_a', new, rng)}\n{name} = linalg.transpose ins({source} : {old}) outs({name}_a : {_type(new)}) permutation = [1, 0]", new
-    op, other, new = ("matmul", (columns, part[0]), (rows, part[0])) if kind == "matmul" else ("add", shape, shape)
+        return (
+            f"{_filled(f'{name}_a', new, rng)}\n{name} = linalg.transpose ins({source} : {old}) outs({name}_a : {_type(new)}) permutation = [1, 0]",
+            new,
+        )
+    op, other, new = (
+        ("matmul", (columns, part[0]), (rows, part[0])) if kind == "matmul" else ("add", shape, shape)
+    )
     operands = f"ins({source}, {name}_a : {old}, {_type(other)}) outs({name}_b : {_type(new)})"
-    return f"{_filled(f'{name}_a', other, rng)}\n{_filled(f'{name}_b', new, rng)}\n{name} = linalg.{op} {operands} -> {_type(new)}", new
+    return (
+        f"{_filled(f'{name}_a', other, rng)}\n{_filled(f'{name}_b', new, rng)}\n{name} = linalg.{op} {operands} -> {_type(new)}",
+        new,
+    )
 
 
 def _chain(rng, source, shape, functions):

@@ -37,7 +37,11 @@ OPS = [
     ("linalg.transpose", ["ijk", "kij"], "permutation = [2, 0, 1]"),
     ("linalg.broadcast", ["j", "ijk"], "dimensions = [0, 2]"),
     ("linalg.reduce { arith.subi }", ["ijk", "j"], "dimensions = [0, 2]"),
-    ("linalg.map", ["ij", "ij"], "(%a: i64, %b: i64) {\n%s = arith.subi %a, %b : i64\nlinalg.yield %s : i64\n}"),
+    (
+        "linalg.map",
+        ["ij", "ij"],
+        "(%a: i64, %b: i64) {\n%s = arith.subi %a, %b : i64\nlinalg.yield %s : i64\n}",
+    ),
     ("linalg.conv_1d_nwc_wcf", ["lxj", "kjm", "lim"], ""),
     _generic(["kij", "jk", "i"], "prr"),  # its sum depends on the order of both reductions
     _generic(["ik", "kj", "ji"], "ppr"),
@@ -56,10 +60,17 @@ def _layout(rng, loops):
             inner.append(f"{loop} mod {size}")
         else:
             outer.append(f"{loop} floordiv 4")
-            inner += [rng.choice([f"({loop} mod 4) floordiv 2", f"({loop} floordiv 2) mod 2"]), f"{loop} mod 2"]
+            inner += [
+                rng.choice([f"({loop} mod 4) floordiv 2", f"({loop} floordiv 2) mod 2"]),
+                f"{loop} mod 2",
+            ]
     for results in (outer, inner, inner):
         rng.shuffle(results if rng.random() < 0.4 else [])
-    return f", affine_map<({', '.join(loops)}) -> ({', '.join(outer + inner)})>" if loops and rng.random() < 0.8 else ""
+    return (
+        f", affine_map<({', '.join(loops)}) -> ({', '.join(outer + inner)})>"
+        if loops and rng.random() < 0.8
+        else ""
+    )
 
 
 def generate(seed):
@@ -73,7 +84,10 @@ def generate(seed):
     layouts = [same or _layout(rng, loops) for loops in operands]
 
     def program(layouts):
-        types = [f"memref<{''.join('?x' if loop in dynamic else f'{sizes[loop]}x' for loop in loops)}i64{layout}>" for loops, layout in zip(operands, layouts, strict=True)]
+        types = [
+            f"memref<{''.join('?x' if loop in dynamic else f'{sizes[loop]}x' for loop in loops)}i64{layout}>"
+            for loops, layout in zip(operands, layouts, strict=True)
+        ]
         names = [f"%m{at}" for at in range(len(types))]
 
         def each_element(at, body):
@@ -84,11 +98,18 @@ def generate(seed):
         op = f"{head} ins({', '.join(names[:-1])} : {', '.join(types[:-1])}) outs({names[-1]} : {types[-1]}) {tail}"
         if head == "memref.copy":
             op = f"memref.copy %m0, %m1 : {types[0]} to {types[1]}"
-        lines = [PRELUDE, f"func.func private @kernel({', '.join(map(': '.join, zip(names, types, strict=True)))}) {{", op, "return\n}"]
+        lines = [
+            PRELUDE,
+            f"func.func private @kernel({', '.join(map(': '.join, zip(names, types, strict=True)))}) {{",
+            op,
+            "return\n}",
+        ]
         lines += ["func.func @main() -> i64 {", "%one = arith.constant 1 : i64"]
         lines += (f"%size_{loop} = arith.constant {sizes[loop]} : index" for loop in sorted(dynamic))
         for at, loops in enumerate(operands):
-            lines.append(f"{names[at]} = memref.alloc({', '.join(f'%size_{loop}' for loop in loops if loop in dynamic)}) : {types[at]}")
+            lines.append(
+                f"{names[at]} = memref.alloc({', '.join(f'%size_{loop}' for loop in loops if loop in dynamic)}) : {types[at]}"
+            )
             lines.append(each_element(at, "%v = func.call @mix(%one) : (i64) -> i64\naffine.store %v, {}"))
         lines.append(f"call @kernel({', '.join(names)}) : ({', '.join(types)}) -> ()")
         lines.append(each_element(-1, "%v = affine.load {}\n%h = func.call @mix(%v) : (i64) -> i64"))

@@ -47,7 +47,9 @@ def metadata(code):
     window = _some(code)
     if 1 not in window.sizes:  # the stride of a unit axis means nothing
         count, results = 1 + 2 * len(window.sizes), code.name()
-        code.line(f"{results}:{count + 1} = memref.extract_strided_metadata {window.typed} -> memref<i64>{', index' * count}")
+        code.line(
+            f"{results}:{count + 1} = memref.extract_strided_metadata {window.typed} -> memref<i64>{', index' * count}"
+        )
         for position in range(count):
             code.mix(f"{results}#{position + 1}", "index")
 
@@ -76,7 +78,11 @@ def linalg(code):
         ("linalg.copy", [out.sizes], ""),
         ("linalg.map { arith.xori }", [out.sizes] * 2, ""),
         ("linalg.reduce { arith.subi }", [(*out.sizes, 2)], f"dimensions = [{rank}]"),
-        (f"linalg.generic {{indexing_maps = [{same}, {same}], iterator_types = [{parallel}]}}", [out.sizes], f"{{\n  ^bb0(%a: i64, %b: i64):\n      {body}\n  }}"),
+        (
+            f"linalg.generic {{indexing_maps = [{same}, {same}], iterator_types = [{parallel}]}}",
+            [out.sizes],
+            f"{{\n  ^bb0(%a: i64, %b: i64):\n      {body}\n  }}",
+        ),
         *[("linalg.broadcast", [out.sizes[1:]], "dimensions = [0]")] * (rank > 0),
     ]
     if rank == 2:
@@ -90,7 +96,10 @@ def linalg(code):
         code.line(f"linalg.fill ins({code.value('arith.constant 77 : i64')} : i64) outs({out.typed})")
     elif rank < 4:
         head, shapes, tail = rng.choice(kinds)
-        inputs = [cast_to(code, one := of_sizes(code, sizes), replace(one, shape=_alike(sizes, out))) for sizes in shapes]
+        inputs = [
+            cast_to(code, one := of_sizes(code, sizes), replace(one, shape=_alike(sizes, out)))
+            for sizes in shapes
+        ]
         names, types = (", ".join(getattr(one, field) for one in inputs) for field in ("name", "type"))
         code.line(f"{head} ins({names} : {types}) outs({out.typed}) {tail}")
     digest(code, out)
@@ -122,7 +131,9 @@ def vector(code):
     type_, at = f"vector<{shape}xi64>", f"{window.name}[{', '.join(map(code.index, start))}]"
     mask = ""
     if list(axes) == list(range(rank - count, rank)) and rng.random() < 0.3:
-        mask = ", " + code.value(f"vector.create_mask {', '.join(code.index(rng.randint(0, n)) for n in lanes)} : vector<{shape}xi1>")
+        mask = ", " + code.value(
+            f"vector.create_mask {', '.join(code.index(rng.randint(0, n)) for n in lanes)} : vector<{shape}xi1>"
+        )
     results = ", ".join(f"d{axis}" for axis in axes)
     traits = f"{{in_bounds = [{', '.join([str(fits).lower()] * count)}], permutation_map = affine_map<({', '.join(f'd{axis}' for axis in range(rank))}) -> ({results})>}}"
     padding = code.value("arith.constant 900 : i64")
@@ -146,7 +157,10 @@ def vector(code):
 def _meeting(code, count=2):
     """Views of one type, and the view that any of them may become."""
     first = _some(code)
-    sources = [first, *(first if code.rng.random() < 0.15 else of_sizes(code, first.sizes) for _ in range(count - 1))]
+    sources = [
+        first,
+        *(first if code.rng.random() < 0.15 else of_sizes(code, first.sizes) for _ in range(count - 1)),
+    ]
     keeps = code.rng.random() < 0.5
 
     def common(items):
@@ -179,7 +193,9 @@ def branch(code):
     if kind == 0:
         code.line(f"{name} = arith.select {condition}, {first.name}, {second.typed}")
     elif kind == 1:
-        with code.region(f"{name} = scf.if {condition} -> {like.type} {{", f"}} else {{\n  scf.yield {second.typed}\n  }}"):
+        with code.region(
+            f"{name} = scf.if {condition} -> {like.type} {{", f"}} else {{\n  scf.yield {second.typed}\n  }}"
+        ):
             _steps(code, 1)
             code.line(f"scf.yield {first.typed}")
     else:
@@ -199,7 +215,9 @@ def loop(code):
     dialect = code.rng.choice(["scf", "affine"])
     bounds = "{} to {} step {}".format(*map(code.index, (0, 3, 1))) if dialect == "scf" else "0 to 3"
     carried, types = f"{one.name} = {first.name}, {other.name} = {second.name}", f"{like.type}, {like.type}"
-    with code.region(f"{name}:2 = {dialect}.for {code.name()} = {bounds} iter_args({carried}) -> ({types}) {{"):
+    with code.region(
+        f"{name}:2 = {dialect}.for {code.name()} = {bounds} iter_args({carried}) -> ({types}) {{"
+    ):
         code.windows = [one, other]
         _steps(code, 2)
         code.line(f"{dialect}.yield {other.name}, {one.name} : {types}")
@@ -248,7 +266,9 @@ def recursion(code):
         if rank == 2 and code.rng.random() < 0.5:
             rest = body.value(f"memref.transpose {rest} (i, j) -> (j, i) : {like.type} to {like.type}")
         body.line(f"func.call @f{number}({rest}) : ({like.type}) -> ()")
-    code.functions[number] = "\n".join([f"func.func private @f{number}({window.name}: {like.type}) {{", *body.lines, "  return\n}"])
+    code.functions[number] = "\n".join(
+        [f"func.func private @f{number}({window.name}: {like.type}) {{", *body.lines, "  return\n}"]
+    )
     code.line(f"func.call @f{number}({cast_to(code, source, like).name}) : ({like.type}) -> ()")
 
 

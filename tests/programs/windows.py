@@ -77,12 +77,19 @@ class Code:
     def index(self, number):
         """A constant, or a value that nothing can see through."""
         constant = self.value(f"arith.constant {number} : index")
-        return constant if self.rng.random() < 0.4 else self.value(f"func.call @opaque({constant}) : (index) -> index")
+        return (
+            constant
+            if self.rng.random() < 0.4
+            else self.value(f"func.call @opaque({constant}) : (index) -> index")
+        )
 
     def mixed(self, numbers):
         """Each number as a literal or as an operand, and what a type then knows of it."""
         known = [number if self.rng.random() < 0.6 else None for number in numbers]
-        spelled = [self.index(number) if static is None else str(number) for number, static in zip(numbers, known, strict=True)]
+        spelled = [
+            self.index(number) if static is None else str(number)
+            for number, static in zip(numbers, known, strict=True)
+        ]
         return f"[{', '.join(spelled)}]", tuple(known)
 
     def made(self, window, text):
@@ -133,8 +140,14 @@ def allocate(code, sizes):
 def subview(code, source, sizes=None, drops=None):
     rng = code.rng
     sizes = sizes or [rng.randint(1, size) if rng.random() < 0.7 else size for size in source.sizes]
-    steps = [rng.randint(1, max(1, min(2, (limit - 1) // max(1, size - 1)))) for size, limit in zip(sizes, source.sizes, strict=True)]
-    offsets = [rng.randint(0, limit - 1 - (size - 1) * step) for size, step, limit in zip(sizes, steps, source.sizes, strict=True)]
+    steps = [
+        rng.randint(1, max(1, min(2, (limit - 1) // max(1, size - 1))))
+        for size, limit in zip(sizes, source.sizes, strict=True)
+    ]
+    offsets = [
+        rng.randint(0, limit - 1 - (size - 1) * step)
+        for size, step, limit in zip(sizes, steps, source.sizes, strict=True)
+    ]
     (at, known_at), (by, known_by) = code.mixed(offsets), code.mixed(steps)
     if drops is None:
         drops = [axis for axis, size in enumerate(sizes) if size == 1] if rng.random() < 0.5 else []
@@ -146,7 +159,15 @@ def subview(code, source, sizes=None, drops=None):
 
     true_strides = source.true_strides and kept(map(times, steps, source.true_strides))
     offset = None if None in moves else sum(moves)
-    window = replace(source, sizes=kept(sizes), shape=kept(shape), strides=kept(map(times, known_by, source.strides)), offset=offset, is_plain=False, true_strides=true_strides)
+    window = replace(
+        source,
+        sizes=kept(sizes),
+        shape=kept(shape),
+        strides=kept(map(times, known_by, source.strides)),
+        offset=offset,
+        is_plain=False,
+        true_strides=true_strides,
+    )
     return code.made(window, f"memref.subview {source.name}{at} {long} {by} : {source.type} to {window.type}")
 
 
@@ -154,10 +175,15 @@ def transpose(code, source, order=None):
     order = order or code.rng.sample(range(len(source.sizes)), len(source.sizes))
     if len(order) < 2:
         return source
-    fields = {field: (items := getattr(source, field)) and tuple(items[axis] for axis in order) for field in ("sizes", "shape", "strides", "true_strides")}
+    fields = {
+        field: (items := getattr(source, field)) and tuple(items[axis] for axis in order)
+        for field in ("sizes", "shape", "strides", "true_strides")
+    }
     window = replace(source, is_plain=False, **fields)
     old, new = (", ".join(f"d{axis}" for axis in axes) for axes in (sorted(order), order))
-    return code.made(window, f"memref.transpose {source.name} ({old}) -> ({new}) : {source.type} to {window.type}")
+    return code.made(
+        window, f"memref.transpose {source.name} ({old}) -> ({new}) : {source.type} to {window.type}"
+    )
 
 
 def expand(code, source):
@@ -180,13 +206,22 @@ def expand(code, source):
         true_strides=true and split(true, true[axis] * inner, true[axis]),
     )
     groups = [[at, at + 1] if at == axis else [at + (at > axis)] for at in range(len(source.sizes))]
-    sizes = ", ".join(str(static or code.index(size)) for size, static in zip(window.sizes, window.shape, strict=True))
-    return code.made(window, f"memref.expand_shape {source.name} {groups} output_shape [{sizes}] : {source.type} into {window.type}")
+    sizes = ", ".join(
+        str(static or code.index(size)) for size, static in zip(window.sizes, window.shape, strict=True)
+    )
+    return code.made(
+        window,
+        f"memref.expand_shape {source.name} {groups} output_shape [{sizes}] : {source.type} into {window.type}",
+    )
 
 
 def collapse(code, source):
     true = source.true_strides or ()
-    joins = [axis for axis, (outer, inner) in enumerate(pairwise(true)) if outer == inner * source.sizes[axis + 1] and source.sizes[axis + 1] > 1]
+    joins = [
+        axis
+        for axis, (outer, inner) in enumerate(pairwise(true))
+        if outer == inner * source.sizes[axis + 1] and source.sizes[axis + 1] > 1
+    ]
     if not joins:
         return source
     axis = code.rng.choice(joins)
@@ -195,10 +230,22 @@ def collapse(code, source):
         return (*items[:axis], item, *items[axis + 2 :])
 
     shape = joined(source.shape, times(*source.shape[axis : axis + 2]))
-    strides = packed(shape) if source.is_plain else joined(source.strides, source.shape[axis + 1] and source.strides[axis + 1])
-    window = replace(source, sizes=joined(source.sizes, prod(source.sizes[axis : axis + 2])), shape=shape, strides=strides, true_strides=joined(true, true[axis + 1]))
+    strides = (
+        packed(shape)
+        if source.is_plain
+        else joined(source.strides, source.shape[axis + 1] and source.strides[axis + 1])
+    )
+    window = replace(
+        source,
+        sizes=joined(source.sizes, prod(source.sizes[axis : axis + 2])),
+        shape=shape,
+        strides=strides,
+        true_strides=joined(true, true[axis + 1]),
+    )
     groups = [[at, at + 1] if at == axis else [at + (at > axis)] for at in range(len(window.sizes))]
-    return code.made(window, f"memref.collapse_shape {source.name} {groups} : {source.type} into {window.type}")
+    return code.made(
+        window, f"memref.collapse_shape {source.name} {groups} : {source.type} into {window.type}"
+    )
 
 
 def reinterpret(code, source, sizes=None):
@@ -219,23 +266,38 @@ def reinterpret(code, source, sizes=None):
     (at, (offset,)), (long, shape), (by, known) = map(code.mixed, ([rng.randint(low, high)], sizes, strides))
     window = Window("", tuple(sizes), shape, known, offset, False, tuple(strides), source.memory, True)
     name, type_ = operand.split(" : ")
-    return code.made(window, f"memref.reinterpret_cast {name} to offset: {at}, sizes: {long}, strides: {by} : {type_} to {window.type}")
+    return code.made(
+        window,
+        f"memref.reinterpret_cast {name} to offset: {at}, sizes: {long}, strides: {by} : {type_} to {window.type}",
+    )
 
 
 def cast_to(code, source, like):
     window = replace(source, shape=like.shape, strides=like.strides, offset=like.offset, is_plain=False)
-    return source if window.type == source.type else code.made(window, f"memref.cast {source.typed} to {window.type}")
+    return (
+        source
+        if window.type == source.type
+        else code.made(window, f"memref.cast {source.typed} to {window.type}")
+    )
 
 
 def loosen(code, source):
     def some(items):
         return tuple(item if code.rng.random() < 0.4 else None for item in items)
 
-    return cast_to(code, source, replace(source, shape=some(source.shape), strides=some(source.strides), offset=some([source.offset])[0]))
+    return cast_to(
+        code,
+        source,
+        replace(
+            source, shape=some(source.shape), strides=some(source.strides), offset=some([source.offset])[0]
+        ),
+    )
 
 
 def tighten(code, source):
-    return cast_to(code, source, replace(source, shape=source.sizes, strides=source.true_strides or source.strides))
+    return cast_to(
+        code, source, replace(source, shape=source.sizes, strides=source.true_strides or source.strides)
+    )
 
 
 def hint(code, source):
@@ -248,7 +310,19 @@ def through_another_space(code, source):
     return code.made(source, f"memref.memory_space_cast {there} : {far} to {source.type}")
 
 
-MAKERS = [*[subview] * 4, transpose, transpose, expand, collapse, collapse, reinterpret, loosen, tighten, hint, through_another_space]
+MAKERS = [
+    *[subview] * 4,
+    transpose,
+    transpose,
+    expand,
+    collapse,
+    collapse,
+    reinterpret,
+    loosen,
+    tighten,
+    hint,
+    through_another_space,
+]
 
 
 def of_sizes(code, sizes):

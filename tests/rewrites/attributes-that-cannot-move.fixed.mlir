@@ -28,10 +28,11 @@ func.func @nothing_is_replaced(%m: memref<4x4xf32>, %n: memref<4x4xf32>) -> inde
 
 func.func @the_new_ops_have_no_such_attributes(%m: memref<4x4xf32>, %n: memref<16xf32>) -> index {
   %c0 = arith.constant 0 : index
-  affine.for %i = 0 to 16 {
-    %element = affine.load %m[%i floordiv 4, %i mod 4] : memref<4x4xf32>
-    affine.store %element, %n[%i] : memref<16xf32>
-  } {alignment = 64}
+  %view = memref.reinterpret_cast %n to offset: [0], sizes: [4, 4], strides: [4, 1] : memref<16xf32> to memref<4x4xf32>
+  linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} ins(%m : memref<4x4xf32>) outs(%view : memref<4x4xf32>) attrs = {alignment = 64} {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  }
   %d = arith.constant {alignment = 64} 16 : index
   return %d : index
 }

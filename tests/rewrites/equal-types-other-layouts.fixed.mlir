@@ -1,8 +1,8 @@
 // Both types become memref<4x4xf32>, yet one copy would transpose.
 func.func @repack(%from: memref<4x4xf32>, %to: memref<4x4xf32>) {
-  affine.for %i = 0 to 16 {
-    %element = affine.load %from[%i floordiv 4, %i mod 4] : memref<4x4xf32>
-    affine.store %element, %to[%i mod 4, %i floordiv 4] : memref<4x4xf32>
+  linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d1, d0)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} ins(%from : memref<4x4xf32>) outs(%to : memref<4x4xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
   }
   return
 }

@@ -7,8 +7,8 @@ func.func @kernel(%m: memref<3x4xf32>) -> index {
     %m_i0 = affine.apply affine_map<(d0) -> (d0 floordiv 4)>(%i)
     %m_i1 = affine.apply affine_map<(d0) -> (d0 mod 4)>(%i)
     %v = krnl.load %m[%m_i0, %m_i1] : memref<3x4xf32>
-    %m_i0_1 = "affine.apply"(%i) <{map = affine_map<(d0) -> (d0 floordiv 4)>}> : (index) -> index
-    %m_i1_1 = "affine.apply"(%i) <{map = affine_map<(d0) -> (d0 mod 4)>}> : (index) -> index
+    %m_i0_1 = affine.apply affine_map<(d0) -> (d0 floordiv 4)>(%i)
+    %m_i1_1 = affine.apply affine_map<(d0) -> (d0 mod 4)>(%i)
     "krnl.store"(%v, %m, %m_i0_1, %m_i1_1) : (f32, memref<3x4xf32>, index, index) -> ()
   }
   %at = krnl.get_linear_offset_index %m at [1, 3] : memref<3x4xf32>

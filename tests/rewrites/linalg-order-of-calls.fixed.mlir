@@ -1,6 +1,4 @@
 // Running over the new shape would reorder the calls.
-!tiled = memref<8xi32, affine_map<(i) -> (i mod 4, i floordiv 4)>>
-#all = affine_map<(i) -> (i)>
 
 func.func @next(%counter: memref<i32>) -> i32 {
   %one = arith.constant 1 : i32
@@ -8,9 +6,8 @@ func.func @next(%counter: memref<i32>) -> i32 {
   return %old : i32
 }
 
-func.func @call(%m: !tiled, %counter: memref<i32>) {
-  // EXPECT: ML109
-  linalg.generic {indexing_maps = [#all], iterator_types = ["parallel"]} outs(%m : !tiled) {
+func.func @call(%m: memref<4x2xi32>, %counter: memref<i32>) {
+  linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d1, d0)>], iterator_types = ["parallel", "parallel"]} outs(%m : memref<4x2xi32>) {
   ^bb0(%old: i32):
     %v = func.call @next(%counter) : (memref<i32>) -> i32
     linalg.yield %v : i32

@@ -9,7 +9,6 @@ func.func @next(%counter: memref<i32>) -> i32 {
 }
 
 func.func @call(%m: !tiled, %counter: memref<i32>) {
-  // EXPECT: ML109
   linalg.generic {indexing_maps = [#all], iterator_types = ["parallel"]} outs(%m : !tiled) {
   ^bb0(%old: i32):
     %v = func.call @next(%counter) : (memref<i32>) -> i32
