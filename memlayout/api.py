@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from . import collector
 from .config import Config
+from .errors import InputError
 from .pipeline.run import Run
 from .pipeline.source import Source
 from .results import Analysis, Rewrite
 from .transforms.type_rules import TypeRule
+
+_Result = TypeVar("_Result")
 
 
 def analyze(text: str, config: Config | None = None) -> Analysis:
@@ -22,6 +26,25 @@ def analyze(text: str, config: Config | None = None) -> Analysis:
 def normalize(text: str, config: Config | None = None) -> Rewrite:
     """Do what `memlayout rewrite` does."""
     return _rewrite(Run(Source(text, config or Config())))
+
+
+def normalize_files(texts: Mapping[str, str], config: Config | None = None) -> dict[str, Rewrite]:
+    """Rewrite several texts, given by name, as one program."""
+    from .pipeline.together import run_together
+
+    def each(job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> list[_Result]:
+        results = []
+        for source, *rest in work:
+            try:
+                results.append(job(source, *rest))
+            except InputError as error:
+                raise InputError(error.message, error.line, error.column, source.path) from None
+        return results
+
+    with collector.paused():
+        sources = [Source(text, config or Config(), path=name) for name, text in texts.items()]
+        runs = run_together(sources, each, with_edits=True).runs
+        return {name: Rewrite(run.rewritten(), run.analysis()) for name, run in runs.items()}
 
 
 def fold_shapes(text: str, config: Config | None = None) -> Rewrite:

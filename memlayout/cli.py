@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
+import signal
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import NoReturn
 
 from . import collector
 from .version import VERSION
 
+_SPLIT_MARKER = "--split-marker"
+_LLVM_OPTION = re.compile(r"-[qj]*o[a-z0-9]*(?:[a-z0-9]=.*|-[a-z][a-z0-9-]*(?:=.*)?)", re.DOTALL)
 FORMATS = ("text", "concise", "json", "sarif", "html", "dot")
 
 
@@ -71,10 +76,14 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     add("--tuple-ops", type=_op_pair, metavar="MAKE,GET", help="the ops that make a tuple and get an element")
     add("--fold-shapes", action=switch, help="first move constant sizes, offsets and strides into types")
     add("--normalize", action=switch, help="normalize layouts (the default)")
-    add("--split-input-file", action=switch, help="treat each '// -----' section as a module of its own")
+    add("--separate", action=switch, help="link nothing between the files")
+    add("--keep-public", action=switch, help="keep the public signatures that no other given file declares")
     add(
-        "-split-input-file", action="store_const", const=True, dest="split_input_file", help=argparse.SUPPRESS
+        "--split-input-file",
+        action=switch,
+        help="treat each '// -----' section as a module of its own; --split-input-file=MARKER sets another marker",
     )
+    add(_SPLIT_MARKER, dest="split_input_file", help=argparse.SUPPRESS)
     add(
         "--llvm-version",
         type=int,
@@ -84,7 +93,6 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     add("--config", metavar="FILE", help="use this instead of the nearest memlayout.toml")
     add(
         "--allow-unregistered-dialect",
-        "-allow-unregistered-dialect",
         action="store_true",
         help="accepted as in mlir-opt; always on",
     )
@@ -94,7 +102,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="memlayout",
         description="Normalize MLIR memref layouts to the identity, and explain each one that stays.",
-        epilog="Exit status: 0 done, 1 --check found a layout that stays, 2 bad input or usage.",
+        epilog="Exit status: 0 done, 1 --check found something, 2 bad input or usage.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"memlayout {VERSION}")
@@ -116,7 +124,11 @@ def build_parser() -> argparse.ArgumentParser:
     target = rewrite.add_mutually_exclusive_group()
     target.add_argument("-o", "--output", default="-", metavar="FILE", help="write the result here")
     target.add_argument("--in-place", action="store_true", help="replace each file, atomically")
+    target.add_argument("--output-dir", metavar="DIR", help="write each file here, in the same tree")
     target.add_argument("--diff", action="store_true", help="print a unified diff instead")
+    rewrite.add_argument(
+        "--check", action="store_true", help="write nothing, and exit with 1 if anything would change"
+    )
     rewrite.add_argument("-q", "--quiet", action="store_true", help="print no summary on standard error")
     _add_shared(rewrite)
 
@@ -128,11 +140,35 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _as_long_option(parser: argparse.ArgumentParser, word: str) -> str:
+    """LLVM's tools take long options with one dash, which argparse would read as `-o` and a file's name."""
+    name, equals, value = word.partition("=")
+    if name.lstrip("-") == "split-input-file" and name[0] == "-":
+        return (
+            f"{_SPLIT_MARKER}={value}"
+            if value
+            else "--no-split-input-file"
+            if equals
+            else "--split-input-file"
+        )
+    if name == "-allow-unregistered-dialect":
+        return f"-{word}"
+    if _LLVM_OPTION.fullmatch(word):
+        parser.error(f"unrecognized option {word}; to write to a file of that name, put a space after -o")
+    return word
+
+
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = build_parser()
     words = list(sys.argv[1:] if arguments is None else arguments)
     split = words.index("--") if "--" in words and words[0] in ("analyze", "rewrite") else len(words)
-    options, rest = parser.parse_known_args(words[:split])
+    options, rest = parser.parse_known_args([_as_long_option(parser, word) for word in words[:split]])
+    if (
+        options.command == "rewrite"
+        and options.check
+        and (options.in_place or options.output_dir or options.output != "-")
+    ):
+        parser.error("--check writes nothing, so it takes no -o, --in-place or --output-dir")
     if hasattr(options, "paths") and all(word == "-" or not word.startswith("-") for word in rest):
         options.paths = [*options.paths, *rest, *words[split + 1 :]] or ["-"]  # on either side of flags
     elif rest:
@@ -140,13 +176,41 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
+class _Terminated(BaseException):
+    pass
+
+
+@contextmanager
+def _sigterm_as_exception() -> Iterator[None]:
+    """So that drafts are removed and workers stopped, as after Ctrl-C."""
+
+    def terminate(*_: object) -> None:
+        raise _Terminated
+
+    is_ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    )
+    if is_ours:
+        signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = _parse(arguments)
         from .frontend import commands
 
-        with nullcontext() if options.command == "lsp" else collector.paused():
+        if options.command == "lsp":
             return commands.run(options)
+        with collector.paused(), _sigterm_as_exception():
+            return commands.run(options)
+    except _Terminated:
+        return 143
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

@@ -24,10 +24,10 @@ def paused() -> Iterator[None]:
             gc.enable()
 
 
-def sweep() -> None:
+def sweep(everything: bool = False) -> None:
     """Free the cycles that were dropped during a pause."""
-    if not gc.isenabled():
-        gc.collect(0)
+    if everything or not gc.isenabled():
+        gc.collect(2 if everything else 0)
 
 
 def forget_all() -> None:

@@ -36,18 +36,21 @@ class Config:
     externals: Literal["assume", "keep"] = "assume"
     normalizable_ops: Sequence[str] = ()
     indexed_ops: Mapping[str, Literal["affine", "plain"]] = field(default_factory=dict, hash=False)
-    split_input_file: bool = False
+    split_input_file: bool | str = False  # a string is the marker
     decompose_tuples: bool = False
     tuple_ops: tuple[str, str] | None = None
     fold_shapes: bool = False
     normalize: bool = True
     remove_views: bool = False
     assume_contiguous: bool = False
+    separate: bool = False
+    keep_public: bool = False
     llvm_version: int | None = None
 
     def __post_init__(self) -> None:
         for option in fields(self):
-            if isinstance(option.default, bool) and not isinstance(getattr(self, option.name), bool):
+            kinds = (bool, str) if option.name == "split_input_file" else bool
+            if isinstance(option.default, bool) and not isinstance(getattr(self, option.name), kinds):
                 raise _bad_value(option.name, "true or false")
         if self.externals not in ("assume", "keep"):
             raise _bad_value("externals", '"assume" or "keep"')

@@ -33,7 +33,9 @@ class Trait(Fact):
 class Option(Fact):
     """The user asked for this."""
 
-    name: Literal["selective", "pass-sizes", "keep-externals", "remove-views", "assume-contiguous"]
+    name: Literal[
+        "selective", "pass-sizes", "keep-externals", "remove-views", "assume-contiguous", "keep-public"
+    ]
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,17 @@ class NamedBy(GroupFact):
 
 @dataclass(frozen=True)
 class InDeclaration(GroupFact):
-    """The group is part of a function without a body, or a global without an initializer."""
+    """The group is part of a function or a global that is declared, and that no given file defines."""
+
+
+@dataclass(frozen=True)
+class Public(GroupFact):
+    """The group is part of a public function or global that no other given file declares."""
+
+
+@dataclass(frozen=True)
+class LinkedToUnknown(GroupFact):
+    """Another file has a symbol of the same name that cannot be read, or that is not being normalized."""
 
 
 @dataclass(frozen=True)

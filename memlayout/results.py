@@ -38,6 +38,7 @@ class Site:
     function: str | None
     range: Range
     message: str
+    path: str | None = None  # its file, if that is not the one that the result is about
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,7 @@ class Function:
     reasons: tuple[Reason, ...]
     buffers: tuple[Buffer, ...]
     callees: tuple[int, ...]  # positions in `Analysis.functions`
-    via: int | None  # the next function on the way to the op that blocks it
+    via: int | None  # the next function on the way to the op that blocks it, if it is in this file
     call: Site | None  # the call that joins it to that function
 
 
@@ -123,6 +124,8 @@ class Source(Protocol):
     def edits(self, function: int | None) -> tuple[Edit, ...]: ...
     def why(self, function: int) -> Proof: ...
 
+    def chain(self, function: int) -> tuple[Site, ...]: ...
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -134,7 +137,10 @@ class Analysis:
 
     @property
     def layouts_stay(self) -> bool:
-        return any(diagnostic.severity == "warning" for diagnostic in self.diagnostics)
+        has_cause = any(diagnostic.severity == "warning" for diagnostic in self.diagnostics)
+        return has_cause or not all(
+            buffer.normalized for buffer in self.buffers
+        )  # for a cause in another file
 
     def functions_named(self, name: str) -> tuple[Function, ...]:
         """The functions called `name` or `module::name`, with or without `@`."""
@@ -164,11 +170,7 @@ class Analysis:
 
     def chain(self, function: Function) -> tuple[Site, ...]:
         """The calls that carried blocked status to `function`, ending next to the cause."""
-        calls = []
-        while function.via is not None and function.call:
-            calls.append(function.call)
-            function = self.functions[function.via]
-        return tuple(calls)
+        return self._source.chain(self.functions.index(function))
 
     def edits(self, function: Function | None = None) -> tuple[Edit, ...]:
         """The edits for the whole text, or for `function` and all that must change with it."""

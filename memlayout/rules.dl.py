@@ -46,6 +46,8 @@ unfolded(G, "ML205") <= view_of(G, Op, "plain")
 unfolded(G, "ML106") <= view_of(G, Op, Base) & (Base != "plain")
 # view-stays: a view that is not folded into its uses needs its layout.
 stranded(G, Code) <= unfolded(G, Code)
+# kept-public: its callers are not given, and the user asked to keep such signatures.
+stranded(G, "ML115") <= public(G) & option("keep-public")
 # cast-result: the other side of the cast has another layout.
 stranded(G, "ML104") <= cast(G, "result", Relation) & (Relation != "same map") & (Relation != "row-major")
 
@@ -59,6 +61,8 @@ obstructed(G, "ML112") <= leaves_to(G, Op)
 obstructed(G, "ML112") <= named_by(G, Op, Symbol) & (Symbol != "function")
 # kept-external: its definition is elsewhere and is not being rewritten.
 obstructed(G, "ML103") <= in_declaration(G) & option("keep-externals")
+# unknown-twin: its declaration or definition in another file will keep the old type.
+obstructed(G, "ML116") <= linked_to_unknown(G)
 # revealing-cast: code behind the cast reads the old rank or strides at run time.
 obstructed(G, "ML104") <= (
     cast(G, End, Relation) & (End != "result") & (Relation != "same map") & (Relation != "row-major")

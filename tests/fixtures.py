@@ -33,7 +33,7 @@ def header(text, key):
 
 def config_from(flags):
     options = cli.build_parser().parse_args(["rewrite", *shlex.split(flags)])
-    return batch.configuration(str(TESTS / "input.mlir"), options)
+    return batch.configuration(TESTS, options)
 
 
 def config_of(text):

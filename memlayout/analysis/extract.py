@@ -14,7 +14,6 @@ from ..groups.partition import Partition
 from ..groups.records import Records
 from ..groups.summary import Call, Group, Signature, Summary
 from ..groups.views import SourceSize
-from ..layout.shape import Form, NoForm
 from ..program.program import Program
 from ..roles import flow
 from ..roles.globals import Global
@@ -22,6 +21,7 @@ from ..roles.role import Examination, Role, role_of
 from ..syntax.ir import Op
 from ..syntax.types import Memref
 from .connect import connect
+from .layouts import layout_witnesses
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +53,14 @@ def extract(program: Program, config: Config) -> Extraction:
         names=dict(_names(graph, roles)),
         groups=tuple(_groups(graph, buffers, (early, late), traits, frozenset(_options(config)))),
         folded=frozenset([*graph.folded, *graph.steps]),
-        functions=tuple(symbols[op] for op in program.functions),
+        functions=tuple(symbols[op] for op in program.functions if not program.is_stub(op)),
         calls=tuple(
             Call(symbols[caller], symbols[callee], (start, end))
             for caller, callee, start, end in program.calls
             if caller in symbols
         ),
         signatures={symbols[op]: _signature(graph, op) for op in graph.signatures if op in symbols},
+        stubs=frozenset(symbol for op, symbol in symbols.items() if program.is_stub(op)),
         remarks=remarks,
         merges=tuple(pair for pair in graph.merges if _may_grow(graph, pair[0])),
         flows=tuple(pair for pair in graph.flows if _may_grow(graph, pair[1]) or pair[0] in graph.views),
@@ -145,18 +146,18 @@ def _groups(
     for buffer in buffers:
         members[roots[buffer]].append(buffer)
     found: dict[Node, dict[facts.GroupFact, list[Witness]]] = {root: {} for root in members}
-    for witness in (witness for one in records for witness in one.witnesses):
+    for witness in sorted(
+        (witness for one in records for witness in one.witnesses),
+        key=lambda one: (one.place.span, one.node.span),
+    ):
         found[roots[witness.node]].setdefault(witness.fact, []).append(witness)
     exposed = {roots[node] for one in records for node in one.exposed}
     rows: dict[frozenset[facts.Fact], frozenset[facts.Fact]] = {}  # most groups have the same facts
     for root, nodes in members.items():
         witnesses = found[root]
-        typed = {
-            node.foreign or node.type: node
-            for node in reversed(nodes)
-            if node not in graph.folded and node not in graph.views
-        }
-        for witness in filter(None, map(_layout_fact, sorted(typed.values(), key=lambda node: node.span))):
+        for witness in layout_witnesses(
+            [node for node in nodes if node not in graph.folded and node not in graph.views]
+        ):
             witnesses.setdefault(witness.fact, []).append(witness)
         if graph.views and (view := next((node for node in nodes if node in graph.views), None)):
             witnesses[facts.View()] = [Witness(view, facts.View(), view.place)]
@@ -175,18 +176,7 @@ def _options(config: Config) -> Iterator[facts.Option]:
         yield facts.Option("remove-views")
     if config.assume_contiguous:
         yield facts.Option("assume-contiguous")
+    if config.keep_public:
+        yield facts.Option("keep-public")
     if config.externals == "keep":
         yield facts.Option("keep-externals")
-
-
-def _layout_fact(buffer: Node) -> Witness | None:
-    form = buffer.memref.form
-    if buffer.foreign:
-        fact, detail = facts.LayoutHas("foreign layout"), "it is inside a type of another dialect"
-    elif isinstance(form, NoForm):
-        fact, detail = facts.LayoutHas(form.lack), form.detail
-    elif isinstance(form, Form) and form.is_one_to_one is False and form.collision:
-        fact, detail = facts.LayoutHas("shared elements"), str(form.collision)
-    else:
-        return None
-    return Witness(buffer, fact, buffer.place, detail, buffer.span)

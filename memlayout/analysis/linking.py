@@ -1,14 +1,22 @@
-"""Put the summaries of a program's modules together."""
+"""Put the summaries of a program's modules together, as if all were one module."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from ..groups.nodes import Node, Unit
+from .. import facts
+from ..facts import Fact, GroupFact
+from ..groups.nodes import Node, Symbol, Unit, Witness
 from ..groups.partition import Partition
 from ..groups.sizes import Barrier
 from ..groups.summary import Call, Group, Summary
+from .layouts import layout_witnesses
+from .symbols import Resolution
+
+NOTHING_LINKS = Resolution((), (), ())
+_PERMISSIONS = {facts.Option("selective"), facts.Option("pass-sizes"), facts.Option("assume-contiguous")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +27,109 @@ class Linked:
     phis: Partition[Node]
     calls: Sequence[Call]
     barriers: Sequence[Barrier]
+    witnesses: Sequence[Witness]  # of what only linking shows
 
 
-def link(summaries: Sequence[Summary]) -> Linked:
-    groups = [group for summary in summaries for group in summary.groups]
-    return Linked(
-        {summary.unit: summary for summary in summaries},
-        groups,
-        {node: group for group in groups for node in group.nodes},
-        Partition(*(summary.merges for summary in summaries)),
-        [call for summary in summaries for call in summary.calls],
-        [barrier for summary in summaries for barrier in summary.barriers],
+def link(
+    summaries: Sequence[Summary],
+    resolution: Resolution = NOTHING_LINKS,
+    definitions: Mapping[str, Symbol] | None = None,
+) -> Linked:
+    """`resolution` links files. `definitions` are what the stubs in the parts of one file stand for."""
+    units = {summary.unit: summary for summary in summaries}
+
+    def buffers(symbol: Symbol) -> Sequence[Node]:
+        signature = units[symbol.unit].signatures.get(symbol)
+        return signature.buffers if signature else ()
+
+    real = (
+        {stub: definitions[stub.name] for summary in summaries for stub in summary.stubs}
+        if definitions
+        else {}
     )
+    twins = [(same[0].symbol, other.symbol) for same in resolution.links for other in same[1:]]
+    pairs = [
+        pair
+        for first, second in (*twins, *((symbol, stub) for stub, symbol in real.items()))
+        for pair in zip(buffers(first), buffers(second), strict=True)
+    ]
+    defined = {one.symbol for same in resolution.links if same[0].linkage == "public" for one in same}
+    groups, group_of = _groups(
+        summaries,
+        pairs,
+        {node for symbol in defined for node in buffers(symbol)},
+        {node for stub in real for node in buffers(stub)},
+    )
+    functions = {function for summary in summaries for function in summary.functions} if twins else ()
+    calls = [
+        call._replace(callee=real[call.callee]) if call.callee in real else call
+        for summary in summaries
+        for call in summary.calls
+    ]
+    calls += (Call(other, first, other.name_span, True) for first, other in twins if first in functions)
+    doubts = [
+        Witness(node, facts.LinkedToUnknown(), export.place)
+        for export, _ in resolution.doubts
+        for node in buffers(export.symbol)
+    ]
+    phis = Partition(*(summary.merges for summary in summaries), pairs)
+    barriers = [barrier for summary in summaries for barrier in summary.barriers]
+    return Linked(units, groups, group_of, phis, calls, barriers, doubts)
+
+
+def _groups(
+    summaries: Sequence[Summary], pairs: Sequence[tuple[Node, Node]], defined: Set[Node], stubs: Set[Node]
+) -> tuple[list[Group], dict[Node, Group]]:
+    local = [group for summary in summaries for group in summary.groups]
+    group_of = {node: group for group in local for node in group.nodes}
+    if not pairs:
+        return local, group_of
+    roots = Partition((group_of[first], group_of[second]) for first, second in pairs)
+    members: dict[Group, list[Group]] = defaultdict(list)
+    for group in local:
+        members[roots[group]].append(group)
+    groups = []
+    for parts in members.values():
+        groups.append(_merged(parts, defined, stubs) if len(parts) > 1 else parts[0])
+        for part in parts if len(parts) > 1 else ():
+            group_of |= dict.fromkeys(part.nodes, groups[-1])
+    if stubs:  # a stub stands before the text of its part, so it may have put its group too early
+        order = {summary.unit: number for number, summary in enumerate(summaries)}
+        groups.sort(key=lambda group: (order[group.nodes[0].place.unit], group.nodes[0].span))
+    return groups, group_of
+
+
+def _merged(parts: Sequence[Group], defined: Set[Node], stubs: Set[Node]) -> Group:
+    nodes = tuple(node for part in parts for node in part.nodes if node not in stubs)
+    witnesses: dict[GroupFact, list[Witness]] = {}
+    for part in parts:
+        for fact, found in part.witnesses.items():
+            if isinstance(fact, facts.InDeclaration | facts.Public):
+                found = [one for one in found if one.node not in defined]
+            elif stubs and isinstance(fact, facts.Holds):
+                found = [one for one in found if one.node not in stubs]
+            if found and not (stubs and isinstance(fact, facts.LayoutHas)):
+                witnesses.setdefault(fact, []).extend(found)
+    if stubs and any(isinstance(fact, facts.LayoutHas) for part in parts for fact in part.witnesses):
+        for witness in layout_witnesses(nodes):
+            witnesses.setdefault(witness.fact, []).append(witness)
+    return Group(
+        nodes, witnesses, frozenset([*witnesses, *_context(parts)]), any(part.is_exposed for part in parts)
+    )
+
+
+def _context(parts: Sequence[Group]) -> Iterator[Fact]:
+    """Files may have different configurations. What permits a change counts only where they all agree."""
+    rows = list({part.facts: part for part in parts}.values())
+    for fact in frozenset[Fact]().union(*(row.facts for row in rows)):
+        if isinstance(fact, facts.Trait):
+            users = (
+                row for row in rows if any(getattr(seen, "op", None) == fact.op for seen in row.witnesses)
+            )
+            is_shared = all(fact in row.facts for row in users)
+        elif isinstance(fact, facts.Option):
+            is_shared = fact not in _PERMISSIONS or all(fact in row.facts for row in rows)
+        else:
+            is_shared = isinstance(fact, facts.Group)
+        if is_shared:
+            yield fact

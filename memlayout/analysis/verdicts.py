@@ -79,7 +79,7 @@ def decide(linked: Linked) -> Verdicts:
         if any(summary.views or summary.demands for summary in linked.summaries.values())
         else None
     )
-    for witness in views.witnesses if views else ():
+    for witness in (*linked.witnesses, *(views.witnesses if views else ())):
         inquiry.add(witness)
     for need, (node, axis), barrier in sizes.obstacles():
         detail = f"the size of axis {axis} is lost in the new shape, and {barrier.detail}"

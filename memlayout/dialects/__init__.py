@@ -37,9 +37,9 @@ def shipped_traits() -> Config:
     return Config.load(Path(__file__).with_name("traits.toml"))
 
 
-def read_program(text: str, config: Config, skim: bool = True) -> Program:
+def read_program(text: str, config: Config, skim: bool = True, stubs_end: int = 0) -> Program:
     reader_for = _reader_finder(config)
-    program = Program(text, reader_for, skim, config.llvm_version)
+    program = Program(text, reader_for, skim, config.llvm_version, stubs_end)
     ending.check(program, reader_for, DESCRIPTIONS)
     return program
 

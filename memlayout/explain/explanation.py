@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
+from ..analysis.symbols import Clash
 from ..analysis.verdicts import Cause, Verdicts, causes
 from ..callgraph import other_end
-from ..groups.nodes import Remark, Symbol, Unit
+from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.summary import Call, Group, Summary
 from ..results import Site
 from ..syntax.positions import Origin
@@ -19,13 +21,20 @@ from .impact import count_impact
 class Explanation:
     """Complete once it is made. `listing.py` and `proofs.py` read it."""
 
-    def __init__(self, verdicts: Verdicts, origins: Mapping[Unit, Origin], remarks: Iterable[Remark]) -> None:
+    def __init__(
+        self,
+        verdicts: Verdicts,
+        origins: Mapping[Unit, Origin],
+        remarks: Iterable[Remark],
+        clashes: Sequence[Clash],
+    ) -> None:
         self.verdicts = verdicts
         self.narrator = narrator = Narrator(origins)
         self.summaries: dict[str, list[Summary]] = defaultdict(list)  # by file
         self.told: dict[Group, list[Told]] = {}  # for each group that stays, the causes in itself
         for remark in remarks:
             narrator.remark(remark)
+        self.clashes = [self._clash(clash) for clash in clashes]
         inherent: set[Finding] = set()
         for group, ruling in verdicts.rulings.items():
             if not ruling.goes:
@@ -52,11 +61,49 @@ class Explanation:
             for remark in (*self._gains(summary), *summary.remarks):
                 narrator.remark(remark)
 
+    @cached_property
+    def groups(self) -> Mapping[str, Mapping[Group, Sequence[Node]]]:
+        """For each file, its groups in the order of its text, with their nodes there."""
+        linked, path = self.verdicts.linked, self.narrator.path
+        if len(self.summaries) == 1:
+            return {next(iter(self.summaries)): {group: group.nodes for group in linked.groups}}
+        found: dict[str, dict[Group, list[Node]]] = defaultdict(dict)
+        for summary in linked.summaries.values():
+            for local in summary.groups:
+                found[path(summary.unit)].setdefault(linked.group_of[local.nodes[0]], []).extend(local.nodes)
+        return found
+
+    @cached_property
+    def calls(self) -> Mapping[str, Sequence[Call]]:
+        """By the file of the caller."""
+        found = defaultdict(list)
+        for call in self.verdicts.linked.calls:
+            found[self.narrator.path(call.caller.unit)].append(call)
+        return found
+
     def _tell(self, cause: Cause, severity: Severity = "warning") -> Told:
         node, function = cause.witness.node, cause.witness.place.function
         others = (other.name for other in cause.group.nodes[:64] if other.place.function is function)
         name = node.name or next(filter(None, others), None) or f"a {node.type.text}"
         return self.narrator.report(cause.code, severity, cause.witness, name)
+
+    def _clash(self, clash: Clash) -> str:
+        """Note it in both files, and give one line with both places."""
+        name, narrator = clash.first.symbol.name, self.narrator
+        starts = [
+            narrator.range(one.symbol.unit, one.symbol.name_span).start for one in (clash.first, clash.second)
+        ]
+        paths = [narrator.path(one.symbol.unit) for one in (clash.first, clash.second)]
+        here, there = (
+            f"{path}:{start.line}:{start.column}" for path, start in zip(paths, starts, strict=True)
+        )
+        for export, other in ((clash.first, there), (clash.second, here)):
+            narrator.remark(
+                Remark(
+                    "ML309", export.place, f"@{name} {clash.why}, here and at {other}, so they do not link"
+                )
+            )
+        return f"{there}: note: @{name} {clash.why}, here and at {here}, so they do not link [ML309]"
 
     def blockers(self, group: Group) -> Sequence[Told]:
         """For a group that stays with no cause in itself, the causes elsewhere."""
@@ -68,24 +115,33 @@ class Explanation:
         root = next((hops[function].root for function in functions if function and function in hops), None)
         return self.roots[root] if root else ()
 
-    def call_site(self, call: Call) -> Site:
-        return self.narrator.site_in(call.caller, f"@{call.caller.name} calls @{call.callee.name}", call.span)
+    def call_site(self, call: Call, viewer: Unit) -> Site:
+        caller, callee, narrator = call.caller, call.callee, self.narrator
+        message = f"@{caller.name} calls @{callee.name}"
+        if call.is_link:
+            message = f"@{caller.name} is also in {narrator.path(callee.unit)}"
+        return narrator.seen_from(viewer, narrator.site_in(caller, message, call.span), caller.unit)
 
-    def calls_to_root(self, function: Symbol) -> Iterator[Call]:
-        while call := self.verdicts.hops[function].call:
-            yield call
-            function = other_end(call, function)
+    def chain(self, function: Symbol, viewer: Unit) -> tuple[Site, ...]:
+        """The calls that carried blocked status to the function, ending next to the cause."""
+        sites = []
+        while (hop := self.verdicts.hops.get(function)) and hop.call:
+            sites.append(self.call_site(hop.call, viewer))
+            function = other_end(hop.call, function)
+        return tuple(sites)
 
     def _trace_chains(self) -> None:
         hops, groups_in = self.verdicts.hops, self.verdicts.groups_in
         farthest = {hop.root: function for function, hop in hops.items() if function in groups_in}
         for root, function in farthest.items():  # hops come nearest first
-            sites = tuple(map(self.call_site, self.calls_to_root(function)))
+            sites = self.chain(function, root.unit)
             for told in self.roots[root]:
                 told.finding.chain = max(told.finding.chain, sites, key=len)
 
     def _gains(self, summary: Summary) -> Iterator[Remark]:
         for symbol, signature in summary.signatures.items():
+            if symbol in summary.stubs:
+                continue
             if gains := sum(len(self.verdicts.fates[buffer].sizes) for buffer in signature.buffers):
                 what = "1 index for a logical size" if gains == 1 else f"{gains} indices for logical sizes"
                 yield Remark("ML304", signature.place, f"@{symbol.name} gains {what}")

@@ -6,7 +6,7 @@ import json
 import shlex
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from ..groups.nodes import Place, Remark, Symbol, Unit, Witness
@@ -76,6 +76,10 @@ class Narrator:
 
     def site_in(self, function: Symbol, message: str, span: Span) -> Site:
         return Site(function.name, self.range(function.unit, span), message)
+
+    def seen_from(self, viewer: Unit, site: Site, unit: Unit) -> Site:
+        """The site, which is in `unit`, for a report about the file of `viewer`."""
+        return site if (path := self.path(unit)) == self.path(viewer) else replace(site, path=path)
 
     def report(self, code: str, severity: Severity, witness: Witness, buffer: str) -> Told:
         type_, place = witness.node.type, witness.place

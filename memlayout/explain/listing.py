@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import chain
 from typing import cast
 
 from ..callgraph import other_end
@@ -33,15 +32,18 @@ class FileListing:
     @cached_property
     def buffers(self) -> Mapping[Node, Buffer]:
         """The nodes that users would call buffers, in the order of the text."""
-        numbers: dict[Group, tuple[int, tuple[str, ...]]] = {}
-        buffers, group_of = {}, self._verdicts.linked.group_of
-        for summary in self._summaries:
-            for group in (group_of[local.nodes[0]] for local in summary.groups):
-                if group not in numbers:
-                    numbers[group] = len(numbers), self._codes(group)
-            for node, name in _named(summary):
-                buffers[node] = self._buffer(summary, node, name, *numbers[group_of[node]])
-        return buffers
+        units = {summary.unit: number for number, summary in enumerate(self._summaries)}
+        summaries, found = self._verdicts.linked.summaries, []
+        for number, (group, nodes) in enumerate(self.explanation.groups.get(self.path, {}).items()):
+            codes = self._codes(group)
+            own = [
+                (node, name)
+                for node in nodes
+                if (name := node.name or summaries[node.place.unit].names.get(node))
+            ]
+            for node, name in own or [(nodes[0], nodes[0].place.op)]:
+                found.append((node, self._buffer(summaries[node.place.unit], node, name, number, codes)))
+        return dict(sorted(found, key=lambda item: (units[item[0].place.unit], item[0].span)))
 
     def _buffer(self, summary: Summary, node: Node, name: str, group: int, codes: tuple[str, ...]) -> Buffer:
         form = None if node.foreign or node in summary.folded or node in summary.views else node.form
@@ -83,8 +85,9 @@ class FileListing:
     def functions(self) -> tuple[Function, ...]:
         numbers = {symbol: number for number, symbol in enumerate(self.symbols)}
         callees: dict[Symbol, dict[int, None]] = defaultdict(dict)
-        for caller, callee, _ in chain.from_iterable(summary.calls for summary in self._summaries):
-            callees[caller][numbers[callee]] = None
+        for caller, callee, _, _ in self.explanation.calls.get(self.path, ()):
+            if callee in numbers:
+                callees[caller][numbers[callee]] = None
         buffers: dict[Symbol | None, list[Buffer]] = defaultdict(list)
         for node, buffer in self.buffers.items():
             buffers[node.place.function].append(buffer)
@@ -103,10 +106,22 @@ class FileListing:
                     buffers=tuple(buffers.get(symbol, ())),
                     callees=tuple(callees.get(symbol, ())),
                     via=call and numbers.get(other_end(call, symbol)),
-                    call=call and self.explanation.call_site(call),
+                    call=call and self.explanation.call_site(call, symbol.unit),
                 )
             )
         return tuple(functions)
+
+    @property
+    def links(self) -> Iterator[tuple[int, Symbol, bool]]:
+        """Each declaration's number, its twin in another file, and whether blocked status came that way."""
+        numbers, hops = {symbol: number for number, symbol in enumerate(self.symbols)}, self._verdicts.hops
+        for call in self.explanation.calls.get(self.path, ()):
+            if call.is_link:
+                yield (
+                    numbers[call.caller],
+                    call.callee,
+                    any(one in hops and hops[one].call is call for one in (call.caller, call.callee)),
+                )
 
     def _reasons(self, function: Symbol) -> tuple[Reason, ...]:
         explanation = self.explanation
@@ -116,18 +131,21 @@ class FileListing:
 
         def add(told: Told, span: Span | None = None, lead: str = "") -> None:
             where = self._narrator.range(function.unit, span) if span else told.site.range
-            elsewhere = f" (in @{told.site.function})" if span and told.site.function else ""
-            reason = Reason(told.finding.code, lead + told.site.message + elsewhere, where, told.site)
-            reasons.setdefault((reason.code, told.site), reason)
+            cause = self._narrator.seen_from(function.unit, told.site, told.place.unit)
+            inside = ", ".join(filter(None, (cause.function and f"@{cause.function}", cause.path)))
+            message = lead + cause.message + (f" (in {inside})" if span and inside else "")
+            reasons.setdefault((told.finding.code, cause), Reason(told.finding.code, message, where, cause))
 
         for told in explanation.told_in.get(function, ()):
             add(told)
         if (hop := self._verdicts.hops.get(function)) and (call := hop.call):
-            other, cause = other_end(call, function).name, explanation.roots[hop.root][0]
-            if call.caller is function:
-                add(cause, call.span, f"it calls @{other}, which is blocked: ")
+            other, root = other_end(call, function), explanation.roots[hop.root][0]
+            if call.is_link:
+                add(root, function.name_span, f"it is blocked in {self._narrator.path(other.unit)}: ")
+            elif call.caller is function:
+                add(root, call.span, f"it calls @{other.name}, which is blocked: ")
             else:
-                add(cause, function.name_span, f"its caller @{other} is blocked: ")
+                add(root, function.name_span, f"its caller @{other.name} is blocked: ")
         for group, node in self._verdicts.groups_in[function].items():
             if group in explanation.told:
                 for told in (
@@ -137,11 +155,3 @@ class FileListing:
                 )[:1]:
                     add(told, node.span, f"it shares {node.name or 'a buffer'} with code where ")
         return tuple(sorted(reasons.values(), key=lambda reason: (reason.range, reason.code)))
-
-
-def _named(summary: Summary) -> Sequence[tuple[Node, str]]:
-    def names(group: Group) -> Iterator[tuple[Node, str]]:
-        own = [(node, name) for node in group.nodes if (name := node.name or summary.names.get(node))]
-        yield from own or [(group.nodes[0], group.nodes[0].place.op)]
-
-    return sorted(chain.from_iterable(map(names, summary.groups)), key=lambda item: item[0].span)

@@ -77,7 +77,7 @@ class _Prover:
             cause = next(cause for cause in verdicts.roots[function] if (cause.code,) == atom.arguments)
             yield Proof(str(atom), steps=(self.derived(cause.group, cause.derivation),))
         else:  # the calls stand side by side, so that a long chain stays flat
-            sites = map(self.explanation.call_site, self.explanation.calls_to_root(function))
+            sites = self.explanation.chain(function, self.function.unit)
             steps = (
                 *(Proof(site.message, site=site) for site in sites),
                 self.left_whole(verdicts.hops[function].root),
@@ -111,8 +111,11 @@ class _Prover:
             function = self.function if self.function in self.verdicts.hops else witnesses[0].place.function
             assert function
             return Proof(str(atom), steps=(self.left_whole(function),))
-        first = min(witnesses, key=lambda one: (one.place.function is not self.function, one.place.span))
-        site = self.explanation.narrator.site(first.place, first.detail, first.span)
+        first = min(witnesses, key=lambda one: one.place.function is not self.function)
+        narrator = self.explanation.narrator
+        site = narrator.seen_from(
+            self.function.unit, narrator.site(first.place, first.detail, first.span), first.place.unit
+        )
         more = f"and in {len(witnesses) - 1} more places" if len(witnesses) > 1 else ""
         cause = self.verdicts.stays_for.get(group) if atom.relation == "tied_to" else None
         steps = (

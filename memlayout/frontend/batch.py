@@ -1,32 +1,35 @@
-"""Work through many files: each with its own configuration, in parallel if asked, past any bad one."""
+"""The files of one command: each with its own configuration, and all of them one program."""
 
 from __future__ import annotations
 
-import os
-import signal
-import time
 from argparse import Namespace
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, closing
+from collections.abc import Sequence
 from dataclasses import fields, replace
-from functools import partial
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
-from .. import collector
 from ..config import Config
 from ..errors import InputError
+from ..pipeline.run import Run
+from ..pipeline.source import Source
 from . import files
+from .attempts import attempt
 
-_T = TypeVar("_T")
 _COMMAND_LINE = "<command line>"
-_LONG_RUN = 0.5  # seconds
-Job = Callable[[str, str, Config, Namespace], _T]  # path, text, configuration, options
 
 
-def configuration(path: str, options: Namespace) -> Config:
-    base = Config.load(options.config) if options.config else Config.nearest(Path(path).parent)
+class Batch(NamedTuple):
+    """By each path as it was given."""
+
+    runs: dict[str, Run]
+    errors: dict[str, InputError]
+    linked: Sequence[Sequence[str]]  # the paths, in sets that must be written all or not at all
+    clashes: Sequence[str] = ()
+
+
+def configuration(folder: Path, options: Namespace) -> Config:
+    base = Config.load(options.config) if options.config else Config.nearest(folder)
     given = {option.name: getattr(options, option.name, None) for option in fields(Config)}
     given["normalizable_ops"] = (*base.normalizable_ops, *options.normalizable_op)
     try:
@@ -35,51 +38,38 @@ def configuration(path: str, options: Namespace) -> Config:
         raise InputError(error.message, path=_COMMAND_LINE) from None
 
 
-def _attempt(job: Job[_T], options: Namespace, path: str) -> _T | InputError:
-    collector.sweep()  # what the previous file left
-    try:
-        return job(path, files.read(path), configuration(path, options), options)
-    except InputError as error:
-        if error.path in (None, path, _COMMAND_LINE):
-            return InputError(error.message, error.line, error.column, error.path or files.display_name(path))
-        message = f"{error.message}; {files.display_name(path)} is skipped"
-        return InputError(message, error.line, error.column, error.path)
-    except MemoryError:
-        return InputError("there is not enough memory for this file", path=files.display_name(path))
+def _alone(source: Source, with_edits: bool) -> Run:
+    run = Run(replace(source))  # only the result holds the ops, so a failure drops them
+    _ = run.splices if with_edits else run.listing
+    return run
 
 
-def _with_progress(results: Iterator[_T], total: int) -> Generator[_T, None, None]:
-    """The same results, under a progress bar once the run has proved long."""
-    start = time.monotonic()
-    for done, result in enumerate(results, 1):
-        yield result
-        if done < total and time.monotonic() - start > _LONG_RUN:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            console = Console(stderr=True, soft_wrap=True)
-            with Progress(console=console, transient=True, redirect_stdout=False) as progress:
-                task = progress.add_task("memlayout", total=total, completed=done)
-                for later in results:
-                    progress.advance(task)
-                    yield later
-
-
-def each_file(job: Job[_T], paths: Sequence[str], options: Namespace) -> Iterator[_T | InputError]:
-    """The job's result or its error for each path, in the order given."""
-    attempt = partial(_attempt, job, options)
-    with ExitStack() as stack:
-        results: Iterator[_T | InputError] = map(attempt, paths)
-        if options.jobs > 1 and len(paths) > 1 and files.STDIO not in paths:
-            from concurrent.futures import ProcessPoolExecutor
-
-            die_quietly = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-            pool = ProcessPoolExecutor(min(options.jobs, len(paths)), initializer=die_quietly)
-            stack.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(attempt, paths)
-        if os.isatty(2) and not (getattr(options, "diff", False) and os.isatty(1)):  # a diff would cross it
-            results = stack.enter_context(closing(_with_progress(results, len(paths))))
+def run(paths: Sequence[str], options: Namespace, with_edits: bool) -> Batch:
+    sources, errors = {}, {}
+    config_in = cache(lambda folder: configuration(folder, options))
+    for path in paths:
+        name = files.display_name(path)
         try:
-            yield from results
-        except BrokenExecutor:
-            raise InputError("a worker process was killed; try a smaller -j", path=_COMMAND_LINE) from None
+            sources[path] = Source(files.read(path), config_in(Path(path).parent), path=name)
+        except InputError as error:
+            is_own = error.path in (None, path, _COMMAND_LINE)
+            message = error.message if is_own else f"{error.message}; {name} is skipped"
+            errors[path] = InputError(message, error.line, error.column, error.path or name)
+    if len(sources) < 2:
+        results = {path: attempt(_alone, (source, with_edits)) for path, source in sources.items()}
+        errors |= {path: result for path, result in results.items() if isinstance(result, InputError)}
+        runs = {path: result for path, result in results.items() if isinstance(result, Run)}
+        return Batch(runs, errors, [[path] for path in runs])
+    from ..pipeline.together import run_together
+    from .workers import mapper
+
+    with mapper(min(options.jobs, len(sources))) as each:
+        found = run_together(list(sources.values()), each, with_edits)
+    errors |= {path: found.errors[one.path] for path, one in sources.items() if one.path in found.errors}
+    sets: dict[str, list[str]] = {}
+    for path, source in sources.items():
+        sets.setdefault(found.sets[source.path], []).append(path)
+    runs = {path: found.runs[one.path] for path, one in sources.items() if one.path in found.runs}
+    return Batch(
+        runs, {path: errors[path] for path in paths if path in errors}, list(sets.values()), found.clashes
+    )

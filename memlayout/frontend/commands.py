@@ -5,18 +5,15 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import NamedTuple
+from pathlib import Path
 
 from .. import collector
-from ..config import Config
 from ..errors import InputError
 from ..pipeline.run import Run
-from ..pipeline.source import Source
-from ..report import FileReport, printable, wording
-from . import batch, files
+from ..report import FileReport, Link, printable, wording
+from . import batch, files, writing
 
 BAD_INPUT = 2
 
@@ -32,6 +29,10 @@ def run(options: Namespace) -> int:
         _tell(str(error))
     except _UsageError as error:
         _tell(f"memlayout: error: {error}")
+    except MemoryError as error:
+        error.__traceback__ = None  # it holds the whole program
+        collector.sweep(everything=True)
+        _tell("memlayout: error: there is not enough memory")
     return BAD_INPUT
 
 
@@ -46,55 +47,69 @@ def _tell(message: str) -> None:
 
 
 def _paths(options: Namespace) -> list[str]:
-    paths = list(dict.fromkeys(files.expand(options.paths)))
-    if not paths:
+    """Two names of one file would clash with each other, so only the first counts."""
+    found: dict[str, str] = {}
+    outputs = Path(options.output_dir).resolve() if getattr(options, "output_dir", None) else None
+    for path in files.expand(options.paths):
+        real = path if path == files.STDIO else os.path.realpath(path)
+        if path in options.paths or not (outputs and Path(real).is_relative_to(outputs)):
+            found.setdefault(real, path)
+    if not found:
         raise _UsageError(f"no .mlir file in {', '.join(options.paths)}")
-    return paths
+    return list(found.values())
+
+
+def _run(paths: Sequence[str], options: Namespace, with_edits: bool) -> batch.Batch:
+    done = batch.run(paths, options, with_edits)
+    for error in done.errors.values():
+        _tell(str(error))
+    if done.errors and any(not run.source.config.separate for run in done.runs.values()):
+        _tell("memlayout: warning: the other files go on, but are not linked with a file that has an error")
+    return done
 
 
 def _is_terminal(options: Namespace) -> bool:
     return getattr(options, "output", files.STDIO) == files.STDIO and os.isatty(1)
 
 
-def _analyze_file(path: str, text: str, config: Config, options: Namespace) -> FileReport:
-    if (options.why or options.check) and not config.normalize:
-        raise InputError("--why and --check are about normalization, which is turned off")
-    run = Run(Source(text, config))
-    analysis = run.analysis()
+def _report(run: Run, options: Namespace) -> FileReport:
+    source, analysis, path_of = run.source, run.analysis(), run.listing.explanation.narrator.path
     proofs = tuple(map(analysis.why, analysis.functions_named(options.why))) if options.why else ()
+    links = [
+        Link(number, path_of(twin.unit), twin.name, carries) for number, twin, carries in run.listing.links
+    ]
     splices = run.splices if options.format == "html" else ()
-    # Reports are kept until every file is done, and must not keep each file's ops alive.
-    return FileReport(
-        files.display_name(path),
-        text,
-        replace(analysis, _source=Run(Source(text, config))),
-        proofs,
-        splices,
-        config.normalize,
-    )
+    return FileReport(source.path, source.text, analysis, proofs, splices, source.config.normalize, links)
 
 
 def _analyze(options: Namespace) -> int:
     if options.why and options.format not in ("text", "json"):
         raise _UsageError("--why goes with --format text or json")
-    paths, reports, errors = _paths(options), [], []
+    paths, reports = _paths(options), []
     if files.is_among(options.output, paths):
         raise _UsageError(f"the report would replace its own input, {options.output}")
-    for result in batch.each_file(_analyze_file, paths, options):
-        if isinstance(result, InputError):
-            _tell(str(result))
-            errors.append(result)
+    done = _run(paths, options, with_edits=options.format == "html")
+    errors = list(done.errors.values())
+    for run in done.runs.values():
+        if (options.why or options.check) and not run.source.config.normalize:
+            errors.append(
+                InputError(
+                    "--why and --check are about normalization, which is turned off", path=run.source.path
+                )
+            )
+            _tell(str(errors[-1]))
         else:
-            reports.append(result)
-    collector.sweep()  # rendering can reuse the memory of the last file's ops
+            reports.append(_report(run, options))
     if reports and options.why and not any(report.proofs for report in reports):
         raise _UsageError(wording.no_such_function(options.why, reports))
     if reports and options.format == "text":
         from ..report import terminal, why
 
-        files.write(options.output, (why if options.why else terminal).render(reports, _is_terminal(options)))
+        writing.write(
+            options.output, (why if options.why else terminal).render(reports, _is_terminal(options))
+        )
     elif reports:
-        files.write(
+        writing.write(
             options.output, import_module(f"memlayout.report.{options.format}").render(reports, errors)
         )
     return (
@@ -104,55 +119,68 @@ def _analyze(options: Namespace) -> int:
     )
 
 
-class _Rewritten(NamedTuple):
-    target: str | None  # None if there is nothing to write
-    output: str
-    summary: str
+def _rewrite(options: Namespace) -> int:
+    paths = _paths(options)
+    if len(paths) > 1 and not (options.in_place or options.diff or options.output_dir or options.check):
+        raise _UsageError("several files need --in-place, --output-dir or --diff")
+    if (options.in_place or options.output_dir) and files.STDIO in paths:
+        raise _UsageError(
+            f"{'--in-place' if options.in_place else '--output-dir'} needs a file, not standard input"
+        )
+    targets = files.mirrored(options.paths, paths, options.output_dir) if options.output_dir else {}
+    inputs = set(map(os.path.realpath, paths))
+    if replaced := next((target for target in targets.values() if os.path.realpath(target) in inputs), None):
+        raise _UsageError(f"the output would replace the input {replaced}; --in-place does that")
+    done = _run(paths, options, with_edits=True)
+    failures = list(done.errors)
+    for clash in () if options.quiet else done.clashes:
+        _tell(clash)
+    for linked in done.linked:
+        runs = {path: done.runs[path] for path in linked if path in done.runs}
+        try:
+            if runs and len(runs) < len(linked):
+                raise InputError("it is linked to a file that has an error", path=next(iter(runs)))
+            _deliver(runs, targets, options)
+        except InputError as error:
+            _tell(
+                f"{error}{f'; none of the {len(linked)} linked files is written' if len(linked) > 1 else ''}"
+            )
+            failures += linked
+            continue
+        for run in () if options.quiet else runs.values():
+            _tell(_summary(run, options))
+    return BAD_INPUT if failures else int(options.check and any(run.splices for run in done.runs.values()))
 
 
-def _rewrite_file(path: str, text: str, config: Config, options: Namespace) -> _Rewritten:
-    run = Run(Source(text, config))
-    name, output = files.display_name(path), "" if options.diff else run.rewritten()
+def _deliver(runs: Mapping[str, Run], targets: Mapping[str, str], options: Namespace) -> None:
     if options.diff:
         from ..report import diff
 
-        output = diff.render(name, text, run.splices)
-    summary = f"{name}: {wording.outcome(run.analysis(), changed=bool(run.splices))}"
-    if options.in_place:
-        return _Rewritten(None, "", summary) if output == text else _Rewritten(path, output, summary)
-    return _Rewritten(options.output, output, summary)
+        writing.write(
+            files.STDIO,
+            "".join(diff.render(run.source.path, run.source.text, run.splices) for run in runs.values()),
+        )
+    elif options.check:
+        return
+    elif options.in_place:
+        writing.replace_all({path: run.rewritten() for path, run in runs.items() if run.splices})
+    elif targets:
+        writing.replace_all({targets[path]: run.rewritten() for path, run in runs.items()}, make_folders=True)
+    else:
+        for run in runs.values():
+            writing.write(options.output, run.rewritten())
 
 
-def _rewrite(options: Namespace) -> int:
-    paths = _paths(options)
-    if len(paths) > 1 and not (options.in_place or options.diff):
-        raise _UsageError("several files need --in-place or --diff")
-    if options.in_place and files.STDIO in paths:
-        raise _UsageError("--in-place needs a file, not standard input")
-    status = 0
-    for result in batch.each_file(_rewrite_file, paths, options):
-        if error := result if isinstance(result, InputError) else _deliver(result, options):
-            _tell(str(error))
-            status = BAD_INPUT
-    return status
-
-
-def _deliver(result: _Rewritten, options: Namespace) -> InputError | None:
-    """Only this process writes, since a worker may be killed at any moment."""
-    try:
-        if result.target is not None:
-            files.write(result.target, result.output, options.in_place)
-    except InputError as error:
-        return error
-    if not options.quiet:
-        _tell(result.summary)
-    return None
+def _summary(run: Run, options: Namespace) -> str:
+    if options.check:
+        return f"{run.source.path}: {'would change' if run.splices else 'nothing would change'}"
+    return f"{run.source.path}: {wording.outcome(run.analysis(), changed=bool(run.splices))}"
 
 
 def _show(options: Namespace) -> int:
     from ..report import show
 
-    files.write(files.STDIO, show.render(options.type, _is_terminal(options)))
+    writing.write(files.STDIO, show.render(options.type, _is_terminal(options)))
     return 0
 
 
@@ -163,7 +191,7 @@ def _explain(options: Namespace) -> int:
     code = options.code and options.code.upper()
     if code and code not in catalogue():
         raise _UsageError(f"there is no code {options.code}; `memlayout explain` lists them")
-    files.write(files.STDIO, explain.render(code, _is_terminal(options)))
+    writing.write(files.STDIO, explain.render(code, _is_terminal(options)))
     return 0
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..facts import Fact, GroupFact
 from ..syntax.lexical import Span
@@ -25,11 +25,24 @@ class Group:
 
 
 class Call(NamedTuple):
-    """`caller` calls `callee`, or takes its address."""
+    """`caller` calls `callee`, or takes its address. With `is_link`, it declares that function of another file."""
 
     caller: Symbol
     callee: Symbol
     span: Span
+    is_link: bool = False
+
+
+Linkage = Literal["public", "private", "declared", "unknown"]
+
+
+class Export(NamedTuple):
+    """A function or a global at the top of a module."""
+
+    symbol: Symbol
+    place: Place
+    linkage: Linkage  # "unknown" for one that cannot be read, or that is not being normalized
+    meaning: Hashable  # of its type
 
 
 class Signature(NamedTuple):
@@ -55,6 +68,7 @@ class Summary:
     functions: Sequence[Symbol]
     calls: Sequence[Call]
     signatures: Mapping[Symbol, Signature]
+    stubs: Set[Symbol]  # they stand for definitions elsewhere in the same file, and are not in its text
     remarks: Sequence[Remark]
     # The part of the graph along which values may travel beside a buffer.
     merges: Sequence[tuple[Node, Node]]

@@ -3,25 +3,37 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 from ..analysis.linking import link
-from ..analysis.verdicts import decide
+from ..analysis.symbols import resolve
+from ..analysis.verdicts import Verdicts, decide
 from ..explain.explanation import Explanation
 from ..explain.listing import FileListing
 from ..explain.proofs import prove
-from ..results import Analysis, Buffer, Edit, Proof
+from ..groups.fates import Fate
+from ..groups.nodes import Symbol
+from ..groups.summary import Group
+from ..results import Analysis, Buffer, Diagnostic, Edit, Proof, Site
 from ..syntax.lexical import Span
 from ..syntax.splices import Splice, apply
 from .section import Digest, Section
 from .source import Source
 
 
-def explain(digests: Sequence[Digest]) -> Explanation:
-    verdicts = decide(link([digest.summary for digest in digests if digest.summary]))
+def explain(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None = None) -> Explanation:
+    """`definitions` are for the parts of one file, which link through stubs and not as files do."""
+    resolution = resolve(() if definitions else (export for digest in digests for export in digest.exports))
+    verdicts = decide(link([digest.summary for digest in digests if digest.summary], resolution, definitions))
     origins = {unit: origin for digest in digests for unit, origin in digest.origins.items()}
-    return Explanation(verdicts, origins, (remark for digest in digests for remark in digest.remarks))
+    remarks = (remark for digest in digests for remark in digest.remarks)
+    return Explanation(verdicts, origins, remarks, resolution.clashes)
+
+
+def fates_of(verdicts: Verdicts, digests: Sequence[Digest]) -> list[tuple[Fate, ...]]:
+    return [verdicts.fates_in(digest.summary.unit) if digest.summary else () for digest in digests]
 
 
 class Run:
@@ -34,15 +46,27 @@ class Run:
         return Run, (self.source,)  # another process redoes the work only if asked
 
     @cached_property
+    def digests(self) -> Sequence[Digest]:
+        """Those that the verdicts are about, which may come from an earlier reading of the same text."""
+        return [section.digest for section in self.source.sections]
+
+    @cached_property
     def listing(self) -> FileListing:
-        return FileListing(explain([section.digest for section in self.source.sections]), self.source.path)
+        return FileListing(explain(self.digests), self.source.path)
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return self.listing.explanation.narrator.diagnostics(self.source.path)
 
     def analysis(self) -> Analysis:
         listing = self.listing
-        diagnostics = listing.explanation.narrator.diagnostics(listing.path)
         return Analysis(
-            listing.functions, tuple(listing.buffers.values()), diagnostics, listing.selective_gain, self
+            listing.functions, tuple(listing.buffers.values()), self.diagnostics, listing.selective_gain, self
         )
+
+    def chain(self, function: int) -> tuple[Site, ...]:
+        symbol = self.listing.symbols[function]
+        return self.listing.explanation.chain(symbol, symbol.unit)
 
     def why(self, function: int) -> Proof:
         listing = self.listing
@@ -52,19 +76,13 @@ class Run:
 
     @cached_property
     def _rewrites(self) -> list[tuple[Section, list[Splice]]]:
-        verdicts = self.listing.explanation.verdicts
+        fates = fates_of(self.listing.explanation.verdicts, self.digests)
         return [
-            (
-                section,
-                section.rewrite(
-                    verdicts.fates_in(summary.unit) if (summary := section.digest.summary) else ()
-                ),
-            )
-            for section in self.source.sections
+            (section, section.rewrite(own)) for section, own in zip(self.source.sections, fates, strict=True)
         ]
 
     @cached_property
-    def splices(self) -> list[Splice]:
+    def splices(self) -> Sequence[Splice]:
         return [splice for section, splices in self._rewrites for splice in section.in_file(splices)]
 
     def rewritten(self) -> str:
@@ -85,24 +103,40 @@ class Run:
     # Positions
 
     @cached_property
-    def _occurrences(self) -> list[tuple[Span, Buffer]]:
-        return sorted(self._find_occurrences(), key=lambda item: item[0])
+    def _alike(self) -> dict[tuple[Group, object], Buffer]:
+        """A buffer for each group and type, to stand for a spelling that is no value's."""
+        group_of = self.listing.explanation.verdicts.linked.group_of
+        return {
+            (group_of[node], node.type.key): one for node, one in reversed([*self.listing.buffers.items()])
+        }
 
-    def _find_occurrences(self) -> Iterator[tuple[Span, Buffer]]:
+    def occurrences_in(self, section: Section, digest: Digest) -> list[tuple[Span, Buffer]]:
+        """Every name and type in a section that stands for a buffer, in order."""
+        if not (section.digest.summary and digest.summary):
+            return []
         buffers, group_of = self.listing.buffers, self.listing.explanation.verdicts.linked.group_of
-        alike = {(group_of[node], node.type.key): buffer for node, buffer in reversed([*buffers.items()])}
-        yield from (
-            ((buffer.range.start.offset, buffer.range.end.offset), buffer) for buffer in buffers.values()
-        )
-        for span, node in (item for section in self.source.sections for item in section.occurrences()):
-            found = (
-                buffers.get(part) or alike.get((group_of[part], part.type.key)) for part in node.buffers()
+        judged = dict(zip(section.digest.summary.buffers, digest.summary.buffers, strict=True))
+        named = (buffers[node] for node in judged.values() if node in buffers)
+        found = [((buffer.range.start.offset, buffer.range.end.offset), buffer) for buffer in named]
+        for span, whole in section.occurrences():
+            nodes = map(judged.__getitem__, whole.buffers())
+            choices = (
+                buffers.get(node) or self._alike.get((group_of[node], node.type.key)) for node in nodes
             )
-            if buffer := next(filter(None, found), None):
-                yield span, buffer
+            found += [(span, buffer) for buffer in islice(filter(None, choices), 1)]
+        return sorted(found, key=lambda item: item[0])
+
+    @cached_property
+    def _occurrences(self) -> list[tuple[Span, Buffer]]:
+        pairs = zip(self.source.sections, self.digests, strict=True)
+        return [item for section, digest in pairs for item in self.occurrences_in(section, digest)]
+
+    def occurrences_near(self, offset: int) -> Sequence[tuple[Span, Buffer]]:
+        return self._occurrences
 
     def buffer_at(self, line: int, column: int) -> Buffer | None:
         if (offset := self.source.lines.offset(line, column)) is None:
             return None
-        index = bisect_right(self._occurrences, offset, key=lambda item: item[0][0]) - 1
-        return self._occurrences[index][1] if index >= 0 and offset < self._occurrences[index][0][1] else None
+        occurrences = self.occurrences_near(offset)
+        index = bisect_right(occurrences, offset, key=lambda item: item[0][0]) - 1
+        return occurrences[index][1] if index >= 0 and offset < occurrences[index][0][1] else None

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ..analysis.exports import exports
 from ..analysis.extract import Extraction, extract
 from ..config import Config
 from ..dialects import read_program
@@ -15,7 +16,8 @@ from ..errors import InputError, SourceError
 from ..groups.fates import Fate
 from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.partition import Partition
-from ..groups.summary import Summary
+from ..groups.places import Places
+from ..groups.summary import Export, Summary
 from ..rewrite import rewrite
 from ..syntax import aliases
 from ..syntax.ir import Alias, Op
@@ -31,6 +33,7 @@ class Digest(NamedTuple):
     summary: Summary | None  # None if normalization is off
     remarks: Sequence[Remark]  # of the rewrites before normalization
     origins: dict[Unit, Origin]
+    exports: Sequence[Export] = ()
 
 
 @contextmanager
@@ -42,7 +45,14 @@ def located_errors(origin: Origin) -> Iterator[None]:
         raise InputError(error.message, position.line, position.column) from None
 
 
-def read_section(original: str, origin: Origin, config: Config, passes: Sequence[Pass]) -> Section:
+def read_section(
+    original: str,
+    origin: Origin,
+    config: Config,
+    passes: Sequence[Pass],
+    links: bool = False,
+    stubs_end: int = 0,
+) -> Section:
     text, early, remarks, defined = original, list[Splice](), list[Remark](), []
     origins: dict[Unit, Origin] = {}
     for run in passes:
@@ -55,15 +65,16 @@ def read_section(original: str, origin: Origin, config: Config, passes: Sequence
         origins |= {remark.place.unit: origin for remark in outcome.remarks}
         early, text = compose(early, text, outcome.splices), apply(text, outcome.splices)
         origin = replace(origin, traces=(*origin.traces, Trace(outcome.splices)))
-    extraction = None
-    if config.normalize or not passes:  # malformed text is refused even if nothing is asked of it
+    extraction, exported = None, list[Export]()
+    if config.normalize or links or not passes:  # malformed text is refused even if nothing is asked of it
         with located_errors(origin):
-            program = read_program(text, config, skim=True)
+            program = read_program(text, config, True, stubs_end)
             extraction = extract(program, config) if config.normalize else None
+            places = extraction.graph.places if extraction else Places(program)
+            exported += exports(places, config.normalize) if links else ()
         defined.append(program.module.aliases)
-    if extraction:
-        origins[extraction.summary.unit] = origin
-    digest = Digest(extraction.summary if extraction else None, remarks, origins)
+        origins[places.unit] = origin
+    digest = Digest(extraction.summary if extraction else None, remarks, origins, exported)
     return Section(original, defined[0], early, text, origin, extraction, digest)
 
 

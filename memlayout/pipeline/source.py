@@ -1,36 +1,50 @@
-"""One text, read: its sections with their ops, and its edits once the verdicts are known."""
+"""One text and its options, read into sections when they are first needed."""
 
 from __future__ import annotations
 
+import re
 import weakref
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 
 from ..config import Config
+from ..dialects import read_program
 from ..syntax.lexical import SECTION_BREAK, Span
 from ..syntax.positions import Lines, Origin
 from ..transforms import Pass
+from ..transforms.across_files import NOTHING_KEPT, Interface, Kept
 from ..transforms.type_rules import TypeRule, tuple_rule
-from .section import Section, read_section
+from .section import Section, located_errors, read_section
 
 
+@dataclass(frozen=True, eq=False)
 class Source:
-    """It reads the text when it is first asked, and never changes after that, so threads may share it."""
-
-    def __init__(self, text: str, config: Config, rules: Sequence[TypeRule] = (), path: str = "") -> None:
-        self.text = text
-        self.config = config
-        self.rules = rules
-        self.path = path
-        self.lines = Lines(text)
+    text: str
+    config: Config
+    rules: Sequence[TypeRule] = ()
+    path: str = ""
+    is_one_of_several: bool = False
+    kept: Kept = NOTHING_KEPT
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
-        return Source, (self.text, self.config, self.rules, self.path)
+        return Source, tuple(getattr(self, field.name) for field in fields(self))  # without the ops
 
-    def _section_spans(self) -> list[Span]:
-        separators = SECTION_BREAK.finditer(self.text) if self.config.split_input_file else ()
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @cached_property
+    def _spans(self) -> Sequence[Span]:
+        marker = self.config.split_input_file
+        pattern = SECTION_BREAK if marker is True else marker and re.compile(re.escape(marker))
+        separators = pattern.finditer(self.text) if pattern else ()
         bounds = [0, *(bound for found in separators for bound in found.span()), len(self.text)]
         return list(zip(bounds[::2], bounds[1::2], strict=True))
+
+    @property
+    def links(self) -> bool:
+        return self.is_one_of_several and not self.config.separate and len(self._spans) == 1
 
     def _passes(self) -> Iterator[Pass]:
         """The rewrites that come before normalization. Most runs have none, and need not load them."""
@@ -38,7 +52,7 @@ class Source:
         if rules := [*self.rules, *([tuple_rule(config.tuple_ops)] if config.decompose_tuples else [])]:
             from ..transforms.decompose import decompose
 
-            yield partial(decompose, rules=rules)
+            yield partial(decompose, rules=rules, kept=self.kept, keeps_public=config.keep_public)
         if config.fold_shapes:
             from ..transforms.fold import fold
 
@@ -48,9 +62,21 @@ class Source:
     def sections(self) -> Sequence[Section]:
         passes = list(self._passes())
         return [
-            read_section(self.text[start:end], Origin(self.path, self.lines, start), self.config, passes)
-            for start, end in self._section_spans()
+            read_section(
+                self.text[start:end], Origin(self.path, self.lines, start), self.config, passes, self.links
+            )
+            for start, end in self._spans
         ]
+
+    def tuple_interface(self) -> Interface:
+        from ..transforms.decompose import find_boundaries
+
+        with located_errors(Origin(self.path, self.lines, 0)):
+            program = read_program(self.text, replace(self.config, remove_views=False), skim=False)
+            boundaries = find_boundaries(program, [tuple_rule(self.config.tuple_ops)], NOTHING_KEPT, False)
+            interface = boundaries.interface(self.config.decompose_tuples)
+        program.release()
+        return interface
 
     def release_when_dropped(self) -> None:
         """Free the ops with the last result that needs them. A process that soon exits need not."""

@@ -72,10 +72,16 @@ class Program(Outline):
     """Read-only once it is made: it only remembers what it has read."""
 
     def __init__(
-        self, text: str, reader_for: Callable[[Op], Reader | None], skim: bool, llvm: int | None
+        self,
+        text: str,
+        reader_for: Callable[[Op], Reader | None],
+        skim: bool,
+        llvm: int | None,
+        stubs_end: int = 0,
     ) -> None:
         super().__init__(text, skim)
         self.llvm = LlvmRelease(text, llvm)
+        self._stubs_end = stubs_end
         self._reader_for = reader_for
         self._roles: dict[Op, Description | None] = {}
         self._misread: dict[Op, str] = {}
@@ -93,6 +99,10 @@ class Program(Outline):
         if len(self._roles) < _KEPT_ROLES or not (role and role.is_disposable):
             self._roles[op] = role
         return role
+
+    def is_stub(self, op: Op) -> bool:
+        """Whether it only stands for a definition in a part of the file that is read on its own."""
+        return op.end <= self._stubs_end
 
     def misreading(self, op: Op) -> str | None:
         """How a described op differs from the form that its description reads, if it does."""

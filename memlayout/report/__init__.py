@@ -12,6 +12,15 @@ from ..syntax.splices import Splice
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+class Link(NamedTuple):
+    """A declaration, and the function of another file that it is."""
+
+    function: int
+    path: str
+    name: str
+    carries_block: bool
+
+
 class FileReport(NamedTuple):
     path: str
     text: str
@@ -19,6 +28,7 @@ class FileReport(NamedTuple):
     proofs: tuple[Proof, ...] = ()
     splices: Sequence[Splice] = ()  # the edits, for a report that shows them
     normalizes: bool = True
+    links: Sequence[Link] = ()
 
 
 class Excerpt(NamedTuple):

@@ -48,7 +48,7 @@ def render(path: str, text: str, splices: Sequence[Splice]) -> str:
             hunks.append([])
         hunks[-1].append(change)
     lines, growth = _LINE.findall(text), 0
-    out = [f"--- {path}\n", f"+++ {path}\n"] if hunks else []
+    out = [f"{mark} {_header_name(path)}\n" for mark in ("---", "+++")] if hunks else []
     for hunk in hunks:
         start = position = max(0, hunk[0].line - _CONTEXT)
         body = []
@@ -65,3 +65,10 @@ def render(path: str, text: str, splices: Sequence[Splice]) -> str:
         out += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in body)
         growth += after - before
     return "".join(out)
+
+
+def _header_name(path: str) -> str:
+    """`patch` ends a name at a space unless a tab follows it, and reads C's escapes in a quoted one."""
+    if not re.search(r'[\x00-\x1f"\\]|\A | \Z', path):
+        return f"{path}\t" if " " in path else path
+    return '"' + re.sub(r'[\x00-\x1f"\\]', lambda found: f"\\{ord(found[0]):03o}", path) + '"'

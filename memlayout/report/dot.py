@@ -18,6 +18,17 @@ def render(reports: Sequence[FileReport], errors: Sequence[InputError]) -> str:
         lines += [f"  subgraph cluster_{number} {{", f"    label={_label(report.path)};"]
         lines += (f"    {statement};" for statement in _statements(report, f"f{number}_"))
         lines.append("  }")
+    nodes = {
+        (report.path, function.name): f"f{number}_{at}"
+        for number, report in enumerate(reports)
+        for at, function in reversed([*enumerate(report.analysis.functions)])
+    }
+    for number, report in enumerate(reports):
+        for link in report.links:
+            colour = f", color={_RED}, penwidth=2.5" if link.carries_block else ""
+            lines.append(
+                f"  f{number}_{link.function} -> {nodes[link.path, link.name]} [style=dashed{colour}];"
+            )
     return "\n".join([*lines, "}", ""])
 
 

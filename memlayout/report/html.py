@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import islice
 from pathlib import Path
@@ -34,7 +35,9 @@ def render(reports: Sequence[FileReport], errors: Sequence[InputError]) -> str:
         "<body><p class=brand>memlayout report</p>",
     ]
     failed = [f"<article class=blocked><code>{_text(str(error))}</code></article>" for error in errors]
-    return "\n".join([*head, *failed, *(line for report in reports for line in _file(report)), "</html>", ""])
+    anchors = {report.path: f"file{number}" for number, report in enumerate(reports)}
+    files = (line for report in reports for line in _file(report, anchors))
+    return "\n".join([*head, *_index(reports, anchors), *failed, *files, "</html>", ""])
 
 
 def _text(text: str) -> str:
@@ -63,21 +66,64 @@ def _table(kind: str, headings: Sequence[str], rows: Sequence[str], noun: str) -
         )
 
 
-def _file(report: FileReport) -> Iterator[str]:
-    analysis = report.analysis
+def _tiles(counts: Mapping[str, int]) -> str:
     tiles = (
-        f"<div class={status}><b>{number:,}</b>{status}</div>"
-        for status, number in wording.status_counts(analysis).items()
+        f"<div class={status}><b>{counts[status]:,}</b>{status}</div>"
+        for status in wording.STATUSES
+        if counts.get(status)
     )
-    yield f"<section><h1>{_text(report.path)}</h1>"
-    yield f"<div class=tiles>{''.join(tiles)}</div><p>{_text(wording.buffer_summary(report))}</p>"
+    return f"<div class=tiles>{''.join(tiles)}</div>"
+
+
+def _link(path: str, text: str, anchors: Mapping[str, str]) -> str:
+    return f'<a href="#{anchors[path]}">{_text(text)}</a>'
+
+
+def _index(reports: Sequence[FileReport], anchors: Mapping[str, str]) -> Iterator[str]:
+    """The summary of several files, those with the most layouts that stay first."""
+    if len(reports) < 2:
+        return
+    rows, total = [], Counter[str]()
+    for report in reports:
+        counts, buffers = wording.status_counts(report.analysis), report.analysis.buffers
+        total.update(counts)
+        staying = [buffer for buffer in buffers if not buffer.normalized]
+        badges = " ".join(
+            f'<span class="badge {status}">{number:,} {status}</span>' for status, number in counts.items()
+        )
+        codes = ", ".join(sorted({code for buffer in staying for code in buffer.codes}))
+        fate = (
+            f"{len(staying):,} of {len(buffers):,} stay ({codes})"
+            if staying
+            else f"all {len(buffers):,} go"
+            if buffers
+            else "none"
+        )
+        rows.append(
+            (len(staying), f"<tr><td>{_link(report.path, report.path, anchors)}<td>{badges}<td>{fate}")
+        )
+    affected = sum(bool(count) for count, _ in rows)
+    yield f"<section><h1>{wording.count(len(reports), 'file')}</h1>{_tiles(total)}<p>Layouts stay in {affected:,} of them.</p>"
+    yield from _table(
+        "list",
+        ("File", "Functions", "Layouts"),
+        [row for _, row in sorted(rows, key=lambda row: -row[0])],
+        "file",
+    )
+    yield "</section>"
+
+
+def _file(report: FileReport, anchors: Mapping[str, str]) -> Iterator[str]:
+    analysis = report.analysis
+    yield f"<section id={anchors[report.path]}><h1>{_text(report.path)}</h1>"
+    yield f"{_tiles(wording.status_counts(analysis))}<p>{_text(wording.buffer_summary(report))}</p>"
     causes, notes = (
         [d for d in analysis.diagnostics if d.severity == severity] for severity in ("warning", "note")
     )
     yield from _part("Why layouts stay", (_diagnostic(report, diagnostic) for diagnostic in causes))
     yield from _part("Call graph", [graph.render(analysis.functions)])
     yield from _part("Assumptions and notes", (_diagnostic(report, diagnostic) for diagnostic in notes))
-    rows = [_function(function) for function in analysis.functions if function.status != "plain"]
+    rows = [_function(function, anchors) for function in analysis.functions if function.status != "plain"]
     yield from _part("Functions", _table("list", ("Function", "Verdict", "Buffers"), rows, "function"))
     yield from _part("Layouts", _pictures(analysis.buffers))
     yield from _part("Before and after", _changes(report))
@@ -89,7 +135,7 @@ def _quiet(text: str) -> str:
 
 
 def _with_line(site: Site) -> str:
-    return f"{_text(site.message)} {_quiet(f'line {site.range.start.line}')}"
+    return f"{_text(site.message)} {_quiet(wording.line_of(site))}"
 
 
 def _diagnostic(report: FileReport, diagnostic: Diagnostic) -> str:
@@ -122,15 +168,19 @@ def _source(report: FileReport, site: Site) -> str:
     return f"<div class=quiet>{place}</div><pre>{before}<mark>{marked}</mark>{after}</pre>"
 
 
-def _function(function: Function) -> str:
+def _function(function: Function, anchors: Mapping[str, str]) -> str:
     lines = []
     for names, buffer in wording.by_type(function.buffers):
         if buffer.normalized:
             new = _code(buffer.new_type) if buffer.new_type else "folded into its accesses"
-            fate = f"→ {new} {_quiet(wording.padding(buffer))}"
+            fate = f"→ {new} {_quiet(f'({buffer.form})' if buffer.form else wording.padding(buffer))}"
         else:
             fate = f"<span class=quiet>stays ({', '.join(buffer.codes)})</span>"
         lines.append(f"{_code(f'{names}: {buffer.type}')} {fate}")
+    for reason in function.reasons:
+        if reason.cause.path:
+            place = _link(reason.cause.path, wording.line_of(reason.cause), anchors)
+            lines.append(f"<span class=badge>{reason.code}</span> {_text(reason.message)} {place}")
     badge = f'<span class="badge {function.status}">{function.status}</span>'
     return f"<tr><td>{_code(qualified(function))}<td>{badge}<td>{'<br>'.join(lines)}"
 

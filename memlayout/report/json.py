@@ -40,8 +40,12 @@ def _place(range_: Range) -> dict[str, object]:
     return {"line": range_.start.line, "column": range_.start.column}
 
 
+def _where(site: Site) -> dict[str, object]:
+    return {**({"path": site.path} if site.path else {}), **_place(site.range)}
+
+
 def _site(site: Site) -> dict[str, object]:
-    return {"function": site.function, **_place(site.range), "message": site.message}
+    return {"function": site.function, **_where(site), "message": site.message}
 
 
 def _function(function: Function) -> dict[str, object]:
@@ -50,7 +54,7 @@ def _function(function: Function) -> dict[str, object]:
             "code": reason.code,
             "message": reason.message,
             **_place(reason.range),
-            "cause": {"function": reason.cause.function, **_place(reason.cause.range)},
+            "cause": {"function": reason.cause.function, **_where(reason.cause)},
         }
         for reason in function.reasons
     ]
@@ -80,7 +84,7 @@ def _diagnostic(diagnostic: Diagnostic) -> dict[str, object]:
 
 
 def _proof(proof: Proof) -> dict[str, object]:
-    place = _place(proof.site.range) if proof.site else {}
+    place = _where(proof.site) if proof.site else {}
     return {
         "statement": proof.statement,
         "rule": proof.rule,

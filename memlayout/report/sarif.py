@@ -51,7 +51,7 @@ def _location(path: str, region: dict[str, int]) -> dict[str, object]:
 def _site(path: str, site: Site) -> dict[str, object]:
     start, end = site.range.start, site.range.end
     return _location(
-        path,
+        site.path or path,
         {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},
     )
 

@@ -80,7 +80,7 @@ def _diagnostic(page: Canvas, report: FileReport, diagnostic: Diagnostic) -> Non
         if isinstance(call, int):
             page.line(*lead, (f"⋮ {call:,} more calls", "dim"))
         else:
-            page.line(*lead, call.message, (f"  line {call.range.start.line}", "dim"))
+            page.line(*lead, call.message, (f"  {wording.line_of(call)}", "dim"))
     if diagnostic.help:
         remark("help", diagnostic.help + ":" * bool(diagnostic.fix))
     for place, line in wording.fixes(diagnostic):
@@ -126,7 +126,7 @@ def _entry(page: Canvas, functions: Sequence[Function]) -> None:
     status = functions[0].status
     names = wording.some([qualified(function) for function in functions], _SHOWN_NAMES)
     causes = dict.fromkeys(
-        f"{reason.code} at line {reason.cause.range.start.line}" for reason in functions[0].reasons
+        f"{reason.code} at {wording.line_of(reason.cause)}" for reason in functions[0].reasons
     )
     verdict: list[Piece] = [
         (status, STATUS_STYLES[status]),
@@ -144,7 +144,10 @@ def _entry(page: Canvas, functions: Sequence[Function]) -> None:
 def _buffers(page: Canvas, buffers: Sequence[Buffer]) -> None:
     for names, buffer in wording.by_type(buffers):
         if buffer.normalized:
-            fate = f"→ {buffer.new_type or 'folded into its accesses'}", "green"
+            fate = (
+                f"→ {buffer.new_type or 'folded into its accesses'}{f' ({buffer.form})' if buffer.form else ''}",
+                "green",
+            )
         else:
             fate = f"stays, would be {buffer.new_type}" if buffer.new_type else "stays", "dim"
         line: list[Piece] = ["   "]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..results import Proof
 from . import FileReport
@@ -14,14 +14,15 @@ _LONG_CHAIN = 12
 def render(reports: Sequence[FileReport], is_terminal: bool) -> str:
     page = Canvas(is_terminal)
     proofs = [(report, proof) for report in reports for proof in report.proofs]
+    texts = {report.path: report.text for report in reports}
     for number, (report, proof) in enumerate(proofs):
         if number:
             page.line()
-        page.tree(_branch(page, report, proof, 0), "bright_blue")
+        page.tree(_branch(page, texts, report.path, proof, 0), "bright_blue")
     return page.text()
 
 
-def _branch(page: Canvas, report: FileReport, proof: Proof, depth: int) -> Branch:
+def _branch(page: Canvas, texts: Mapping[str, str], path: str, proof: Proof, depth: int) -> Branch:
     label = page.indented(depth)
     label.paragraph([], proof.statement, "bold" if proof.rule or not depth else "", ["  "])
     if proof.rule:
@@ -30,10 +31,13 @@ def _branch(page: Canvas, report: FileReport, proof: Proof, depth: int) -> Branc
         label.paragraph([], proof.reason, "dim", ["  "])
     if proof.site:
         start = proof.site.range.start
-        place = f"{start.line}:{start.column} " if depth else f"{report.path}:{start.line}:{start.column}"
-        source = fitted_excerpt(report.text, proof.site.range, max(24, label.width - len(place)))
+        file = proof.site.path if depth else path
+        place = f"{f'{file}:' if file else ''}{start.line}:{start.column}{' ' * bool(depth)}"
+        source = fitted_excerpt(
+            texts[proof.site.path or path], proof.site.range, max(24, label.width - len(place))
+        )
         label.line((place, "cyan"), "".join(source) if depth else "")
-    return Branch(label, [_branch(page, report, step, depth + 1) for step in _abridged(proof.steps)])
+    return Branch(label, [_branch(page, texts, path, step, depth + 1) for step in _abridged(proof.steps)])
 
 
 def _abridged(steps: Sequence[Proof]) -> Sequence[Proof]:

@@ -70,6 +70,11 @@ def related_calls(diagnostic: Diagnostic) -> list[Site]:
     return [call for call in abridged(diagnostic.chain, 8) if isinstance(call, Site)]
 
 
+def line_of(site: Site) -> str:
+    line = site.range.start.line
+    return f"{site.path}:{line}" if site.path else f"line {line}"
+
+
 def carries_block(functions: Sequence[Function], caller: int, callee: int) -> bool:
     """Whether blocked status came along this call, in either direction."""
     return functions[caller].via == callee or functions[callee].via == caller
@@ -115,9 +120,8 @@ def outcome(analysis: Analysis, changed: bool) -> str:
         )
     parts = [", ".join(done) or ("rewritten" if changed else "nothing changed")]
     if staying := len(analysis.buffers) - going:
-        codes = ", ".join(
-            sorted({found.code for found in analysis.diagnostics if found.severity == "warning"})
-        )
+        own = {found.code for found in analysis.diagnostics if found.severity == "warning"}
+        codes = ", ".join(sorted(own.union(*(buffer.codes for buffer in analysis.buffers))))
         parts.append(
             f"{count(staying, 'layout stays', 'layouts stay')} ({codes}), and `memlayout analyze` says why"
         )
@@ -127,6 +131,10 @@ def outcome(analysis: Analysis, changed: bool) -> str:
         parts.append("some tuples stay (ML403)")
     if places["ML301"]:
         parts.append(f"{count(places['ML301'], 'declaration')} changed on trust (ML301)")
+    if places["ML307"]:
+        parts.append(
+            f"strides are assumed to be a plain buffer's in {count(places['ML307'], 'signature')} (ML307)"
+        )
     if places["ML306"]:
         parts.append(f"a declared op keeps its indices in {count(places['ML306'], 'place')} (ML306)")
     return "; ".join(parts)
@@ -140,4 +148,10 @@ def no_such_function(name: str, reports: Sequence[FileReport]) -> str:
 
 def own_codes(function: Function) -> list[str]:
     """The codes of the causes that lie in the function itself."""
-    return sorted({reason.code for reason in function.reasons if reason.range == reason.cause.range})
+    return sorted(
+        {
+            reason.code
+            for reason in function.reasons
+            if reason.range == reason.cause.range and not reason.cause.path
+        }
+    )

@@ -214,7 +214,7 @@ class Function(Flow):
         ]
         graph.signatures[self.op] = buffers
         is_declaration = self.is_declaration
-        if self.is_private and not is_declaration:
+        if (self.is_private and not is_declaration) or graph.program.is_stub(self.op):
             return
         kind = "only declared" if is_declaration else "public"
         why = f"@{graph.program.name_of(self.op)} is {kind}"
@@ -225,6 +225,11 @@ class Function(Flow):
                 graph.note(buffer, facts.InDeclaration(), self.op)
 
     def examine(self, exam: Examination) -> None:
+        if exam.program.is_stub(self.op):
+            return
+        for buffer in exam.graph.signatures[self.op] if exam.config.keep_public else ():
+            if not (self.is_private or self.is_declaration):
+                exam.note(buffer, facts.Public(), self.op)
         # Separately rewritten modules can agree on a signature only if it ignores the body.
         if exam.config.pass_sizes and (self.is_declaration or not self.is_private):
             for whole in filter(None, map(exam.graph.bindings.get, self.bindings)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple
 
 from .. import facts, limits
@@ -37,6 +37,11 @@ class Global(Role):
     is_defined: bool
     initializer: Span | None = None  # None if there are no values
     attribute: Span | None = None  # a generic op's initializer with its type, or an alias of them
+    is_private: bool = field(default=False, kw_only=True)
+
+    @property
+    def is_declaration(self) -> bool:
+        return not self.is_defined
 
     def node(self, graph: GraphBuilder) -> Node | None:
         if self.ref.type.has_layout and self.ref.start not in graph.spellings:
@@ -48,12 +53,16 @@ class Global(Role):
         if node is None:
             return
         graph.signatures[self.op] = list(node.buffers())
+        if graph.program.is_stub(self.op):
+            return
         graph.expose(node)
         if not self.is_defined:
             graph.note_all(node, facts.InDeclaration(), self.op)
 
     def examine(self, exam: Examination) -> _Initializer | None:
         node = exam.graph.node_at(self.ref)
+        if exam.config.keep_public and self.is_defined and not self.is_private:
+            exam.note_all(node, facts.Public(), self.op)
         if not (self.initializer and node and node.form):
             return None
         found = self._read_initializer(exam, node, node.form)

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from .. import facts
+from ..analysis.exports import exports
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node, Place, Tracking
 from ..groups.partition import Partition
+from ..program.exports import linkable_ops
 from ..program.program import Program
 from ..roles import flow
 from ..syntax.lists import Binding
 from ..syntax.types import FunctionType, Type
+from .across_files import Interface, Kept
 from .type_rules import Splitter
+
+
+class Culprit(NamedTuple):
+    """What keeps a binding whole."""
+
+    place: Place
+    name: str
 
 
 class Boundaries:
@@ -21,7 +32,7 @@ class Boundaries:
     A function value cannot be rebuilt: if one keeps its type, that type is kept everywhere.
     """
 
-    def __init__(self, program: Program, split: Splitter) -> None:
+    def __init__(self, program: Program, split: Splitter, kept: Kept, keeps_public: bool) -> None:
         self.program = program
         self.split = split
         roles = [role for op in program.ops if (role := program.role(op))]
@@ -41,12 +52,14 @@ class Boundaries:
             binding for role in self.flows for binding in role.bindings if binding in self._nodes
         ]
         self._sets = Partition[object](self.graph.merges, self._function_types())
-        self._culprits = {self._sets[item]: place for item, place in reversed([*self._pins(builder)])}
+        own = ((item, Culprit(place, place.op)) for item, place in self._pins(builder))
+        self._culprits = {
+            self._sets[item]: culprit for item, culprit in reversed([*own, *self._kept(kept, keeps_public)])
+        }
         edges = [role for role in self.flows if isinstance(role, flow.Function | flow.Call)]
         self._at_edge = {self._sets[self._nodes.get(binding)] for role in edges for binding in role.bindings}
 
-    def culprit(self, binding: Binding) -> Place | None:
-        """The op that keeps the binding whole."""
+    def culprit(self, binding: Binding) -> Culprit | None:
         return self._culprits.get(self._sets[self._nodes.get(binding)])
 
     def changes(self, binding: Binding) -> bool:
@@ -61,6 +74,35 @@ class Boundaries:
         if self._is_affected(type_) and self._sets[type_.key] not in self._culprits:
             return [type_.with_parts([self.spell(part) for part in type_.parts])]
         return [type_.text]
+
+    def _exported(self) -> Iterator[flow.Function]:
+        roles = map(self.program.role, linkable_ops(self.program))
+        return (role for role in roles if isinstance(role, flow.Function))
+
+    def interface(self, is_rewritten: bool) -> Interface:
+        numbers: dict[object, int] = {}
+        sets = {
+            self.graph.places.symbols[role.op]: [
+                numbers.setdefault(self._sets[node], len(numbers)) if (node := self._nodes.get(one)) else None
+                for one in role.bindings
+            ]
+            for role in self._exported()
+        }
+        pinned = {
+            number: self._culprits[root].name for root, number in numbers.items() if root in self._culprits
+        }
+        off = dict.fromkeys(numbers.values(), "decompose-tuples = false")
+        return Interface(list(exports(self.graph.places)), sets, pinned if is_rewritten else off)
+
+    def _kept(self, kept: Kept, keeps_public: bool) -> Iterator[tuple[object, Culprit]]:
+        for role in self._exported() if kept.positions or keeps_public else ():
+            name, is_public = self.program.name_of(role.op), not (role.is_private or role.is_declaration)
+            is_kept = is_public and keeps_public and name not in kept.declared_elsewhere
+            for position, binding in enumerate(role.bindings):
+                if (
+                    why := "--keep-public" if is_kept else kept.positions.get((name, position))
+                ) and binding in self._nodes:
+                    yield self._nodes[binding], Culprit(self.graph.places(role.op), why)
 
     def _has_rule(self, type_: Type) -> bool:
         return self.split(type_).rule is not None

@@ -22,14 +22,21 @@ from ..syntax.lexical import repeats_a_group
 from ..syntax.lists import Binding
 from ..syntax.types import FunctionType, spell_function
 from . import Outcome, packing
+from .across_files import Kept
 from .boundaries import Boundaries
 from .packing import Item
 from .type_rules import Split, Splitter, TypeRule
 
 
-def decompose(program: Program, rules: Sequence[TypeRule]) -> Outcome:
+def find_boundaries(
+    program: Program, rules: Sequence[TypeRule], kept: Kept, keeps_public: bool
+) -> Boundaries:
     alias_limits.check(program, lambda type_: bool(type_.parts))
-    return _Decomposer(program, Splitter(program.types, rules)).run()
+    return Boundaries(program, Splitter(program.types, rules), kept, keeps_public)
+
+
+def decompose(program: Program, rules: Sequence[TypeRule], kept: Kept, keeps_public: bool) -> Outcome:
+    return _Decomposer(find_boundaries(program, rules, kept, keeps_public)).run()
 
 
 def _place_to_rebuild(use: Use) -> Op:
@@ -42,11 +49,11 @@ def _place_to_rebuild(use: Use) -> Op:
 
 
 class _Decomposer:
-    def __init__(self, program: Program, split: Splitter) -> None:
-        self.program = program
-        self.split = split
-        self.patch = Patch(program)
-        self.boundaries = Boundaries(program, split)
+    def __init__(self, boundaries: Boundaries) -> None:
+        self.program = boundaries.program
+        self.split = boundaries.split
+        self.patch = Patch(self.program)
+        self.boundaries = boundaries
         self.places = self.boundaries.graph.places
         self.expanded = {
             binding: self._expand(binding)
@@ -109,8 +116,8 @@ class _Decomposer:
             )
         for culprit, binding in {self.boundaries.culprit(one): one for one in function.bindings}.items():
             if culprit:
-                why = f"{name} keeps {binding.type.text} whole, because of {culprit.op}"
-                self.remarks.append(Remark("ML403", culprit, why))
+                why = f"{name} keeps {binding.type.text} whole, because of {culprit.name}"
+                self.remarks.append(Remark("ML403", culprit.place, why))
 
     def _learn_types(self, one_to_n: OneToN) -> None:
         for binding in self.boundaries.bindings:

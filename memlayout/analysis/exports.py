@@ -1,0 +1,34 @@
+"""What a module offers to other files, and what it expects of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..errors import SourceError
+from ..groups.places import Places
+from ..groups.summary import Export, Linkage
+from ..program.exports import linkable_ops, meaning
+from ..roles.flow import Function
+from ..roles.globals import Global
+
+
+def exports(places: Places, is_rewritten: bool = True) -> Iterator[Export]:
+    program = places.program
+    for op in linkable_ops(program):
+        try:
+            role = program.role(op)
+        except SourceError:  # nothing else reads an op with no layout, so it must not end the run
+            role = None
+        linkage: Linkage = "unknown"
+        types: tuple[object, ...] = ()
+        if isinstance(role, Function | Global):
+            linkage = "declared" if role.is_declaration else "private" if role.is_private else "public"
+            inputs = len(role.parameters) if isinstance(role, Function) else None
+            spelled = [one.type for one in role.bindings] if isinstance(role, Function) else [role.ref.type]
+            types = inputs, *(meaning(program, type_) for type_ in spelled)
+        yield Export(
+            places.symbols[op],
+            places(op),
+            linkage if is_rewritten or linkage == "private" else "unknown",
+            types,
+        )

@@ -1,0 +1,149 @@
+"""Write the user's files. A file is replaced whole, and files that belong together are replaced all or none."""
+
+from __future__ import annotations
+
+import errno
+import os
+import re
+import shutil
+import signal
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from ..errors import InputError
+from .files import STDIO
+
+# A file that one of these is appended to must not be replaced.
+_STREAMS = {STDIO: 1, "/dev/stdout": 1, "/dev/stderr": 2}
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/([0-9]{1,9})")
+_INTERRUPTS = {signal.SIGINT, signal.SIGTERM}
+
+
+@contextmanager
+def _failing_as(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        name = "<stdout>" if path == STDIO else path
+        raise InputError(f"cannot write the file: {error.strerror}", path=name) from None
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
+
+
+def write(path: str, text: str) -> None:
+    """Write to what `-o` names: a stream, a descriptor or a file."""
+    if not ((found := _DESCRIPTOR.fullmatch(path)) or path in _STREAMS):
+        replace_all({path: text})
+        return
+    with _failing_as(path), open(int(found[1]) if found else _STREAMS[path], "wb", closefd=False) as file:
+        file.write(_encoded(text))
+        if found and _is_overwritten(file.fileno()):
+            file.truncate()
+
+
+def _is_overwritten(descriptor: int) -> bool:
+    """Whether it is a regular file that is not appended to, so that the end of its old text may remain."""
+    import fcntl  # only POSIX has it, and `/dev/fd`
+
+    is_regular = stat.S_ISREG(os.fstat(descriptor).st_mode)
+    return is_regular and not fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_APPEND
+
+
+def replace_all(texts: Mapping[str, str], make_folders: bool = False) -> None:
+    """Every draft is on the disk before the first file is replaced, and a failure puts the old ones back."""
+    with ExitStack() as cleanup:
+        drafts = {}
+        for path, text in texts.items():
+            with _failing_as(path):
+                if path.endswith(os.sep):
+                    raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+                if make_folders:
+                    _make_folders(Path(path).parent, cleanup)
+                if draft := _draft(Path(path), _encoded(text), cleanup):
+                    drafts[path] = draft
+        _commit(drafts, cleanup)
+
+
+def _make_folders(folder: Path, cleanup: ExitStack) -> None:
+    def remove_if_empty(made: Path) -> None:
+        with suppress(OSError):
+            made.rmdir()
+
+    for missing in reversed([one for one in (folder, *folder.parents) if not one.exists()]):
+        missing.mkdir()
+        cleanup.callback(remove_if_empty, missing)
+
+
+def _beside(target: Path, cleanup: ExitStack) -> Path:
+    """A name for a temporary file, which `cleanup` removes."""
+    path = target.with_name(f".memlayout-{os.urandom(6).hex()}")
+    cleanup.callback(path.unlink, missing_ok=True)
+    return path
+
+
+def _draft(path: Path, data: bytes, cleanup: ExitStack) -> Path | None:
+    try:
+        old = path.stat()
+    except FileNotFoundError:
+        old = None
+    if old and not path.is_file():  # a device or a pipe, which must not be replaced
+        path.write_bytes(data)
+        return None
+    draft = _beside(target := path.resolve(), cleanup)
+    with draft.open("xb") as file:
+        if old:
+            with suppress(PermissionError, AttributeError):
+                os.chown(draft, -1, old.st_gid)  # a member may give the group, but only root the owner
+                os.chown(draft, old.st_uid, -1)
+            with suppress(PermissionError):
+                shutil.copystat(target, draft)  # for the access list
+            draft.chmod(old.st_mode)
+        file.write(data)
+        file.flush()
+        os.utime(draft)
+        os.fsync(file.fileno())
+    return draft
+
+
+def _commit(drafts: Mapping[str, Path], cleanup: ExitStack) -> None:
+    targets, backups = {path: Path(path).resolve() for path in drafts}, {}
+    for path, target in targets.items():
+        if len(drafts) > 1 and target.exists():
+            with _failing_as(path):
+                backups[path] = _beside(target, cleanup)
+                try:
+                    os.link(target, backups[path])
+                except OSError:  # not every file system has hard links
+                    shutil.copy2(target, backups[path])
+    with _uninterrupted():
+        try:
+            for path, draft in drafts.items():
+                with _failing_as(path):
+                    draft.replace(targets[path])
+        except BaseException:
+            for path in (path for path, draft in drafts.items() if len(drafts) > 1 and not draft.exists()):
+                if path in backups:
+                    backups[path].replace(targets[path])
+                else:
+                    targets[path].unlink()
+            raise
+        cleanup.close()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ctrl-C and SIGTERM wait for the end of the block, where the system can make them."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -1,0 +1,139 @@
+"""Several files as one program. Each is summarized by itself, the rules decide on the summaries, and each is
+rewritten by itself, so only one file's ops are in memory at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from ..analysis.linking import link
+from ..analysis.symbols import resolve
+from ..analysis.verdicts import decide
+from ..errors import InputError
+from ..explain.explanation import Explanation
+from ..explain.listing import FileListing
+from ..groups.fates import Fate
+from ..groups.partition import Partition
+from ..syntax.splices import Splice
+from ..transforms import across_files
+from .run import Run, explain, fates_of
+from .section import Digest, Section
+from .source import Source
+
+_Result = TypeVar("_Result")
+_Fates = Sequence[Sequence[Fate]]
+
+
+class Mapper(Protocol):
+    """Runs a job on each source and what goes with it, here or in other processes, and keeps their order."""
+
+    def __call__(
+        self, job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]
+    ) -> Sequence[_Result | InputError]: ...
+
+
+class Together(NamedTuple):
+    runs: Mapping[str, Run]
+    errors: Mapping[str, InputError]
+    sets: Partition[str]  # the files that link, directly or not
+    clashes: Sequence[str]
+
+
+class _Survey(NamedTuple):
+    digests: Sequence[Digest]
+    fates: _Fates | None  # what the file would get if it were alone, and the edits for that
+    splices: Sequence[Splice]
+
+
+class _LinkedRun(Run):
+    def __init__(
+        self,
+        source: Source,
+        digests: Sequence[Digest],
+        explanation: Explanation,
+        splices: Sequence[Splice] | None,
+    ) -> None:
+        super().__init__(source)
+        self.digests, self.listing = digests, FileListing(explanation, source.path)
+        if splices is not None:
+            self.splices = splices
+
+    def __reduce__(self) -> tuple[type[Run], tuple[object, ...]]:
+        return _LinkedRun, (self.source, self.digests, self.listing.explanation, None)
+
+
+@contextmanager
+def _read(source: Source) -> Iterator[Sequence[Section]]:
+    sections = replace(source).sections  # a copy, so that `source` does not keep the ops
+    yield sections
+    for section in sections:
+        section.release()
+
+
+def _edits(sections: Sequence[Section], fates: _Fates) -> list[Splice]:
+    return [
+        one
+        for section, own in zip(sections, fates, strict=True)
+        for one in section.in_file(section.rewrite(own))
+    ]
+
+
+def _survey(source: Source, with_edits: bool) -> _Survey:
+    """Most files get the verdicts that they would alone. Rewriting them now saves reading them twice."""
+    with _read(source) as sections:
+        digests = [section.digest for section in sections]
+        if not with_edits:
+            return _Survey(digests, None, ())
+        fates = fates_of(decide(link([digest.summary for digest in digests if digest.summary])), digests)
+        return _Survey(digests, fates, _edits(sections, fates))
+
+
+def _rewrite(source: Source, fates: _Fates) -> list[Splice]:
+    with _read(source) as sections:
+        return _edits(sections, fates)
+
+
+def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Together:
+    """A file that fails is left out. Without `with_edits`, a file is read again if its edits are asked for."""
+    sources = {source.path: replace(source, is_one_of_several=True) for source in given}
+    errors: dict[str, InputError] = {}
+
+    def results(job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> dict[str, _Result]:
+        found = {item[0].path: result for item, result in zip(work, each(job, work), strict=True)}
+        errors.update((path, result) for path, result in found.items() if isinstance(result, InputError))
+        return {path: result for path, result in found.items() if not isinstance(result, InputError)}
+
+    if any(source.links and source.config.decompose_tuples for source in sources.values()):
+        interfaces = results(
+            Source.tuple_interface, [(source,) for source in sources.values() if source.links]
+        )
+        sources |= {
+            path: replace(sources[path], kept=kept) for path, kept in across_files.settle(interfaces).items()
+        }
+    surveys = results(
+        partial(_survey, with_edits=with_edits),
+        [(one,) for path, one in sources.items() if path not in errors],
+    )
+    digests = [digest for survey in surveys.values() for digest in survey.digests]
+    explanation = explain(digests)
+    fates = {path: fates_of(explanation.verdicts, survey.digests) for path, survey in surveys.items()}
+    splices = {path: survey.splices for path, survey in surveys.items() if survey.fates == fates[path]}
+    splices |= results(
+        _rewrite, [(sources[path], fates[path]) for path in surveys if with_edits and path not in splices]
+    )
+    runs = {
+        path: _LinkedRun(sources[path], survey.digests, explanation, splices.get(path))
+        for path, survey in surveys.items()
+        if path not in errors
+    }
+    path_of, links = (
+        explanation.narrator.path,
+        resolve(one for digest in digests for one in digest.exports).links,
+    )
+    sets = Partition(
+        (path_of(same[0].symbol.unit), path_of(one.symbol.unit)) for same in links for one in same
+    )
+    return Together(runs, errors, sets, explanation.clashes)

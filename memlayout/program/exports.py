@@ -1,0 +1,53 @@
+"""The symbols through which a module meets other files, and their types by meaning."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+
+from .. import limits
+from ..layout.shape import Foreign
+from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, Region
+from ..syntax.lexical import STRING, SUFFIX, without_comments
+from ..syntax.types import FunctionType, Memref, TupleType, Type, Vector
+from .outline import GLOBAL_OP, Outline
+
+_ALIAS = re.compile(rf"{STRING}|[#!]{SUFFIX}|\s+")
+
+
+def top_level(outline: Outline) -> Region:
+    """The file's own body, or that of the one module that is all of it."""
+    body = outline.module.body
+    ops = body.blocks[0].ops
+    return ops[0].regions[0] if len(ops) == 1 and ops[0].name in MODULE_OPS and ops[0].regions else body
+
+
+def linkable_ops(outline: Outline) -> Iterator[Op]:
+    ops = (op for block in top_level(outline).blocks for op in block.ops)
+    return (op for op in ops if op in outline.symbols and (op.name in FUNCTION_OPS or op.name == GLOBAL_OP))
+
+
+def meaning(outline: Outline, type_: Type) -> Hashable:
+    """Equal for two files' spellings of one type, whatever their aliases are called."""
+    if isinstance(type_, Memref):
+        space = _expanded(outline, type_.space) if type_.space_number is None else type_.space_number
+        layout = _expanded(outline, type_.layout.text) if isinstance(type_.layout, Foreign) else type_.layout
+        return type_.shape, type_.ranked, layout, space, meaning(outline, type_.element)
+    if isinstance(type_, FunctionType | TupleType):
+        return getattr(type_, "input_count", None), *(meaning(outline, part) for part in type_.parts)
+    if isinstance(type_, Vector):
+        return type_.sizes, meaning(outline, type_.element)
+    return _expanded(outline, type_.spelling)
+
+
+def _expanded(outline: Outline, text: str) -> str:
+    aliases = outline.module.aliases
+
+    def replace(found: re.Match[str]) -> str:
+        alias = aliases.get(found[0])
+        return without_comments(outline.text[alias.value_start : alias.end]) if alias else found[0].strip()
+
+    for _ in range(limits.TYPE_DEPTH):
+        if len(text) > limits.TYPE_SIZE or text == (text := _ALIAS.sub(replace, text)):
+            break
+    return text
