@@ -39,6 +39,13 @@ Lack = Literal["symbol", "run-time stride", "negative index", "overflow", "forei
 
 
 @dataclass(frozen=True)
+class Incomputable(Foreign):
+    """A map that divides by zero or overflows. `text` says which, so that all its spellings are equal."""
+
+    lack: Lack
+
+
+@dataclass(frozen=True)
 class NoForm:
     lack: Lack
     detail: str
@@ -156,6 +163,8 @@ def coordinates(point: dict[Var, int], indices: Sequence[Expr]) -> tuple[int, ..
 
 
 def as_map(layout: Layout, rank: int) -> AffineMap | NoForm:
+    if isinstance(layout, Incomputable):
+        return NoForm(layout.lack, layout.text)
     if isinstance(layout, Foreign):
         return NoForm("foreign layout", f"{layout.text} is neither an affine map nor a strided layout")
     if isinstance(layout, Strided):
