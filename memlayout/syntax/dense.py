@@ -99,6 +99,8 @@ def read_literal(text: str, element: Type, shape: Sequence[int]) -> Listed | Hex
     data = bytes.fromhex(digits[1])
     if zero == "false":
         return _bits(data, count)
+    if "false" in zero:  # releases disagree on `complex<i1>`, and some misread what they print
+        return None
     width = byte_width(element)
     return Hex(data, width) if width and len(data) in (width, width * count) else None
 
@@ -113,12 +115,21 @@ def _is_nested_as(listed: str, shape: Sequence[int]) -> bool:
 
 
 def _bits(data: bytes, count: int) -> Listed | None:
-    """Hex `i1`, eight to a byte, lowest bit first. It is written back as a list, which every LLVM reads."""
-    is_splat = data in (b"\x00", b"\xff")
-    if not is_splat and len(data) != -(-count // 8):
+    """Hex `i1`. It is written back as a list, which every LLVM reads.
+
+    Up to LLVM 22 a byte holds eight elements, lowest bit first. Later it holds one, and a lone byte is a
+    splat. The length tells which is meant, except for one byte and up to eight elements.
+    """
+    readings = []
+    if data in (b"\x00", b"\xff"):
+        readings.append([data != b"\x00"])
+    elif len(data) == -(-count // 8):
+        readings.append([bool(data[at // 8] >> at % 8 & 1) for at in range(count)])
+    if len(data) in (1, count):
+        readings.append([byte != 0 for byte in data])
+    if not readings or set(readings[0]) != set(readings[-1]):
         return None
-    bits = (data[at // 8] >> at % 8 & 1 for at in range(1 if is_splat else count))
-    return Listed(["true" if bit else "false" for bit in bits], "false", is_splat)
+    return Listed(["true" if bit else "false" for bit in readings[-1]], "false", len(readings[-1]) == 1)
 
 
 def _zero(element: str) -> str | None:
