@@ -85,6 +85,7 @@ def indexed(cursor: Cursor, is_affine: bool, stores: bool) -> Indexed:
         while cursor.take(",") and cursor.peek_any("%"):
             trailing.append(cursor.use())
             trailing_end = cursor.attributes.anchor = cursor.last
+        cursor.clauses("alignment", "nontemporal", "invariant")
         cursor.skip_to(":")
         cursor.expect(":")
     if cursor.peek_any("("):

@@ -69,17 +69,12 @@ def _aliased(signature: Signature, bindings: Sequence[Binding]) -> list[WholeTyp
     )
 
 
-def _symbol_attribute(cursor: Cursor, name: str) -> SymbolRef:
-    cursor.position = cursor.attributes.span(name)[0]
-    return cursor.symbol()
-
-
 def _call(cursor: Cursor) -> Role:
     op, is_direct = cursor.op, not cursor.op.name.endswith("indirect")
     if op.generic:
         generic = cursor.generic()
         function = None if is_direct else generic.typed(0)
-        callee = _symbol_attribute(cursor, "callee") if is_direct else None
+        callee = cursor.symbol_attribute("callee") if is_direct else None
         arguments = control.operand_bindings(op, generic, int(not is_direct))
         results = make_bindings(op, generic.results.types, generic.results.entries, results=True)
         listings = [generic.operands, generic.inputs, generic.results]
@@ -92,6 +87,8 @@ def _call(cursor: Cursor) -> Role:
     else:
         callee, holder = (cursor.symbol(), None) if is_direct else (None, cursor.use())
         operands = cursor.listing(cursor.use_entry)
+        cursor.listed_properties()
+        cursor.clauses("arg_attrs", "res_attrs")
         cursor.dictionary()
         if is_direct:
             cursor.refuse_overrides("callee")
@@ -127,7 +124,7 @@ def function_value(cursor: Cursor) -> Role:
     op = cursor.op
     if op.generic:
         ref = cursor.generic().result()
-        callee = _symbol_attribute(cursor, "value")
+        callee = cursor.symbol_attribute("value")
     else:
         cursor.dictionary()
         callee, ref = cursor.symbol(), cursor.colon_type()

@@ -12,13 +12,14 @@ from ..syntax import names, scanner, skimming
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, SymbolRef
-from ..syntax.lexical import SECTION_BREAK, SPACE, STRING, unquote
+from ..syntax.lexical import COMMENT, SECTION_BREAK, STRING, skip_group, unquote
 from ..syntax.type_reader import TypeReader
 
 GLOBAL_OP = "memref.global"
 _CORE = re.compile(r"(?:func|memref|std)\.|[^.]*$")  # the other ops of these dialects only use symbols
 _TYPE_START = re.compile(r"[(!]|memref|tuple")
-_CALL_SITE = re.compile(rf"(?:call|constant|(?:callee|value){SPACE}=){SPACE}\Z")
+_BEFORE_A_NAME = re.compile(rf"[@(\[{{]|{STRING}|{COMMENT}")
+_CALLS = ("call", "constant")
 
 
 class Outline:
@@ -31,10 +32,14 @@ class Outline:
         names.resolve(self.module, self.module.body, {}, None)
         self.ops = self.module.ops
         for op in self.ops:
-            if op.is_function or op.name == GLOBAL_OP or (op.regions and (not op.function or _is_module(op))):
+            if op.is_function or op.name == GLOBAL_OP or (op.regions and _is_module(op)):
                 self._declare(op)
-        for op in self.ops:
-            if not (op.function or op.uses or op.results or op in self.symbols or _CORE.match(op.name)):
+        others = [op for op in self.ops if not (op.function or op in self.symbols)]
+        for op in others:
+            if op.regions:
+                self._declare_if_free(op)
+        for op in others:
+            if not (op.uses or op.results or op in self.symbols or _CORE.match(op.name)):
                 self._declare_if_unclaimed(op)
         self._refuse_clashing_values()
 
@@ -71,15 +76,22 @@ class Outline:
         if earlier is not op and is_certain and _is_module(op.parent):
             raise scanner.redefinition(self.text, symbol.start, f"@{symbol.path[0]}")
 
+    def _declare_if_free(self, op: Op) -> None:
+        """Custom syntax does not say whether `acme.op @f {...}` defines `@f` or names it."""
+        symbol = self._defined_symbol(op)
+        other = self.lookup(op, symbol) if symbol and not op.generic else None
+        if not (other and (other.parent is op.parent or other.is_function or other.name == GLOBAL_OP)):
+            self._declare(op)
+
     def _declare_if_unclaimed(self, op: Op) -> None:
         """An op with a layout, such as `ml_program.global`, defines its name if nothing else does."""
         symbol = self._defined_symbol(op)
-        if symbol and len(symbol.path) == 1 and not self.lookup(op, symbol) and self.spells_layout(op):
+        if symbol and not self.lookup(op, symbol) and self.spells_layout(op):
             self._tables.setdefault(op.parent, {})[symbol.path[0]] = op
 
     def _defined_symbol(self, op: Op) -> SymbolRef | None:
         if not op.generic:
-            return op.symbols[0] if op.symbols and op.symbols[0].start < op.head[1] else None
+            return self._first_symbol_outside_brackets(op) if op.symbols else None
         cursor = Cursor(self.types, op)
         with suppress(Unreadable):  # the name may come before what cannot be read
             cursor.atom()
@@ -88,6 +100,15 @@ class Outline:
             return None
         self._mention_aliased_type(op, cursor.attributes)
         return SymbolRef((unquote(name[0]),), *cursor.attributes.entries["sym_name"][2:])
+
+    def _first_symbol_outside_brackets(self, op: Op) -> SymbolRef | None:
+        position, end = op.name_end, op.regions[0].start if op.regions else op.end
+        while position < end and (found := _BEFORE_A_NAME.search(self.text, position, end)):
+            if found[0] == "@":
+                here = (symbol for symbol in op.symbols if symbol.start == found.start())
+                return next((symbol for symbol in here if len(symbol.path) == 1), None)
+            position = skip_group(self.text, found.start()) if found[0] in "([{" else found.end()
+        return None
 
     def _mention_aliased_type(self, op: Op, attributes: Attributes) -> None:
         """A symbol's type in an attribute alias is never rewritten, but its layouts must be reported."""
@@ -120,8 +141,9 @@ class Outline:
         return [reference for op in users for reference in self._references(op)]
 
     def _references(self, op: Op) -> Iterator[tuple[Op, SymbolRef, Op]]:
+        bodies = [region for region in op.regions if region.skimmed]
         inside = [
-            s for region in op.regions if region.skimmed for s in skimming.symbols_in(self.text, region)
+            symbol for body in bodies for symbol in skimming.symbols_in(self.text, body.start, body.end)
         ]
         for symbol in (*op.symbols, *inside):
             if symbol is not self.symbols.get(op) and (target := self.lookup(op, symbol)):
@@ -140,10 +162,13 @@ class Outline:
         return [
             Calls(user.function, target, *((symbol.start, symbol.end) if user.is_function else user.head))
             for user, symbol, target in self.references
-            if user.function
-            and target.is_function
-            and _CALL_SITE.search(self.text, max(0, symbol.start - 200), symbol.start)
+            if user.function and target.is_function and self._is_callee(user, symbol)
         ]
+
+    def _is_callee(self, user: Op, symbol: SymbolRef) -> bool:
+        if user.name.endswith(_CALLS) and len(user.symbols) == 1:
+            return True
+        return skimming.follows_a_call(self.text, user.name_start, symbol.start)
 
 
 def _is_module(op: Op | None) -> bool:

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 
 from .ir import Alias
-from .lexical import COMMENT, STRING, SUFFIX
+from .lexical import STRING, SUFFIX, code_between
 from .splices import Splice, place, removal
 
-_REFERENCE = re.compile(rf"#{SUFFIX}|!{SUFFIX}|{STRING}|{COMMENT}")
+_REFERENCE = re.compile(rf"#{SUFFIX}|!{SUFFIX}|{STRING}")
 
 
 def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[Splice]) -> list[Splice]:
@@ -19,9 +19,10 @@ def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[S
         return splices
 
     def references(source: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-        for found in _REFERENCE.finditer(source, start, end):
-            if source[found.start()] in "#!" and found[0] in aliases:
-                yield found.start(), found[0]
+        code, shift = code_between(source, start, end)
+        for found in _REFERENCE.finditer(code, start - shift, end - shift):
+            if code[found.start()] in "#!" and found[0] in aliases:
+                yield found.start() + shift, found[0]
 
     inner = {
         name: {n for _, n in references(text, alias.value_start, alias.end)}

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..layout.affine import AffineMap
+from .ir import Unreadable as Unreadable
 from .lexical import (
     SPACE,
     STRING,
@@ -22,13 +23,10 @@ from .lists import Count
 from .type_reader import TypeReader
 
 _KEY = re.compile(rf"({WORD}|{STRING})(?:{SPACE}={SPACE})?")
+_NO_NAMES = frozenset[str]()
 _LIST_START = re.compile(
     rf"array{SPACE}<{SPACE}\w++{SPACE}(?::|(?=>))|(?:dense{SPACE}<{SPACE})?\[|dense{SPACE}<"
 )
-
-
-class Unreadable(Exception):
-    """The op is not in the form that its description expects, so it counts as unknown."""
 
 
 class CutShort(Unreadable):
@@ -45,19 +43,24 @@ class Attribute(NamedTuple):
 class Attributes:
     """The properties and attributes of one op. `anchor` is where a dictionary may be added."""
 
-    __slots__ = ("_entries", "anchor", "dictionaries", "text", "types")
+    __slots__ = ("_entries", "_properties", "anchor", "dictionaries", "text", "types")
 
     def __init__(self, types: TypeReader, anchor: int) -> None:
         self.types = types
         self.text = types.text
         self.anchor = anchor
         self._entries: dict[str, Attribute] | None = None
+        self._properties: frozenset[str] = _NO_NAMES
         self.dictionaries: tuple[Span, ...] = ()  # each is `{...}` or an alias of one
 
     def items(self, dictionary: Span) -> list[Attribute]:
         start, end = self.types.expand(*dictionary)
         if self.text[start] != "{":
             raise Unreadable("expected an attribute dictionary")
+        return self.items_between(start, end)
+
+    def items_between(self, start: int, end: int) -> list[Attribute]:
+        """The `name = value` items in the brackets that span `start:end`."""
         items = []
         for first, last in split_items(self.text, start + 1, end - 1):
             if not (key := _KEY.match(self.text, first, last)):
@@ -65,11 +68,17 @@ class Attributes:
             items.append(Attribute(unquote(key[1]), first, key.end(), last))
         return items
 
-    def add(self, dictionary: Span, overrides: bool = True) -> None:
+    def add(self, dictionary: Span, holds_properties: bool = False) -> None:
         """Read a dictionary at once, so that a malformed one cannot surprise a rewrite."""
         self.dictionaries += (dictionary,)
-        new = {item.name: item for item in self.items(dictionary) if overrides or item.name not in self}
+        self.note(self.items(dictionary), holds_properties)
+
+    def note(self, items: Sequence[Attribute], are_properties: bool) -> None:
+        """A property wins over an attribute of its name. `Patch` changes only those in `dictionaries`."""
+        new = {item.name: item for item in items if are_properties or item.name not in self._properties}
         self._entries = {**self.entries, **new}
+        if are_properties:
+            self._properties = self._properties.union(new)
 
     @property
     def entries(self) -> Mapping[str, Attribute]:

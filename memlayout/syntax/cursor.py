@@ -10,7 +10,7 @@ from typing import TypeVar
 from ..errors import SourceError
 from ..layout.affine import AffineMap
 from . import grammar
-from .attributes import Attributes, CutShort, Unreadable
+from .attributes import Attribute, Attributes, CutShort, Unreadable
 from .ir import Op, SymbolRef, Use
 from .lexical import SPACE, STRING, SUFFIX, WORD, Span, read_integer, skip_group, without_comments
 from .lists import Entry, Listing, Typed, TypeRef
@@ -22,6 +22,7 @@ _SPACE = re.compile(SPACE)
 _NO_SPACE = frozenset(map(chr, range(33, 127))) - {"/"}  # what starts neither a space nor a comment
 _WORD = re.compile(WORD)
 _INTEGER = re.compile(rf"(?:-{SPACE})?(?:0x[0-9a-fA-F]++|[0-9]++)")
+_PROPERTIES = re.compile(rf"<{SPACE}(?:\{{|#{SUFFIX}{SPACE}>)")
 _ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
 
 
@@ -218,6 +219,14 @@ class Cursor:
                 return symbol
         raise self._lacks("a symbol")
 
+    def symbol_attribute(self, name: str) -> SymbolRef:
+        """The symbol that an attribute holds. Where that is an alias, the reference is at the alias."""
+        start = self.attributes.span(name)[0]
+        if self.text[start] != "@":
+            raise Unreadable(f"its '{name}' attribute is not a symbol")
+        self.position = self.attributes.entries[name].value_start
+        return self.symbol()
+
     def affine_list(self) -> tuple[AffineMap, Sequence[Use]]:
         """`[%i + 1, symbol(%n)]` or `(%i, 4)`, as a map and its operands."""
         if not self.peek_any("[("):
@@ -257,11 +266,36 @@ class Cursor:
         """Take an attribute dictionary into `attributes`, if one is next."""
         self.attributes.anchor = self.last
         if self.peek_any("{") and not self.at_region():
-            self.attributes.add(self.atom(), overrides=not self.op.generic)  # a property wins
+            self.attributes.add(self.atom())
+
+    def properties(self) -> bool:
+        """Take `<{name = value}>`, or `<#alias>` of such a dictionary, into `attributes`, if it is next."""
+        if not _PROPERTIES.match(self.text, self.position, self.op.end):
+            return False
+        self.expect("<")
+        self.attributes.add(self.atom(), holds_properties=True)
+        self.expect(">")
+        return True
+
+    def listed_properties(self) -> None:
+        """Like `properties`, but also as LLVM 23 and later list them: `<name = value, flag>`."""
+        if not self.properties() and self.peek_any("<"):
+            self.attributes.note(self.attributes.items_between(*self.atom()), are_properties=True)
+
+    def clauses(self, *names: str) -> None:
+        """Take any of these properties, spelled `name = value` or `name(value)`, into `attributes`."""
+        while self.starts_with(*names):
+            start = self.position
+            if (name := next(filter(self.take, names), None)) is None:
+                return
+            value = self.after("=", self.atom) if self.peek_any("=") else self.atom()
+            self.attributes.note([Attribute(name, start, *value)], are_properties=True)
+            self.attributes.anchor = self.last
+            self.take(",")
 
     def refuse_overrides(self, *names: str) -> None:
         """MLIR lets a custom op's dictionary override what its syntax gives these attributes."""
-        for name in names if self.attributes.dictionaries and not self.op.generic else ():
+        for name in names if self.attributes.entries and not self.op.generic else ():
             if name in self.attributes:
                 raise Unreadable(f"its '{name}' attribute overrides its own syntax")
 
@@ -271,7 +305,7 @@ class Cursor:
         return self.type()
 
     def at_region(self) -> bool:
-        return self.position in [region.start for region in self.op.regions]
+        return any(region.start == self.position for region in self.op.regions)
 
     def skip_rest(self) -> None:
         """Pass over regions, the keywords between them, and trailing attributes."""
@@ -369,13 +403,7 @@ class Cursor:
         """Read from the end of a generic op's operands to its type."""
         if self.peek_any("["):
             self.atom()
-        is_aliased = False
-        if self.take("<"):
-            if is_aliased := self.peek_any("#"):
-                self.attributes.add(self.atom())
-            else:
-                self.dictionary()
-            self.expect(">")
+        is_aliased = self.properties() and self.text[self.attributes.dictionaries[0][0]] == "#"
         if self.peek_any("("):
             self.advance(self.op.regions[-1].end if self.op.regions else self.position + 1)
             self.expect(")")

@@ -13,6 +13,8 @@ from .. import limits
 from ..errors import SourceError
 from ..layout import affine
 from ..layout.affine import AffineMap, Expr, Var
+from ..layout.shape import Lack
+from .ir import Unreadable
 from .lexical import SUFFIX, without_comments
 
 if TYPE_CHECKING:
@@ -26,6 +28,15 @@ _DIVISION = re.compile(r"\b(?:floordiv|ceildiv|mod)\b")
 
 class Ungrammatical(SourceError):
     """The text is no affine expression at all, rather than one that breaks a rule or a limit."""
+
+
+class IncomputableMap(Unreadable):
+    """MLIR accepts the expression, but it has no value."""
+
+    def __init__(self, deed: str, lack: Lack) -> None:
+        super().__init__(f"its affine expression {deed}")
+        self.deed = deed
+        self.lack = lack
 
 
 @cache
@@ -108,8 +119,10 @@ def _build(tree: Tree[Any], variable: Callable[[str], Var | None]) -> tuple[Expr
     children: list[Any] = tree.children
     first = children[0]
     if tree.data == "integer":
-        value = int(first[:40], 16 if first.startswith("0x") else 10)
-        return _checked(affine.number(value), first), 0
+        digits = first.removeprefix("0x").lstrip("0")[:40] or "0"
+        if (value := int(digits, 16 if first.startswith("0x") else 10)) > limits.INDEX_MAX + 1:
+            raise SourceError(first.start_pos or 0, "the constant does not fit in 64 bits")
+        return affine.number(value), 0
     if tree.data == "variable":
         if (var := variable(str(first))) is None:
             raise Ungrammatical(first.start_pos, f"'{first}' is not a dimension or symbol of the map")
@@ -124,7 +137,7 @@ def _build(tree: Tree[Any], variable: Callable[[str], Var | None]) -> tuple[Expr
         depth = max(depth, operand_depth) + (not linear)
         if depth > limits.EXPRESSION_DEPTH:
             raise _too_deep(operator.start_pos)
-        result = _checked(_combine(operator, result, operand), operator)
+        result = _checked(_combine(operator, result, operand))
     return result, depth
 
 
@@ -137,10 +150,10 @@ def _combine(operator: Token, left: Expr, right: Expr) -> Expr:
     try:
         return affine.apply(str(operator), left, right)
     except ZeroDivisionError:
-        raise SourceError(operator.start_pos or 0, f"division by zero in an affine '{operator}'") from None
+        raise IncomputableMap("divides by zero", "foreign layout") from None
 
 
-def _checked(expr: Expr, token: Token) -> Expr:
+def _checked(expr: Expr) -> Expr:
     if any(abs(factor) > limits.INDEX_MAX + 1 for factor in (expr.constant, *(f for _, f in expr.terms))):
-        raise SourceError(token.start_pos or 0, "the constant does not fit in 64 bits")
+        raise IncomputableMap("has constants that overflow 64 bits", "overflow")
     return expr

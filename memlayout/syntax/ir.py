@@ -13,8 +13,13 @@ from typing import NamedTuple
 from .lexical import Span
 
 LABEL = "^"  # the name of the pseudo-op that stands for a block's label
-FUNCTION_OPS = frozenset({"func.func", "func", "builtin.func"})
+OLD_FUNCTION_OPS = frozenset({"func", "builtin.func"})  # before LLVM 15
+FUNCTION_OPS = OLD_FUNCTION_OPS | {"func.func"}
 MODULE_OPS = frozenset({"builtin.module", "module"})
+
+
+class Unreadable(Exception):
+    """The op is not in the form that its description expects, so it counts as unknown."""
 
 
 @dataclass(eq=False, slots=True)

@@ -1,11 +1,15 @@
 """MLIR's tokens as regular expressions, and skipping over balanced brackets.
 
 No pattern here backtracks badly: runs are possessive, and a string is read twice at most.
+
+The body of a dialect's attribute or type, as in `#acme.url<http://host>`, has rules of its own. MLIR finds
+its end by brackets and strings alone, so there `//` hides nothing and `<=` opens a bracket.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from ..errors import SourceError
 
@@ -18,22 +22,30 @@ SPACE = rf"\s*+(?:{COMMENT}\s*+(?:{COMMENT}\s*+)*|)"  # the engine enters no loo
 SUFFIX = r"(?:[0-9]++|[A-Za-z$._-][\w$.-]*+)"
 WORD = r"[A-Za-z_][\w$.]*+"
 SYMBOL = rf"@(?:{WORD}|{STRING})"
-SYMBOL_PATH = rf"{SYMBOL}(?:\s*+::\s*+{SYMBOL})*"
+SYMBOL_PATH = rf"{SYMBOL}(?:{SPACE}:{SPACE}:{SPACE}{SYMBOL})*"
 SECTION_BREAK = re.compile(r"(?m)^[ \t]*+// -----[^\n]*")
 
 _SPACE = re.compile(SPACE)
 _SYMBOL = re.compile(SYMBOL)
-_STRING_OR_COMMENT = re.compile(rf"{STRING}|({COMMENT})")
+_NOT_CODE = re.compile(rf"{STRING}|//|[#!]{SUFFIX}<")
+_COMMENT = re.compile(COMMENT)
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_DIALECT_NAME = re.compile(rf"[#!]{SUFFIX}\Z")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
 _INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
 _FLAT_GROUP = re.compile(rf"""\({_FLAT}\)|\[{_FLAT}\]|<[^()\[\]{{}}<>"/-]*+>""")
+_BRACKET_OR_STRING = rf"""(?P<open>[(\[{{<]) | (?P<close>[)\]}}>]) | (?P<string>{STRING}|") | (?P<end>\Z)"""
 _NEXT_BRACKET = re.compile(
-    rf"""(?:[^()\[\]{{}}<>"/-]++ | <= | {_FLAT_GROUP.pattern} | ->? | {COMMENT} | /){{0,2048}}
-    (?:(?P<open>[(\[{{<]) | (?P<close>[)\]}}>]) | (?P<string>{STRING}|") | (?P<end>\Z) | )""",
+    rf"""(?:[^()\[\]{{}}<>"/\#!-]++ | <= | {_FLAT_GROUP.pattern} | ->? | {COMMENT} | /
+        | [\#!](?!{SUFFIX}<)){{0,2048}}
+    (?:{_BRACKET_OR_STRING} | [\#!]{SUFFIX}(?P<body><) | )""",
     re.VERBOSE,
+)
+_NEXT_BRACKET_IN_BODY = re.compile(
+    rf"""(?:[^()\[\]{{}}<>"-]++ | ->?){{0,2048}} (?:{_BRACKET_OR_STRING} | )""", re.VERBOSE
 )
 
 
@@ -47,17 +59,31 @@ def skip_group(text: str, start: int) -> int:
     """The position just past the bracket that closes the one at `start`."""
     if flat := _FLAT_GROUP.match(text, start):
         return flat.end()
-    opened = [start]
-    for found in _NEXT_BRACKET.finditer(text, start + 1):
-        kind, last = found.lastgroup, found.end() - 1
+    if text[start] == "<" and _DIALECT_NAME.search(text, max(0, start - 256), start):
+        return skip_dialect_body(text, start)
+    return _skip_brackets(text, start, _NEXT_BRACKET)
+
+
+def skip_dialect_body(text: str, start: int) -> int:
+    """Like `skip_group`, for the `<` of `#dialect.name<` or `!dialect.name<`."""
+    flat = _FLAT_GROUP.match(text, start)
+    return flat.end() if flat else _skip_brackets(text, start, _NEXT_BRACKET_IN_BODY)
+
+
+def _skip_brackets(text: str, start: int, next_bracket: re.Pattern[str]) -> int:
+    opened, position = [start], start + 1
+    while (found := next_bracket.match(text, position)) and (kind := found.lastgroup) != "end":
+        position = found.end()
         if kind == "open":
-            opened.append(last)
+            opened.append(position - 1)
         elif kind == "close":
-            close_bracket(text, opened, last, floor=1)
+            close_bracket(text, opened, position - 1, floor=1)
             if not opened:
-                return last + 1
+                return position
         elif kind == "string":
-            check_string(text, found.start(kind), found.end())
+            check_string(text, found.start(kind), position)
+        elif kind == "body":
+            position = skip_dialect_body(text, position - 1)
     raise never_closed(text, opened[-1])
 
 
@@ -134,7 +160,7 @@ def unquote(spelling: str) -> str:
 
 
 def symbol_path(spelling: str) -> tuple[str, ...]:
-    return tuple(unquote(name[1:]) for name in _SYMBOL.findall(spelling))
+    return tuple(unquote(name[1:]) for name in _SYMBOL.findall(without_comments(spelling)))
 
 
 def repeats_a_group(text: str, name: str) -> bool:
@@ -142,12 +168,68 @@ def repeats_a_group(text: str, name: str) -> bool:
     return re.findall(f"%{SUFFIX}", text).count(name.partition("#")[0]) > 1
 
 
+def not_code(text: str) -> Iterator[Span]:
+    """The strings, the comments and the dialects' bodies. Their first characters tell them apart."""
+    position, is_balanced = 0, True
+    while found := _NOT_CODE.search(text, position):
+        start, position = found.span()
+        if text[start] == "/":
+            position = _comment_end(text, start, len(text))
+        elif text[start] != '"':
+            if not is_balanced:
+                continue
+            try:
+                start, position = position - 1, skip_dialect_body(text, position - 1)
+            except SourceError:  # the text is only a part of an op, or the scanner will report it
+                is_balanced = False
+                continue
+        yield start, position
+
+
+def _comment_end(text: str, start: int, limit: int) -> int:
+    found = _COMMENT.match(text, start, limit)
+    return found.end() if found else start
+
+
+def _comments(text: str) -> Iterator[Span]:
+    """A dialect that reads its body with MLIR's lexer has comments there too, if they end inside it."""
+    for start, end in not_code(text):
+        if text[start] == "/":
+            yield start, end
+        elif text[start] == "<":
+            while found := _NOT_CODE.search(text, start, end):
+                start = _comment_end(text, found.start(), end) if found[0] == "//" else found.end()
+                if found[0] == "//" and start < end:
+                    yield found.start(), start
+
+
 def comments_in(text: str) -> list[str]:
-    return [comment for comment in _STRING_OR_COMMENT.findall(text) if comment] if "//" in text else []
+    return [text[start:end] for start, end in _comments(text)] if "//" in text else []
 
 
 def without_comments(text: str) -> str:
     """`text` with its comments blanked, so that offsets into it still hold."""
     if "//" not in text:
         return text
-    return _STRING_OR_COMMENT.sub(lambda found: " " * len(found[0]) if found[1] else found[0], text)
+    pieces, position = list[str](), 0
+    for start, end in _comments(text):
+        pieces += text[position:start], " " * (end - start)
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def code_between(text: str, start: int, end: int) -> tuple[str, int]:
+    """A text that holds `start:end` without comments, and where in `text` it starts. It is seldom a copy."""
+    return (text, 0) if text.find("//", start, end) < 0 else (without_comments(text[start:end]), start)
+
+
+def on_one_line(text: str) -> str:
+    """`text` without comments and line breaks, except in a dialect's body, where they may be content."""
+    if "\n" not in text and "\r" not in text:
+        return without_comments(text)
+    pieces, position = list[str](), 0
+    for start, end in not_code(text):
+        kept = " " * (end - start) if text[start] == "/" else text[start:end]
+        pieces += _LINE_BREAK.sub(" ", text[position:start]), kept
+        position = end
+    return "".join([*pieces, _LINE_BREAK.sub(" ", text[position:])])

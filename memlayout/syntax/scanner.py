@@ -1,8 +1,8 @@
 """Split any MLIR text into ops, without knowing any op's syntax.
 
-An op starts at `%r = name`, at a dotted or quoted name, or at one of a few bare keywords, outside
-all brackets. A line break is only a hint. A misread op keeps every value that it names as a use,
-so a mistake here can block a rewrite but cannot hide a use from it.
+An op starts at `%r = name`, or at a dotted, quoted or bare name, outside all brackets. `op_starts` and
+`braces` settle the cases that are in doubt. A misread op keeps every value and symbol that it names, so a
+mistake here can block a rewrite but cannot hide a use from it.
 """
 
 from __future__ import annotations
@@ -14,38 +14,23 @@ from typing import TypeVar
 
 from .. import limits
 from ..errors import SourceError
-from . import lexical
-from .ir import FUNCTION_OPS, LABEL, MODULE_OPS, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
-from .lexical import COMMENT, SPACE, STRING, SUFFIX, WORD
-from .skimming import may_hold_layout
+from . import characters, lexical, op_starts
+from .braces import Braces
+from .ir import FUNCTION_OPS, LABEL, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
+from .lexical import COMMENT, SPACE, STRING, SUFFIX
+from .skimming import may_hold_layout, symbols_in
 from .tokens import TOKEN, values_in
+from .type_reader import TypeReader
 
 _RESULT = re.compile(rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]++))?")
 _BETWEEN_RESULTS = re.compile(rf"(?:{SPACE}:{SPACE}[0-9]++)?{SPACE},{SPACE}")
-_REGION_START = re.compile(
-    rf"""\{{{SPACE}(?: \^ | {STRING}{SPACE}\( | {WORD}(?:(?<=return)|(?<=yield)){SPACE}\}}
-        | %{SUFFIX}(?:{SPACE}:{SPACE}[0-9]++)?(?:{SPACE},{SPACE}%{SUFFIX}(?:{SPACE}:{SPACE}[0-9]++)?)*
-            {SPACE}={SPACE}["A-Za-z_]
-        | {WORD}(?!{SPACE}(?:[=,}}<]|:)) )""",
-    re.VERBOSE,
-)
-_BARE_OP = re.compile(
-    rf"""return\b | call{SPACE}@ | func{SPACE}(?:(?:private|public|nested){SPACE})?@
-    | module{SPACE}(?:[@{{]|attributes) | br{SPACE}\^
-    | (?:call_indirect|cond_br|switch|store|dealloc|prefetch|dma_start|dma_wait|assert){SPACE}%""",
-    re.VERBOSE,
-)
-_AFTER_LABEL = re.compile(
-    rf"{SPACE}:(?!{SPACE}(?:[(!]|(?:[su]?i[0-9]+|b?f[0-9]+|index|memref|tensor|vector)(?![\w.])))"
-)
+_TYPE_NAME = r"(?:[su]?i[0-9]+|[bt]?f[0-9]\w*|index|none|memref|tensor|vector|tuple|complex)(?![\w.])"
+_AFTER_LABEL = re.compile(rf"{SPACE}:(?!{SPACE}(?:[(!]|{_TYPE_NAME}))")
+_MAY_NAME_SOMETHING = re.compile(r"[@!#]|memref")
+_ALIAS_OR_STRING = re.compile(rf"[!#]{SUFFIX}|{STRING}")
 _ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
 _LOCATION_ALIAS = re.compile(r"(?<=(?<![\w$.])loc\()#[\w$-]++\)")
 _RESOURCES_END = re.compile(rf"#(-\}})|{STRING}|{COMMENT}")
-_LOOP_BOUNDS = frozenset({"max", "min", "affine_map", "true", "false"})  # may follow `%i =`
-_CONTINUATIONS = frozenset(
-    {"to", "into", "step", "iter_args", "ins", "outs", "else", "do", "case", "default", "attributes"}
-    | {"attrs", "loc", "reduce", "offset", "sizes", "strides", "indexing_maps", "permutation", "dimensions"}
-)
 _NAMELESS = "?"
 OPEN_ENDS = (":", ",", "=", "->")
 _T = TypeVar("_T")
@@ -53,6 +38,7 @@ _T = TypeVar("_T")
 
 def scan(text: str, skim: bool) -> Module:
     """With `skim`, a function that cannot mention a layout gets only its extent and symbols."""
+    characters.check(text)
     module = Module(text, Region(None, 0, len(text)))
     _Scanner(module, module.body, skim).run(0, len(text))
     return module
@@ -84,6 +70,8 @@ class _Scanner:
     def __init__(self, module: Module, region: Region, skim: bool) -> None:
         self.module = module
         self.text = module.text
+        self.braces = Braces(self.text)
+        self.types = TypeReader(module)
         self.scanned_until = 0 if skim else len(self.text)  # nothing before this is skimmed
         self.block = self._new_block(region)
         self.op: Op | None = None
@@ -218,10 +206,12 @@ class _Scanner:
         return end
 
     def _on_assigned(self, found: re.Match[str]) -> int:
-        name = found["op"]
-        if name in _LOOP_BOUNDS or (self.opened and (name.isidentifier() or self._is_in_brackets())):
+        text, name, start, end = self.text, found["op"], found.end(1), found.end("name_end")
+        if name.isidentifier():
+            if self.opened or not op_starts.is_result(text, self.op, start, name):
+                return self._on_value(found)
+        elif self.opened and self._is_in_brackets():
             return self._on_value(found)
-        text, start, end = self.text, found.end(1), found.end("name_end")
         earlier: Sequence[int] = ()
         if self.op:
             last = self._code_end(start)
@@ -261,37 +251,31 @@ class _Scanner:
 
     def _on_word(self, found: re.Match[str]) -> int:
         start, end = found.end(1), found.end("word_end")
-        if not self.opened and self._starts_op(self.text[start:end], start, found.start()):
+        if not self.opened and self._starts_op(self.text[start:end], start):
             if self.op:
                 self._finish_op(self._code_end(start))
             self._begin_op(start, start, end)
         return self._take_operands(self._current(start), end, found.end(), found.start("word_type"))
 
-    def _starts_op(self, word: str, start: int, after: int) -> bool:
-        op = self.op
+    def _starts_op(self, word: str, start: int) -> bool:
         if "." in word:
             return not self._continues(start)
-        if op is None:
-            if self.block.region.op is None and not _BARE_OP.match(self.text, start):
-                raise SourceError(start, f"expected an operation, found '{word[:40]}'")
-            return True
-        line_start = self.text.rfind("\n", after, start) + 1
-        if _BARE_OP.match(self.text, start):
-            follows_name = lexical.skip_space(self.text, op.name_end) == start
-            keyword_of_op = follows_name and not line_start and word != "return"
-            return not keyword_of_op and not self._continues(start)
-        if not line_start or word in _CONTINUATIONS or self._continues(start):
-            return False
-        # An unknown bare op: it lines up with the op before it, and takes a value or nothing.
-        column = op.start - self.text.rfind("\n", max(0, op.start - 200), op.start) - 1
-        follows = self.text[start + len(word) : start + len(word) + 2]
-        return start - line_start == column and (follows == " %" or follows[:1] in "\r\n")
+        if self.op:
+            return op_starts.word_starts_op(self.text, self.op, word, start) and not self._continues(start)
+        if self.block.region.op is None and not op_starts.may_stand_first(self.text, start):
+            raise SourceError(start, f"expected an operation, found '{word[:40]}'")
+        return True
 
     def _on_string(self, found: re.Match[str]) -> int:
-        start, end = found.end(1), found.end()
-        lexical.check_string(self.text, start, end)
-        called = self.text.startswith("(", lexical.skip_space(self.text, end))
-        if not self.opened and called and end - start > 2 and not self._continues(start):
+        text, start, end = self.text, found.end(1), found.end()
+        lexical.check_string(text, start, end)
+        if (
+            not self.opened
+            and end - start > 2
+            and text.startswith("(", lexical.skip_space(text, end))
+            and not self._continues(start)
+            and (self.op is None or op_starts.string_starts_op(text, self.op, start, end))
+        ):
             self._finish_op(self._code_end(start))
             self._begin_op(start, start, end)
         self._current(start)
@@ -323,27 +307,48 @@ class _Scanner:
             self.op = Op(name, False, self.block, start, start, definition.end() - start)
             return definition.end()
         op = self._current(start)
-        # A dialect's own syntax may mean anything by the name. Deep in brackets, assume that it is one.
+        if self.text.startswith("<", end):
+            return self._take_dialect_body(op, start, lexical.skip_dialect_body(self.text, end))
+        # An op's own syntax may mean anything by the name. Deep in brackets, assume that it does.
         in_angles = len(self.opened) > 8 or any(self.text[at] == "<" for at in self.opened)
         if not in_angles and _LOCATION_ALIAS.match(self.text, start):
             self.locations.setdefault(name, start)
-        for path in self.module.aliases[name].symbols if name in self.module.aliases else ():
-            self.spare -= 1
-            if self.spare < 0:
-                raise SourceError(start, "aliases name too many symbols once they are expanded")
-            op.symbols = _appended(op.symbols, SymbolRef(path, start, end))
-        if name[0] == "!" and "." not in name and not self.text.startswith("<", end):
+        for symbol in self._symbols_behind(name, start):
+            op.symbols = _appended(op.symbols, symbol)
+        if name[0] == "!" and "." not in name:
             if name in self.module.aliases:
                 self.mentions.append(start)
             elif not in_angles:
                 raise SourceError(start, f"undefined type alias {name}")
         return end
 
+    def _symbols_behind(self, name: str, start: int) -> list[SymbolRef]:
+        """The symbols that the alias at `start` names."""
+        paths = self.module.aliases[name].symbols if name in self.module.aliases else ()
+        self.spare -= len(paths)
+        if self.spare < 0:
+            raise SourceError(start, "aliases name too many symbols once they are expanded")
+        return [SymbolRef(path, start, start + len(name)) for path in paths]
+
+    def _take_dialect_body(self, op: Op, start: int, end: int) -> int:
+        """It may hold any text, of which the types and the symbols count."""
+        if not _MAY_NAME_SOMETHING.search(self.text, start + 1, end):
+            return end
+        self.mentions += (ref.start for ref in self.types.inside(start, end))
+        symbols = symbols_in(self.text, start, end)
+        for found in _ALIAS_OR_STRING.finditer(lexical.without_comments(self.text[start:end]), 1):
+            symbols += self._symbols_behind(found[0], start + found.start())
+        for symbol in sorted(symbols, key=lambda symbol: symbol.start):
+            op.symbols = _appended(op.symbols, symbol)
+        return end
+
     def _on_symbol(self, found: re.Match[str]) -> int:
         start, end = found.end(1), found.end()
-        lexical.check_string(self.text, start, end)
-        op = self._current(start)
-        op.symbols = _appended(op.symbols, SymbolRef(lexical.symbol_path(self.text[start:end]), start, end))
+        op, path = self._current(start), self.text[start:end]
+        for first, last in lexical.not_code(path) if "\n" in path else ():
+            if path[first] == '"':
+                lexical.check_string(self.text, start + first, start + last)
+        op.symbols = _appended(op.symbols, SymbolRef(lexical.symbol_path(path), start, end))
         return end
 
     def _on_comment(self, found: re.Match[str]) -> int:
@@ -422,9 +427,7 @@ class _Scanner:
             return len(self.opened) == 1 and self.text[self.opened[0]] == "("
         if op.name[0] in "!#" or (self.opened and self.text[self.opened[-1]] == "<"):
             return False
-        if not self.opened and (op.is_function or op.name in MODULE_OPS):
-            return not self.text.endswith("attributes", 0, self._code_end(start))
-        return _REGION_START.match(self.text, start) is not None
+        return self.braces.open_region(op, start, self._code_end(start), bool(self.opened))
 
     def _skim(self, op: Op, region: Region) -> bool:
         if may_hold_layout(self.text, op.start, region.start):

@@ -4,21 +4,32 @@ from __future__ import annotations
 
 import re
 
-from .ir import Region, SymbolRef
-from .lexical import COMMENT, STRING, SYMBOL_PATH, WORD, symbol_path
+from .ir import SymbolRef
+from .lexical import STRING, SYMBOL_PATH, code_between, symbol_path, without_comments
 
 _MAY_HOLD_LAYOUT = re.compile(r"memref(?:\s*+<[^<>,/]*+[,</]|\s*+/)")
 _TYPE_ALIAS = re.compile(r"![\w$-]++(?![.<])")
-_SYMBOL_REFS = re.compile(rf"@(?:{WORD}|{STRING})(?:\s*+::\s*+{SYMBOL_PATH})?|{STRING}|{COMMENT}")
+_SYMBOL_REFS = re.compile(rf"{SYMBOL_PATH}|{STRING}")
+_CALL_SITE = re.compile(r"""(?:call|constant(?:\s*+\{[^{}]*+\})?|(?:callee|value)"?\s*+=)\s*+\Z""")
+_CALL_SITE_WIDTH = 200  # characters before a callee's name in which the call is looked for
 
 
 def may_hold_layout(text: str, start: int, end: int) -> bool:
     return any(pattern.search(text, start, end) for pattern in (_MAY_HOLD_LAYOUT, _TYPE_ALIAS))
 
 
-def symbols_in(text: str, region: Region) -> list[SymbolRef]:
-    """The symbol references in a skimmed region."""
-    if text.find("@", region.start, region.end) < 0:
+def symbols_in(text: str, start: int, end: int) -> list[SymbolRef]:
+    """The symbol references in text that is not scanned."""
+    if text.find("@", start, end) < 0:
         return []
-    found = _SYMBOL_REFS.finditer(text, region.start, region.end)
-    return [SymbolRef(symbol_path(m[0]), *m.span()) for m in found if m[0][0] == "@"]
+    code, shift = code_between(text, start, end)
+    return [
+        SymbolRef(symbol_path(found[0]), found.start() + shift, found.end() + shift)
+        for found in _SYMBOL_REFS.finditer(code, start - shift, end - shift)
+        if code[found.start()] == "@"
+    ]
+
+
+def follows_a_call(text: str, floor: int, start: int) -> bool:
+    """Whether the symbol at `start` stands where a call names its callee. It only draws the call graph."""
+    return _CALL_SITE.search(without_comments(text[max(floor, start - _CALL_SITE_WIDTH) : start])) is not None

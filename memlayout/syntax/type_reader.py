@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
@@ -10,17 +11,18 @@ from itertools import accumulate
 from .. import limits
 from ..errors import SourceError
 from ..layout.affine import AffineMap
-from ..layout.shape import Foreign, Layout, Shape, Strided
+from ..layout.shape import Foreign, Incomputable, Layout, Shape, Strided
 from . import grammar
-from .ir import Alias, Module
+from .ir import OLD_FUNCTION_OPS, Alias, Module
 from .lexical import (
     SPACE,
     STRING,
     SUFFIX,
     WORD,
     Span,
-    integer_attribute,
+    on_one_line,
     read_integer,
+    skip_dialect_body,
     skip_group,
     skip_space,
     split_items,
@@ -32,10 +34,20 @@ from .types import FunctionType, Memref, TupleType, Type, Vector
 _NAMED = re.compile(rf"(?:!{SUFFIX}|{WORD})({SPACE}<)?")
 _SHORT = 120  # characters, within which a type that was seen before is recognized
 _ALIAS = re.compile(rf"[!#]{SUFFIX}")
-_SIZE = re.compile(rf"{SPACE}(\?|\*|[0-9]++|\[\s*+[0-9]++\s*+\]){SPACE}x")
-_INNER_TYPE = re.compile(rf"\bmemref\s*+<|!{SUFFIX}|{STRING}")
+_SIZE = re.compile(rf"{SPACE}(\?|\*|[0-9]++|\[{SPACE}[0-9]++{SPACE}\]){SPACE}x")
+_LEADING_ZEROS = re.compile(r"(?<![0-9])0+(?=[0-9])")
+_INNER_TYPE = re.compile(rf"(?:\b|(?<=x))memref\s*+<|!{SUFFIX}|{STRING}")
+_INTEGER_TYPE = re.compile(r"([su]?i)0++(?=[0-9])")
+_VERBOSE_DIALECT_TYPE = re.compile(r"(![\w$]++)<([A-Za-z][\w.]*+(?:<.*>)?)>", re.DOTALL)
+_SPACE_NUMBER = re.compile(
+    r"(-?)\s*+(0x[0-9a-fA-F]{1,64}|[0-9]{1,80})\s*+(?::\s*+(?:[su]?i([0-9]{1,4})|index))?"
+)
 _STRIDED = re.compile(r"strided\s*<\s*\[([^\]]*)\]\s*(?:,\s*offset\s*:([^>]*))?>")
 _STRIDED_2020 = re.compile(r"offset\s*:([^,]*),\s*strides\s*:\s*\[([^\]]*)\]")
+
+
+class _OverLimit(SourceError):
+    """The text may well be a type, but is too large to read."""
 
 
 class TypeReader:
@@ -79,7 +91,7 @@ class TypeReader:
                 raise SourceError(start, "expected a type")
             known = self._read(self._spelled(start, end), start, end, depth + 1)
             if known.size > limits.TYPE_SIZE + len(known.spelling):
-                raise SourceError(start, "the type is too large once its aliases are expanded")
+                raise _OverLimit(start, "the type is too large once its aliases are expanded")
             if _depth(known) > limits.TYPE_DEPTH:
                 raise _too_deep(start)
             self._known[spelling] = known
@@ -89,7 +101,7 @@ class TypeReader:
         """A type that is not in the text, but may use the text's aliases."""
         if spelling not in self._known:
             text, aliases = self._alias_table
-            reader = TypeReader(Module(text + spelling, self.module.body, aliases))
+            reader = TypeReader(Module(text + spelling, self.module.body, aliases, self.module.ops))
             reader._known = self._known
             reader.at(len(text), len(reader.text))
         return self._known[spelling]
@@ -126,6 +138,22 @@ class TypeReader:
         except SourceError as error:
             raise SourceError(start + error.offset, error.message) from None
 
+    def inside(self, start: int, end: int, depth: int = 0) -> Iterator[TypeRef]:
+        """The memref types and type aliases in `name<...>`, where other text may only look like one."""
+        code = without_comments(self.text[start:end])
+        position = code.index("<")
+        while found := _INNER_TYPE.search(code, position):
+            position, is_memref = found.end(), found[0].startswith("memref")
+            try:
+                position = skip_dialect_body(code, position - 1) if is_memref else position
+                if is_memref or found[0] in self.module.aliases:
+                    first, last = start + found.start(), start + position
+                    yield TypeRef(self.at(first, last, depth), first, last)
+            except _OverLimit:
+                raise
+            except SourceError:
+                continue
+
     def _list(self, start: int, end: int, depth: int) -> tuple[Type, ...]:
         return tuple(self.at(*span, depth) for span in split_items(self.text, start, end))
 
@@ -141,7 +169,7 @@ class TypeReader:
         name, angle, _ = spelling.partition("<")
         if not angle:
             if name[0] != "!" or "." in name:
-                return Type(spelling, spelling)
+                return Type(spelling, _INTEGER_TYPE.sub(r"\1", spelling, 1) if "i0" in name[:3] else spelling)
             if name not in self.module.aliases:
                 raise SourceError(start, f"undefined type alias {name}")
             alias = self.module.aliases[name]
@@ -157,14 +185,17 @@ class TypeReader:
                 raise SourceError(start, "malformed vector type")
             shape = tuple(int(size) if size.isdigit() else None for size in sizes)
             return Vector(spelling, spelling, (), shape, tuple(sizes), element=elements[0])
-        return Type(spelling, spelling, self._hidden_layouts(inner, end, depth))
+        hidden = tuple(ref.type for ref in self.inside(start, end, depth) if ref.type.has_layout)
+        verbose = _VERBOSE_DIALECT_TYPE.fullmatch(spelling)  # `!llvm<ptr>` is `!llvm.ptr`
+        return Type(spelling, f"{verbose[1]}.{verbose[2]}" if verbose else spelling, hidden)
 
     def _sizes(self, position: int) -> tuple[list[str], int]:
         sizes = []
         while found := _SIZE.match(self.text, position):
-            if len(found[1]) > 19 or (found[1].isdigit() and int(found[1]) > limits.INDEX_MAX):
+            size = _LEADING_ZEROS.sub("", "".join(without_comments(found[1]).split()))
+            if len(size) > 19 or (size.isdigit() and int(size) > limits.INDEX_MAX):
                 raise SourceError(found.start(1), "the size does not fit in 63 bits")
-            sizes.append(str(int(found[1])) if found[1].isdigit() else "".join(found[1].split()))
+            sizes.append(size)
             position = found.end()
         if len(sizes) > limits.RANK:
             raise SourceError(position, f"the type has more than {limits.RANK} axes")
@@ -182,7 +213,7 @@ class TypeReader:
         number: int | None = 0
         if rest and not self._is_layout(*rest[-1]):
             space, meaning = self._spelled(*rest[-1]), self._spelled(*self.expand(*rest.pop()))
-            number = int(meaning == "true") if meaning in ("true", "false") else integer_attribute(meaning)
+            number = _space_number(meaning)
         layout_text = self._spelled(rest[0][0], rest[-1][1]) if rest else ""
         layout = self._layout(rest, layout_text, shape) if rest else None
         if layout and not ranked:
@@ -190,23 +221,28 @@ class TypeReader:
         return Memref(spelling, spelling, (element,), shape, ranked, layout, layout_text, space, number)
 
     def _spelled(self, start: int, end: int) -> str:
-        return " ".join(without_comments(self.text[start:end]).splitlines())
+        return on_one_line(self.text[start:end])
 
     def _is_layout(self, start: int, end: int) -> bool:
         return self.text.startswith(("affine_map", "strided", "strides"), self.expand(start, end)[0])
 
     def _layout(self, items: list[Span], spelling: str, shape: Shape) -> Layout | None:
+        if old := _STRIDED_2020.fullmatch(spelling):
+            return _strided(old[2], old[1], shape, items[0][0])
+        if len(items) > 1 and not self._composes_layouts:
+            items = items[-1:]
         where = items[0][0]
         definition = self._spelled(*self.expand(*items[0]))
-        if old := _STRIDED_2020.fullmatch(spelling):
-            return _strided(old[2], old[1], shape, where)
         if len(items) > 1 or not definition.startswith(("affine_map", "strided")):
             return Foreign(spelling)
         if definition.startswith("strided"):
             if not (found := _STRIDED.fullmatch(definition)):
                 raise SourceError(where, "malformed strided layout")
             return _strided(found[1], found[2] or "0", shape, where)
-        mapping = self.map_at(*items[0])
+        try:
+            mapping = self.map_at(*items[0])
+        except grammar.IncomputableMap as problem:
+            return Incomputable(f"its map {problem.deed}", problem.lack)
         if mapping.dims != len(shape):
             message = f"the layout map has {mapping.dims} dimensions, but the memref has rank {len(shape)}"
             raise SourceError(where, message)
@@ -214,18 +250,23 @@ class TypeReader:
         computes = re.search(r"[-+*]|floordiv|ceildiv|\bmod\b", definition.rpartition("->")[2])
         return None if mapping.is_identity and not (computes or mapping.symbols) else mapping
 
-    def _hidden_layouts(self, position: int, end: int, depth: int) -> tuple[Type, ...]:
-        hidden = []
-        while found := _INNER_TYPE.search(self.text, position, end):
-            is_memref = found[0].startswith("memref")
-            position = skip_group(self.text, found.end() - 1) if is_memref else found.end()
-            if is_memref or found[0] in self.module.aliases:
-                hidden.append(self.at(found.start(), position, depth))
-        return tuple(part for part in hidden if part.has_layout)
+    @cached_property
+    def _composes_layouts(self) -> bool:
+        """MLIR once composed the layouts of a type that lists several. Since LLVM 14 it keeps the last."""
+        return any(op.name in OLD_FUNCTION_OPS for op in self.module.ops)
+
+
+def _space_number(attribute: str) -> int | None:
+    """The bits of an integer, since `255 : i8` is `-1 : i8`."""
+    if attribute in ("true", "false"):
+        return int(attribute == "true")
+    if not (found := _SPACE_NUMBER.fullmatch(attribute)):
+        return None
+    return int(found[1] + found[2], 16 if "x" in found[2] else 10) % (1 << int(found[3] or 64))
 
 
 def _too_deep(offset: int) -> SourceError:
-    return SourceError(offset, f"types or aliases nest more than {limits.TYPE_DEPTH} deep, or in a cycle")
+    return _OverLimit(offset, f"types or aliases nest more than {limits.TYPE_DEPTH} deep, or in a cycle")
 
 
 def _depth(type_: Type) -> int:

@@ -4,12 +4,11 @@
 #nested = {what = #weights}
 !t = memref<8xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
 
-func.func private @callee(%m: !t) {
+func.func private @callee(%m: memref<2x4xf32>) {
   return
 }
-func.func @caller(%m: !t) {
-  // EXPECT: ML111
-  "func.call"(%m) <{callee = #callee}> : (!t) -> ()
+func.func @caller(%m: memref<2x4xf32>) {
+  "func.call"(%m) <{callee = #callee}> : (memref<2x4xf32>) -> ()
   return
 }
 

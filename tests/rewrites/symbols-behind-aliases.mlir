@@ -8,7 +8,6 @@ func.func private @callee(%m: !t) {
   return
 }
 func.func @caller(%m: !t) {
-  // EXPECT: ML111
   "func.call"(%m) <{callee = #callee}> : (!t) -> ()
   return
 }

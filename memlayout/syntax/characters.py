@@ -1,0 +1,28 @@
+"""Refuse characters that MLIR takes only in strings and comments. An editor may not even show them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from itertools import chain
+
+from ..errors import SourceError
+from .lexical import not_code
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+def check(text: str) -> None:
+    position = int(text.startswith(_BYTE_ORDER_MARK))
+    if text.isascii() or not _NOT_ASCII.search(text, position):
+        return
+    for start, end in chain(not_code(text), [(len(text), len(text))]):
+        if found := _NOT_ASCII.search(text, position, start):
+            raise SourceError(found.start(), f"stray {_describe(found[0])} outside a string or a comment")
+        position = end
+
+
+def _describe(character: str) -> str:
+    name = "byte-order mark" if character == _BYTE_ORDER_MARK else unicodedata.name(character, "character")
+    return f"{name.lower()} (U+{ord(character):04X})"
