@@ -37,7 +37,9 @@ def _allocation(cursor: Cursor) -> Role:
         return Allocation(cursor.op, ref, generic.uses[:count], (0, 0), generic, generic.uses[count:])
     sizes, span = _bracketed_uses(cursor, "()")
     symbols = cursor.enclosed("[]", cursor.use) if cursor.peek_any("[") else []
-    symbols_span, ref = (span[1] + 1, cursor.last), cursor.colon_type()
+    symbols_span = span[1] + 1, cursor.last
+    cursor.clauses("alignment")
+    ref = cursor.colon_type()
     cursor.finish()
     cursor.refuse_overrides("operandSegmentSizes")
     return Allocation(cursor.op, ref, sizes, span, None, symbols, symbols_span)
@@ -170,8 +172,13 @@ def _global(cursor: Cursor) -> Role:
         ref = cursor.after(":", cursor.type)
         is_defined = cursor.take("=")
         initializer = cursor.atom() if is_defined and not cursor.take("uninitialized") else None
+        cursor.clauses("alignment")
         cursor.skip_rest()
         cursor.refuse_overrides("initial_value", "type", "sym_name")
+        if initializer and cursor.text[initializer[0]] == "#":
+            start = cursor.types.expand(*initializer)[0]
+            if end := cursor.types.end_of_type(start):  # `dense<...>` has the shape of a type
+                return Global(op, ref, True, (start, end), initializer)
         return Global(op, ref, is_defined, initializer)
     cursor.generic()
     if "type" not in attributes:
@@ -190,8 +197,7 @@ def _global(cursor: Cursor) -> Role:
 def _get_global(cursor: Cursor) -> Role:
     if cursor.op.generic:
         ref = cursor.generic().result()
-        cursor.position = cursor.attributes.span("name")[0]
-        return GlobalUse(cursor.op, cursor.symbol(), ref)
+        return GlobalUse(cursor.op, cursor.symbol_attribute("name"), ref)
     symbol, ref = cursor.symbol(), cursor.colon_type()
     cursor.skip_rest()
     cursor.refuse_overrides("name")
