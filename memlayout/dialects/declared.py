@@ -10,6 +10,7 @@ from ..roles.role import Role
 from ..roles.undescribed import SUBSCRIPT, Normalizable
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
+from ..syntax.lexical import has_type_colon
 from ..syntax.splices import line_start
 from ..syntax.types import Memref
 from . import accesses
@@ -21,7 +22,11 @@ def _check_start(cursor: Cursor) -> None:
     if not (op.generic or op.results) and line_start(cursor.text, op.start) is None:
         position = bisect_left(op.block.ops, op.start, key=lambda other: other.start)
         previous = op.block.ops[position - 1] if position else None
-        if previous and not previous.regions and ":" not in cursor.text[previous.start : previous.end]:
+        if (
+            previous
+            and not previous.regions
+            and not has_type_colon(cursor.text, previous.name_end, previous.end)
+        ):
             raise Unreadable(f"it may be a part of the {previous.name} before it")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterable
 from ..syntax.attributes import CutShort, Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import MODULE_OPS, Op
-from ..syntax.lexical import SUFFIX, WORD
+from ..syntax.lexical import SUFFIX, WORD, without_comments
 from ..syntax.scanner import OPEN_ENDS, truncation
 from .program import Program, Reader
 
@@ -17,7 +17,8 @@ _LAST_WORD = re.compile(rf"(?:[:=]|->|\sto\s)\s*+(?P<word>{WORD})\Z")
 _WHOLE_WORD = re.compile(r"[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none|true|false|unit|uninitialized")
 _LACKS_RESULTS = re.compile(r"[)}>]\s*+:\s*+\([^()]*+\)\s*+-?\Z")
 _LACKS_DICTIONARY = re.compile(r"[\s)]attributes\Z")
-_TAIL = 200  # characters, in which the last two tokens are looked for
+_TAIL = 200  # characters of code, in which the last few tokens are looked for
+_TAIL_WITH_COMMENTS = 4096
 
 
 def check(program: Program, reader_for: Callable[[Op], Reader | None], op_names: Iterable[str]) -> None:
@@ -27,15 +28,23 @@ def check(program: Program, reader_for: Callable[[Op], Reader | None], op_names:
     alias = next(reversed(module.aliases.values()), None)
     start, end = max([(item.start, item.end) for item in (op, alias) if item], default=(0, 0))
     op = op if op and op.start == start else None
-    tail = program.text[max(start, end - _TAIL) : end]
+    tail = _tail(program.text, start, end)
     reader = reader_for(op) if op else None
     is_known = op is None or reader is not None
     if (
-        (op and _lacks_its_end(program, op, reader))
+        (op and _lacks_its_end(program, op, reader, tail))
         or (is_known and (last := _LAST_WORD.search(tail)) and not _WHOLE_WORD.fullmatch(last["word"]))
         or _begins_something(tail, module.aliases, op_names)
     ):
         raise truncation(end)
+
+
+def _tail(text: str, start: int, end: int) -> str:
+    """The last of the code in `start:end`. A comment can be told only on a line that is seen whole."""
+    first = max(start, end - _TAIL_WITH_COMMENTS)
+    earlier, line_break, last = text[first:end].rpartition("\n")
+    whole_lines = earlier if first == start else earlier.partition("\n")[2]
+    return (" ".join(without_comments(whole_lines).split()) + line_break + last)[-_TAIL:]
 
 
 def _begins_something(tail: str, aliases: Container[str], op_names: Iterable[str]) -> bool:
@@ -50,14 +59,14 @@ def _begins_something(tail: str, aliases: Container[str], op_names: Iterable[str
     )
 
 
-def _lacks_its_end(program: Program, op: Op, reader: Reader | None) -> bool:
+def _lacks_its_end(program: Program, op: Op, reader: Reader | None, tail: str) -> bool:
     if not op.generic and (op.is_function or op.name in MODULE_OPS):
         if op.regions:
             return op.name in ("func.func", *MODULE_OPS) and program.text[op.end - 1] not in "})"
         if op.name in MODULE_OPS or program.text.find("(", op.start, op.end) < 0:
             return True
     ending = _LACKS_RESULTS if op.generic else _LACKS_DICTIONARY if op.is_function else None
-    if ending and ending.search(program.text, max(op.start, op.end - _TAIL), op.end):
+    if ending and ending.search(tail):
         return True
     cursor = Cursor(program.types, op)
     if op.name == "func.func" and not op.generic and cursor.starts_with("@", "public"):

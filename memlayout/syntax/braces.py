@@ -14,7 +14,7 @@ from .lexical import SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD, skip_group
 
 _RESULT = rf"%{SUFFIX}(?:{SPACE}:{SPACE}[0-9]++)?"
 _OPENING = re.compile(
-    rf"""\{{{SPACE}(?: (?: \^ | {STRING}{SPACE}\( | {WORD}(?!{SPACE}[=,}}])
+    rf"""\{{{SPACE}(?: (?: \^ | {STRING}{SPACE}\( | (?!\w++{SPACE}:){WORD}(?!{SPACE}[=,}}])
                        | {_RESULT}(?:{SPACE},{SPACE}{_RESULT})*+{SPACE}={SPACE}["A-Za-z_] ) (?P<region>)
                      | (?P<name>{WORD}|){SPACE}\}} (?P<either>)
                      | {WORD} (?P<key>) )""",
@@ -75,9 +75,10 @@ class Braces:
         if _DESCRIBED.match(op.name):
             return self.text[before - 1] != "}" and _TAKES_A_BODY.fullmatch(op.name) is not None
         name = opening["name"]
+        if _TERMINATOR.search(name):
+            return True
         # A printer puts a region's ops on lines of their own, and a dictionary on the op's.
-        is_spread = "\n" in opening[0] and not self.text.startswith("}", before - 1)
-        return is_spread or _TERMINATOR.search(name) is not None
+        return "\n" in opening[0] and not name.isidentifier() and self.text[before - 1] != "}"
 
 
 def _end_of_dictionary(text: str, start: int) -> int:

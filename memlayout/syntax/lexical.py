@@ -33,6 +33,7 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _DIALECT_NAME = re.compile(rf"[#!]{SUFFIX}\Z")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
+_COLON_OR_ASIDE = re.compile(rf"[:{{]|(?<![\w$.])loc{SPACE}\(|[#!]{SUFFIX}<|{SYMBOL_PATH}|{STRING}|{COMMENT}")
 _INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
@@ -106,6 +107,17 @@ def split_items(text: str, start: int, end: int) -> list[Span]:
         else:
             last = position = found.end() if found[0][0] == '"' else skip_group(text, stop)
     return items
+
+
+def has_type_colon(text: str, start: int, end: int) -> bool:
+    """Whether there is a `:` that is no part of an attribute, a location, a symbol or a comment."""
+    while start < end and (found := _COLON_OR_ASIDE.search(text, start, end)):
+        start = found.end()
+        if found[0] == ":":
+            return True
+        if found[0][0] != "/" and found[0][-1] in "{(<":
+            start = skip_group(text, start - 1)
+    return False
 
 
 def read_integer(text: str) -> int | None:

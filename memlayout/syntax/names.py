@@ -102,15 +102,24 @@ def _resolve_header(text: str, op: Op, scope: Scope) -> Scope:
             _connect([use], arguments)
         elif op.generic or (known and known[0].start < op.start):
             _connect([use], scope)
-        elif not known or known[0].op is op or _BINDING.match(text, use.end):
+        elif not known or _BINDING.match(text, use.end) or _runs_after(known[0].op, op):
             arguments[use.name] = [_bind(use)]
         elif _is_inside(op, known[0].op.block):
-            # Only a graph region allows this to be a use. Count it as both, which can only block.
+            # It is a use in a graph region, or if two ops were read as one. As both, it can only block.
             _connect([Use(op, use.name, use.number, use.start, use.width)], scope)
             arguments[use.name] = [_bind(use)]
         else:
             _connect([use], scope)
     return arguments
+
+
+def _runs_after(later: Op, op: Op) -> bool:
+    """Whether the results of `later`, which does not start before `op`, are certainly out of its reach."""
+    owner = later.parent
+    is_ordered = owner is not None and (
+        owner.name in FUNCTION_OPS or owner.name.startswith(("scf.", "affine."))
+    )
+    return is_ordered and _is_inside(op, later.block)
 
 
 def _is_inside(op: Op | None, block: Block) -> bool:

@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 
 from .ir import OLD_FUNCTION_OPS, Op
-from .lexical import SPACE, SUFFIX, skip_space, without_comments
+from .lexical import SPACE, SUFFIX, has_type_colon, skip_space, without_comments
 
 # MLIR's own dialects. Their regions take no ops without a prefix, but for those of `func` and `builtin`.
-_UPSTREAM = re.compile(
+UPSTREAM = re.compile(
     r"(?:func|builtin|memref|arith|index|math|cf|scf|affine|vector|linalg|tensor|gpu|omp|acc|llvm)\.|module\Z"
 )
 _FUNC_OR_BUILTIN_OP = re.compile(
@@ -26,7 +26,21 @@ _STANDARD_OP = re.compile(
 )
 _LOOP_BOUNDS = frozenset({"max", "min", "affine_map", "true", "false"})  # may follow `%i =`
 _CONTINUATIONS = frozenset(
-    {"to", "into", "step", "iter_args", "ins", "outs", "else", "do", "case", "default", "attributes"}
+    {
+        "to",
+        "into",
+        "step",
+        "iter_args",
+        "ins",
+        "outs",
+        "else",
+        "do",
+        "case",
+        "default",
+        "attributes",
+        "in",
+        "with",
+    }
     | {"attrs", "loc", "reduce", "offset", "sizes", "strides", "indexing_maps", "permutation", "dimensions"}
 )
 _CLAUSE = re.compile(rf"[(<\[]|{SPACE}[=,]")  # after a keyword
@@ -67,10 +81,12 @@ def word_starts_op(text: str, op: Op, word: str, start: int) -> bool:
         return not _is_first_keyword(text, op, start)
     if not _lines_up(text, op, start) or _CLAUSE.match(text, start + len(word)):
         return False
-    if op.regions or op.successors:
+    if op.regions or op.successors or word == "yield":
         return True
-    tail = _tail(text, op, start)
-    lacks_its_type = _AWAITS_A_TYPE.search(tail) or (":" not in tail and _UPSTREAM.match(op.name))
+    tail = without_comments(text[max(op.name_end, start - _WINDOW) : start])
+    lacks_its_type = _AWAITS_A_TYPE.search(tail) or (
+        "." in op.name and not _has_type_or_body(text, op, start)
+    )
     return not (lacks_its_type or _BINDER.search(tail))
 
 
@@ -83,25 +99,21 @@ def string_starts_op(text: str, op: Op, start: int, end: int) -> bool:
         return is_whole and _lines_up(text, op, start)
     if is_whole or op.name.endswith(_QUOTES_ITS_CALLEE):
         return is_whole
-    return bool(_UPSTREAM.match(op.name) or _UPSTREAM.match(text, start + 1)) or _lines_up(text, op, start)
+    return bool(UPSTREAM.match(op.name) or UPSTREAM.match(text, start + 1)) or _lines_up(text, op, start)
 
 
 def _takes_bare_ops(op: Op) -> bool:
     """Whether the region around `op` may have a default dialect, as all had in 2020."""
     parent = op.parent
-    if parent and not _UPSTREAM.match(parent.name):
+    if parent and not UPSTREAM.match(parent.name):
         return True
     while parent and not parent.is_function:
         parent = parent.parent
     return parent is not None and parent.name in OLD_FUNCTION_OPS
 
 
-def _tail(text: str, op: Op, end: int) -> str:
-    return without_comments(text[max(op.name_end, end - _WINDOW) : end])
-
-
 def _has_type_or_body(text: str, op: Op, end: int) -> bool:
-    return bool(op.regions) or end - op.name_end > _WINDOW or ":" in _tail(text, op, end)
+    return bool(op.regions) or end - op.name_end > _WINDOW or has_type_colon(text, op.name_end, end)
 
 
 def _column(text: str, position: int) -> int:
