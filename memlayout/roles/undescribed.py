@@ -15,14 +15,13 @@ from ..program.program import Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import LABEL, Op, Use, Value
-from ..syntax.lexical import COMMENT, SPACE, STRING, skip_group
+from ..syntax.lexical import COMMENT, SPACE, STRING, has_type_colon, skip_group
 from ..syntax.lists import TypeRef
 from ..syntax.types import Memref, Type
 from .flow import Flow
 from .role import Role, role_of
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
-_TYPE_COLON = re.compile("(?<!:):(?!:)")
 _BRACE = re.compile(rf"\{{|{STRING}|{COMMENT}")
 # Ops of these dialects always spell a memref type that they take or give.
 _TRANSPARENT_DIALECTS = (
@@ -92,7 +91,7 @@ def outside_attributes(program: Program, op: Op) -> Iterator[TypeRef]:
 
 
 def spells_no_type(program: Program, op: Op) -> bool:
-    return _TYPE_COLON.search(program.text, *op.head) is None
+    return not has_type_colon(program.text, op.name_end, op.regions[0].start if op.regions else op.end)
 
 
 def touched_buffers(graph: GraphBuilder, op: Op) -> list[Node]:

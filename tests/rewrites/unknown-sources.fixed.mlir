@@ -26,6 +26,6 @@ func.func private @kernel(%m: !t) {
 func.func @untyped_call() {
   %m = acme.receive
   // EXPECT: ML112
-  acme.call @kernel(%m)
+  acme.call @kernel(%m) {tries = 2 : i8} loc("none of these colons is a type's":1:1)
   return
 }
