@@ -1,0 +1,80 @@
+"""Spell out in an op the aliases whose values a rewrite may have to edit.
+
+Other ops may share an alias, so its definition must stay as it is. An op that is rewritten gets a copy. The
+caller drops each of these splices that no later edit has touched.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .. import limits
+from ..errors import SourceError
+from .ir import Op
+from .lexical import SUFFIX, not_code, on_one_line
+from .splices import Splice, apply
+from .type_reader import TypeReader
+
+# What lists an op's types, or has an element for each operand or result.
+_EDITED = (
+    "function_type|type|arg_attrs|res_attrs|operandSegmentSizes|operand_segment_sizes|case_operand_segments"
+)
+_EDITED_VALUES = ("{", "(", "[", "!", "array", "dense", "memref")
+_USE = re.compile(
+    rf"""[)\]]\s*+<\s*+(?P<properties>\#{SUFFIX})\s*+>
+    | (?<![\w$.])"?(?:{_EDITED})"?\s*+=\s*+(?P<attribute>\#{SUFFIX})(?!<)
+    | :\s*+(?P<signature>!{SUFFIX})\s*+(?=\Z|loc\b|\{{\Z)""",
+    re.VERBOSE,
+)
+_CUSTOM_USERS = ("call", "call_indirect", "scf.while")
+
+
+def inline_aliases(types: TypeReader) -> list[Splice]:
+    module, text = types.module, types.text
+    if not any(
+        text.startswith(_EDITED_VALUES if name[0] == "#" else "(", alias.value_start)
+        for name, alias in module.aliases.items()
+    ):
+        return []
+    splices, room = [], limits.ALIAS_FACTOR * len(text) + limits.ALIAS_GROWTH
+    for op in module.ops:
+        for start, end in _own_text(op) if op.generic or op.name.endswith(_CUSTOM_USERS) else ():
+            for splice in _inline(types, start, end, op.generic or op.name == "scf.while"):
+                if (room := room - len(splice.text)) < 0:
+                    raise SourceError(splice.start, "the module is too large once its aliases are expanded")
+                splices.append(splice)
+    return sorted(splices)
+
+
+def _own_text(op: Op) -> Iterator[tuple[int, int]]:
+    """The op up to its first region's brace, and after its last region."""
+    yield op.name_end, op.head[1]
+    if op.regions:
+        yield op.regions[-1].end, op.end
+
+
+def _inline(types: TypeReader, start: int, end: int, with_signature: bool) -> Iterator[Splice]:
+    for found in _USE.finditer(_only_code(types.text[start:end])):
+        kind = found.lastgroup or ""
+        first, last = start + found.start(kind), start + found.end(kind)
+        if found[kind] not in types.module.aliases:
+            continue
+        if kind == "signature":
+            if with_signature and (spelling := types.at(first, last).spelling).startswith("("):
+                yield Splice(first, last, spelling)
+            continue
+        value = types.expand(first, last)
+        if types.text.startswith("{", value[0]) == (kind == "properties"):
+            inner = list(_inline(types, *value, with_signature=False)) if kind == "properties" else []
+            yield Splice(first, last, on_one_line(apply(types.text, inner, *value)))
+
+
+def _only_code(text: str) -> str:
+    """Blank the comments, the dialects' bodies and the strings, except those that may be a key."""
+    blanks = [
+        Splice(start, end, (" " if text[start] == "/" else text[start]) * (end - start))
+        for start, end in not_code(text)
+        if not text[start + 1 : end - 1].isidentifier() or text[start] != '"'
+    ]
+    return apply(text, blanks)
