@@ -18,11 +18,12 @@ from ..groups.partition import Partition
 from ..groups.summary import Summary
 from ..rewrite import rewrite
 from ..syntax import aliases
+from ..syntax.inlining import inline_aliases
 from ..syntax.ir import Alias, Op
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 from ..syntax.splices import Splice, Trace, apply, compose
-from ..transforms import Pass
+from ..transforms import Outcome, Pass
 
 
 class Digest(NamedTuple):
@@ -43,28 +44,29 @@ def located_errors(origin: Origin) -> Iterator[None]:
 
 
 def read_section(original: str, origin: Origin, config: Config, passes: Sequence[Pass]) -> Section:
-    text, early, remarks, defined = original, list[Splice](), list[Remark](), []
+    text, early, remarks = original, list[Splice](), list[Remark]()
     origins: dict[Unit, Origin] = {}
-    for run in passes:
+    with located_errors(origin):  # malformed text is refused even if nothing is asked of it
+        program = read_program(text, config, skim=not passes)
+        defined, inlined = program.module.aliases, inline_aliases(program.types)
+    pending = [lambda _: Outcome(inlined, ()), *passes] if inlined else list(passes)
+    while pending:
         with located_errors(origin):
-            program = read_program(text, config, skim=False)
-            outcome = run(program)
-        defined.append(program.module.aliases)
+            outcome = pending.pop(0)(program)
         program.release()
         remarks += outcome.remarks
         origins |= {remark.place.unit: origin for remark in outcome.remarks}
         early, text = compose(early, text, outcome.splices), apply(text, outcome.splices)
         origin = replace(origin, traces=(*origin.traces, Trace(outcome.splices)))
-    extraction = None
-    if config.normalize or not passes:  # malformed text is refused even if nothing is asked of it
-        with located_errors(origin):
-            program = read_program(text, config, skim=True)
-            extraction = extract(program, config) if config.normalize else None
-        defined.append(program.module.aliases)
+        if pending or config.normalize:
+            with located_errors(origin):
+                program = read_program(text, config, skim=not pending)
+    with located_errors(origin):
+        extraction = extract(program, config) if config.normalize else None
     if extraction:
         origins[extraction.summary.unit] = origin
     digest = Digest(extraction.summary if extraction else None, remarks, origins)
-    return Section(original, defined[0], early, text, origin, extraction, digest)
+    return Section(original, defined, frozenset(inlined), early, text, origin, extraction, digest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,7 @@ class Section:
 
     original: str
     aliases: dict[str, Alias]  # those of `original`
+    inlined: frozenset[Splice]  # aliases that are spelled out, in case their ops change
     early: Sequence[Splice]  # turn `original` into `text`
     text: str
     origin: Origin
@@ -87,7 +90,8 @@ class Section:
         """The edits to `original`, which `in_file` completes."""
         with located_errors(self.origin):
             late = rewrite(self.extraction, fates) if self.extraction else []
-        return compose(self.early, self.text, late)
+        splices = compose(self.early, self.text, late)
+        return [splice for splice in splices if splice not in self.inlined] if self.inlined else splices
 
     def in_file(self, splices: list[Splice]) -> list[Splice]:
         """These edits and the removal of the aliases that they leave unused, as offsets into the file."""

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ..facts import Calls
 from ..syntax import names, scanner, skimming
-from ..syntax.attributes import Attributes, Unreadable
+from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, SymbolRef
 from ..syntax.lexical import COMMENT, SECTION_BREAK, STRING, skip_group, unquote
@@ -17,7 +17,6 @@ from ..syntax.type_reader import TypeReader
 
 GLOBAL_OP = "memref.global"
 _CORE = re.compile(r"(?:func|memref|std)\.|[^.]*$")  # the other ops of these dialects only use symbols
-_TYPE_START = re.compile(r"[(!]|memref|tuple")
 _BEFORE_A_NAME = re.compile(rf"[@(\[{{]|{STRING}|{COMMENT}")
 _CALLS = ("call", "constant")
 
@@ -98,7 +97,6 @@ class Outline:
             cursor.generic_attributes()
         if not (name := re.match(STRING, cursor.attributes.value("sym_name"))):  # a type may follow it
             return None
-        self._mention_aliased_type(op, cursor.attributes)
         return SymbolRef((unquote(name[0]),), *cursor.attributes.entries["sym_name"][2:])
 
     def _first_symbol_outside_brackets(self, op: Op) -> SymbolRef | None:
@@ -109,12 +107,6 @@ class Outline:
                 return next((symbol for symbol in here if len(symbol.path) == 1), None)
             position = skip_group(self.text, found.start()) if found[0] in "([{" else found.end()
         return None
-
-    def _mention_aliased_type(self, op: Op, attributes: Attributes) -> None:
-        """A symbol's type in an attribute alias is never rewritten, but its layouts must be reported."""
-        start = attributes.span(attributes.type_name)[0] if attributes.type_name in attributes else op.start
-        if start < op.start and _TYPE_START.match(self.text, start) and self.types.end_of_type(start):
-            op.mentions = (start, *op.mentions)
 
     def _refuse_clashing_values(self) -> None:
         """Elsewhere a repeated name may be our misreading, but across `// -----` it is two modules."""

@@ -1,23 +1,30 @@
-// LAYOUTS-LEFT: all
+// An op whose types are behind an alias gets a copy of it to change. Other users keep the alias.
+// LAYOUTS-LEFT: some
 // BY-NAME
 !t = memref<4xf32, strided<[2]>>
+!call = (!t) -> ()
 #signature = (!t) -> ()
-#function = {function_type = (!t) -> (), sym_name = "called", sym_visibility = "private"}
 #private = {sym_visibility = "private"}
-#global = {sym_name = "g", type = !t}
-// EXPECT: ML111
-"func.func"() <{function_type = #signature, sym_name = "unused", sym_visibility = "private"}> ({}) : () -> ()
-// EXPECT: ML111
-"func.func"() <#function> ({}) : () -> ()
-// EXPECT: ML111
-"memref.global"() <#global> : () -> ()
-// EXPECT: ML111
-"func.func"() <#private> ({}) {function_type = (!t) -> (), sym_name = "named_later"} : () -> ()
+#name = @g
+#callee = {callee = @named_later}
+// EXPECT: ML301
+"func.func"() <{function_type = (memref<7xf32>) -> (), sym_name = "unused", sym_visibility = "private"}> ({}) : () -> ()
+// EXPECT: ML301
+"func.func"() <{function_type = (memref<7xf32>) -> (), sym_name = "called", sym_visibility = "private"}> ({}) : () -> ()
+"memref.global"() <{sym_name = "g", type = memref<7xf32>, initial_value = dense<[1.0, 0.0, 2.0, 0.0, 3.0, 0.0, 4.0]> : tensor<7xf32>}> : () -> ()
+// EXPECT: ML301
+"func.func"() <#private> ({}) {function_type = (memref<7xf32>) -> (), sym_name = "named_later"} : () -> ()
 
-func.func @f(%m: !t) {
-  // EXPECT: ML112
-  call @called(%m) : (!t) -> ()
-  // EXPECT: ML112
-  call @named_later(%m) : (!t) -> ()
+func.func @f(%m: memref<7xf32>) {
+  %g = "memref.get_global"() <{name = #name}> : () -> memref<7xf32>
+  call @called(%m) : (memref<7xf32>) -> ()
+  "func.call"(%g) <#callee> : (memref<7xf32>) -> ()
   return
 }
+
+"func.func"() <{function_type = #signature, sym_name = "blocked"}> ({
+^bb0(%m: !t):
+  // EXPECT: ML101
+  "acme.scan"(%m) : !call
+  func.return
+}) : () -> ()
