@@ -19,6 +19,7 @@ from ..roles.flow import Function, Select
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import repeats_a_group
 from ..syntax.lists import Binding
+from ..syntax.rebinding import operands_behind
 from ..syntax.types import FunctionType, spell_function
 from . import Outcome, packing
 from .boundaries import Boundaries
@@ -60,6 +61,8 @@ class _Decomposer:
         self.part_types: dict[Value, str] = {}  # of the replaced results of unpack ops
         self.gone: dict[Op, None] = {}
         self.consumed: set[Use] = set()  # uses that take the parts and not the whole
+        self.behind = operands_behind(program.module)  # uses that must go through an operand of an op around
+        self.rebound = {use.value for use in self.behind.values()}
 
     def _expand(self, binding: Binding) -> Expansion:
         types = self.boundaries.spell(binding.type)
@@ -155,7 +158,7 @@ class _Decomposer:
 
     def _select_leaves(self, select: Select, names: Sequence[str]) -> None:
         split, code = self.split(select.refs[0].type), self.patch.before(select.op)
-        sides = [self._leaves(use.value, split, code) for use in select.choices if use.value]
+        sides = [self._leaves_at(use, split, code) for use in select.choices]
         for name, leaf, chosen, other in zip(names, split.leaves(), *sides, strict=True):
             code.select(self.patch.name(select.condition), chosen, other, Operand(name, leaf.type.text))
             code.name_last(name)
@@ -169,7 +172,7 @@ class _Decomposer:
         for value, split in self.splits.items():
             if (
                 value not in self.replaced
-                and not any(use.value in shadowed for use in value.op.uses)
+                and not any(use.value in shadowed or use in self.behind for use in value.op.uses)
                 and (parts := packing.packed_parts(self.program, value.op, split)) is not None
             ):
                 self.packed[value] = parts
@@ -179,6 +182,8 @@ class _Decomposer:
         for value in pending:  # grows while it is walked
             split = self.splits[value]
             for use in () if value in shadowed else value.uses:
+                if use in self.behind or not self.rebound.isdisjoint(use.op.results):
+                    continue  # two operands must not come to share a name, either
                 paths = None if use.op in self.gone else packing.unpacked_paths(self.program, use.op, split)
                 members = [self._member(value, split, path) for path in paths or ()]
                 if paths and None not in members and not self._is_a_barrier(use.op, members):
@@ -237,12 +242,12 @@ class _Decomposer:
         rebuilt: dict[tuple[Op, Value], str] = {}
         for use in wanted:  # grows while it is walked
             assert use.value
-            value = use.value
-            if (key := (use.op, value)) not in rebuilt:
-                rebuilt[key] = self._whole(value, self.splits.get(value), use, wanted)
+            value, site = use.value, self.behind.get(use, use)
+            if (key := (site.op, value)) not in rebuilt:
+                rebuilt[key] = self._whole(value, self.splits.get(value), site, wanted)
                 if isinstance(self._resolve(value), list):
                     self.remarks.append(
-                        Remark("ML402", self.places(use.op), f"{use.op.name} needs {value.name} whole")
+                        Remark("ML402", self.places(site.op), f"{site.op.name} needs {value.name} whole")
                     )
             if value in self.replaced:
                 whole = Operand(rebuilt[key], self.part_types.get(value) or self.splits[value].type.text)
@@ -299,11 +304,14 @@ class _Decomposer:
             self.unpacked[item] = packing.write_unpack(self.patch.after(item.op), name, split)
         return self.unpacked[item]
 
-    def _operands(self, use: Use, binding: Binding) -> list[str]:
+    def _leaves_at(self, use: Use, split: Split, code: OpBuilder) -> list[str]:
         assert use.value
+        if use in self.behind:
+            return packing.write_unpack(code, self.patch.name(self.behind[use]), split)
+        return self._leaves(use.value, split, code)
+
+    def _operands(self, use: Use, binding: Binding) -> list[str]:
         split = self.split(binding.type)
         return (
-            self._leaves(use.value, split, self.patch.before(use.op))
-            if split.rule
-            else [self.patch.name(use)]
+            self._leaves_at(use, split, self.patch.before(use.op)) if split.rule else [self.patch.name(use)]
         )
