@@ -11,7 +11,7 @@ func.func @f(%t_0: i32, %t_1: i32) {
   acme.isolated %t_whole : !pair {
     %t_whole_parts:2 = builtin.unrealized_conversion_cast %t_whole : !pair to i32, i32
     func.call @takes(%t_whole_parts#0, %t_whole_parts#1) : (i32, i32) -> ()
-    %first = "test.get_tuple_element"(%t_whole) {index = 0 : i32} : (!pair) -> i32
+    %first, %second = builtin.unrealized_conversion_cast %t_whole : !pair to i32, i32
     acme.yield %first, %t_whole : i32, !pair
   }
   return
@@ -19,11 +19,11 @@ func.func @f(%t_0: i32, %t_1: i32) {
 // EXPECT: ML401
 func.func @twice(%t_0: i32, %t_1: i32) -> i32 {
   // EXPECT: ML402
-  %t_whole = "builtin.unrealized_conversion_cast"(%t_0, %t_1) : (i32, i32) -> (!pair)
-  %a = "test.get_tuple_element"(%t_whole) {index = 0 : i32} : (!pair) -> i32
+  %t_whole = builtin.unrealized_conversion_cast %t_0, %t_1 : i32, i32 to !pair
+  %a, %a_rest = builtin.unrealized_conversion_cast %t_whole : !pair to i32, i32
   // EXPECT: ML402
-  %t_whole_1 = "builtin.unrealized_conversion_cast"(%t_0, %t_1) : (i32, i32) -> (!pair)
-  %b = "test.get_tuple_element"(%t_whole_1) {index = 0 : i32} : (!pair) -> i32
+  %t_whole_1 = builtin.unrealized_conversion_cast %t_0, %t_1 : i32, i32 to !pair
+  %b, %b_rest = builtin.unrealized_conversion_cast %t_whole_1 : !pair to i32, i32
   %sum = emitc.expression %a, %b : (i32, i32) -> i32 {
     %s = emitc.add %a, %b : (i32, i32) -> i32
     emitc.yield %s : i32
