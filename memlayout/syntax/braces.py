@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 
+from ..errors import SourceError
 from .ir import FUNCTION_OPS, MODULE_OPS, Op
 from .lexical import SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD, skip_group
 
@@ -91,6 +92,9 @@ def _end_of_dictionary(text: str, start: int) -> int:
         if kind == "term" and has_term:
             break
         if kind == "group":
-            position = skip_group(text, position - 1)
+            try:
+                position = skip_group(text, position - 1)
+            except SourceError:  # an op may compare with `<`
+                break
         has_term = kind != "joint"
     return 0

@@ -7,18 +7,26 @@ reaches the value through that name alone.
 
 from __future__ import annotations
 
-from .ir import Module, Use
+from .ir import Module, Region, Use, Value
 from .op_starts import UPSTREAM
 
 
 def operands_behind(module: Module) -> dict[Use, Use]:
     """For each such use, the operand of the outermost op that may have bound its name again."""
     behind: dict[Use, Use] = {}
-    for op in module.ops:
-        if op.regions and not (op.generic or UPSTREAM.match(op.name)):
-            operands = {use.value: use for use in op.uses if use.value and not use.binds}
-            for region in op.regions if operands else ():
-                for use in (use for inner in region.walk() for use in inner.uses):
-                    if use.value and use.value in operands:
-                        behind.setdefault(use, operands[use.value])
+    operands: dict[Value, Use] = {}  # of the ops around
+
+    def visit(region: Region) -> None:
+        for op in (op for block in region.blocks for op in block.ops):
+            uses = [(use.value, use) for use in op.uses if use.value and not use.binds]
+            behind.update((use, operands[value]) for value, use in uses if value in operands)
+            may_rebind = op.regions and not (op.generic or UPSTREAM.match(op.name))
+            own = {value: use for value, use in uses if value not in operands} if may_rebind else {}
+            operands.update(own)
+            for inner in op.regions:
+                visit(inner)
+            for value in own:
+                del operands[value]
+
+    visit(module.body)
     return behind
