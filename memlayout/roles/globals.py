@@ -111,13 +111,13 @@ class Global(Role):
         text = out.text[slice(*self.initializer)]
         if (plan := out.plan(self.op, _Initializer)) and plan.literal:
             text = plan.literal.moved(_addresses(node.form), shape)
-        if self.attribute:
+        if self.attribute and self.op.generic:
             out.replace(
                 self.attribute,
                 f"{text} : tensor<{spell_shape(node.form.physical)}{node.memref.element.text}>",
             )
         else:
-            out.replace(self.initializer, text)
+            out.replace(self.attribute or self.initializer, text)
 
 
 def _addresses(form: Form) -> Iterator[int]:
