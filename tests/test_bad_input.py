@@ -298,6 +298,16 @@ RUNAWAY = {
     "stray region": (lambda: body("memref.store { foo.op 1 } %m[%i] : !t"), "ML111"),
     "operand list": (lambda: body("foo.op " + "%i, " * 100_000 + "%m"), "ML101"),
     "comparisons": (lambda: body("foo.op " + "%i < " * 100_000 + "%i"), "no layout stays"),
+    "quoted names": (lambda: body("foo.op " + '"a"() ' * 20_000), "no layout stays"),
+    "slashes in a dialect's body": (
+        lambda: body("foo.op #a.b<" + "// @g " * 100_000 + ">"),
+        "no layout stays",
+    ),
+    "dictionaries": (lambda: body("foo.op " + "{a = " * 50_000 + "1" + "}" * 50_000), "no layout stays"),
+    "many uses of large properties": (
+        lambda: f'#p = {{a = "{"a" * 500_000}"}}\n' + '"foo.op"() <#p> : () -> ()\n' * 5000,
+        "too large",
+    ),
     "blank space": (
         lambda: body("%v = affine.load" + " " * 1_000_000 + "%m[" + "// c\n" * 1000 + "1] : !t"),
         "no layout stays",

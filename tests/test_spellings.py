@@ -165,3 +165,34 @@ def test_properties_in_custom_syntax_win_over_the_dictionary(properties):
     cursor.dictionary()
     assert not cursor.properties()
     assert (cursor.attributes.integer("cast"), cursor.attributes.integer("other")) == (1, 3)
+
+
+def test_a_global_takes_a_copy_of_an_initializer_behind_an_alias():
+    text = f"#w = dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>\nmemref.global @g : {OLD} = #w"
+    assert memlayout.normalize(text).text == f"memref.global @g : {NEW} = dense<[[1, 4], [2, 5], [3, 6]]>"
+
+
+def test_operand_segments_may_be_a_splat_as_llvm_15_prints_them():
+    segments = "{operand_segment_sizes = dense<1> : vector<3xi32>}"
+    text = f"""func.func @f(%c: i1, %t: tuple<i8, i8>, %x: i8) {{
+      "cf.cond_br"(%c, %x, %x)[^one, ^one] {segments} : (i1, i8, i8) -> ()
+    ^one(%y: i8):
+      "cf.cond_br"(%c, %t, %x)[^two, ^one] {segments} : (i1, tuple<i8, i8>, i8) -> ()
+    ^two(%u: tuple<i8, i8>):
+      return
+    }}"""
+    output = memlayout.normalize(text, memlayout.Config(decompose_tuples=True)).text
+    assert f"[^one, ^one] {segments}" in output
+    assert "[^two, ^one] {operand_segment_sizes = dense<[1, 2, 1]> : vector<3xi32>}" in output
+
+
+def test_a_splat_of_segments_grows_with_the_subscripts():
+    tiled = "memref<8xi32, affine_map<(i) -> (i floordiv 4, i mod 4)>>"
+    text = f"""func.func @f(%m: {tiled}, %pad: i32, %k: vector<4xi1>) {{
+      %i = arith.constant 0 : index
+      %v = "vector.transfer_read"(%m, %i, %pad, %k) {{in_bounds = [true],
+        operand_segment_sizes = dense<1> : vector<4xi32>, permutation_map = affine_map<(d0) -> (d0)>}}
+        : ({tiled}, index, i32, vector<4xi1>) -> vector<4xi32>
+      return
+    }}"""
+    assert "operand_segment_sizes = dense<[1, 2, 1, 1]> : vector<4xi32>" in memlayout.normalize(text).text

@@ -46,6 +46,8 @@ def _generic(cursor: Cursor, conditions: int) -> Role:
             counts.append(count._replace(bindings=targets[-1]))
             position += count.value
         counts += [rest._replace(bindings=bindings[first.value :])] if has_cases else []
+        if len({count.start for count in (first, rest, *cases)}) < 2 + has_cases * len(cases):
+            raise Unreadable("its operand segments are a splat behind an alias")
         if position != len(bindings):
             raise Unreadable("its operand segments do not add up")
     if len(targets) != len(op.successors):

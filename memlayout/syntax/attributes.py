@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from .. import limits
 from ..layout.affine import AffineMap
 from .ir import Unreadable as Unreadable
 from .lexical import (
@@ -24,6 +25,7 @@ from .type_reader import TypeReader
 
 _KEY = re.compile(rf"({WORD}|{STRING})(?:{SPACE}={SPACE})?")
 _NO_NAMES = frozenset[str]()
+_SPLAT = re.compile(r"dense\s*+<\s*+([0-9]++)\s*+>\s*+:\s*+(?:vector|tensor)\s*+<\s*+([0-9]{1,9})\s*+x")
 _LIST_START = re.compile(
     rf"array{SPACE}<{SPACE}\w++{SPACE}(?::|(?=>))|(?:dense{SPACE}<{SPACE})?\[|dense{SPACE}<"
 )
@@ -155,4 +157,11 @@ def list_counts(text: str, span: Span) -> list[Count]:
         if (value := integer_attribute(text[start:end])) is None:
             raise Unreadable("expected an integer")
         counts.append(Count(value, start, end))
-    return counts
+    splat = splat_of(text[slice(*span)]) if len(counts) == 1 else None
+    return counts * splat[1] if splat and splat[1] <= limits.RANK else counts
+
+
+def splat_of(attribute: str) -> tuple[str, int] | None:
+    """The element and the length of `dense<1> : vector<3xi32>`, which is how LLVM 15 prints `[1, 1, 1]`."""
+    found = _SPLAT.match(without_comments(attribute))
+    return (found[1], int(found[2])) if found else None

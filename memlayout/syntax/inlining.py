@@ -1,16 +1,18 @@
-"""Spell out in an op the aliases whose values a rewrite may have to edit.
+"""Spell out in an op the aliases and splats whose values a rewrite may have to edit.
 
-Other ops may share an alias, so its definition must stay as it is. An op that is rewritten gets a copy. The
-caller drops each of these splices that no later edit has touched.
+Other ops may share an alias, so its definition must stay as it is, and an op that is rewritten gets a copy.
+The caller drops each of these splices that no later edit has touched.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from .. import limits
 from ..errors import SourceError
+from .attributes import splat_of
 from .ir import Op
 from .lexical import SUFFIX, not_code, on_one_line
 from .splices import Splice, apply
@@ -27,17 +29,20 @@ _USE = re.compile(
     | :\s*+(?P<signature>!{SUFFIX})\s*+(?=\Z|loc\b|\{{\Z)""",
     re.VERBOSE,
 )
+_SEGMENT_SPLAT = re.compile(r"operand_segment(?:s|_sizes)\s*+=\s*+(dense\s*+<\s*+[0-9]++\s*+>)")
 _CUSTOM_USERS = ("call", "call_indirect", "scf.while")
 
 
 def inline_aliases(types: TypeReader) -> list[Splice]:
     module, text = types.module, types.text
+    branches = (op for op in module.ops if op.successors and op.generic)
+    splices = [splice for op in branches for splice in _list_splats(text, op)]
     if not any(
         text.startswith(_EDITED_VALUES if name[0] == "#" else "(", alias.value_start)
         for name, alias in module.aliases.items()
     ):
-        return []
-    splices, room = [], limits.ALIAS_FACTOR * len(text) + limits.ALIAS_GROWTH
+        return splices
+    room = limits.ALIAS_FACTOR * len(text) + limits.ALIAS_GROWTH
     for op in module.ops:
         for start, end in _own_text(op) if op.generic or op.name.endswith(_CUSTOM_USERS) else ():
             for splice in _inline(types, start, end, op.generic or op.name == "scf.while"):
@@ -68,6 +73,16 @@ def _inline(types: TypeReader, start: int, end: int, with_signature: bool) -> It
         if types.text.startswith("{", value[0]) == (kind == "properties"):
             inner = list(_inline(types, *value, with_signature=False)) if kind == "properties" else []
             yield Splice(first, last, on_one_line(apply(types.text, inner, *value)))
+
+
+def _list_splats(text: str, branch: Op) -> Iterator[Splice]:
+    """Each of a branch's segments may grow on its own."""
+    code = _only_code(text[branch.start : branch.head[1]])
+    for found in islice(_SEGMENT_SPLAT.finditer(code), 2):
+        element, length = splat_of(code[found.start(1) :]) or ("", 0)
+        if 1 < length <= len(branch.successors) + 3:
+            start, end = (branch.start + bound for bound in found.span(1))
+            yield Splice(start, end, f"dense<[{', '.join([element] * length)}]>")
 
 
 def _only_code(text: str) -> str:

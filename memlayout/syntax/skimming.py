@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from .ir import SymbolRef
-from .lexical import STRING, SYMBOL_PATH, code_between, symbol_path, without_comments
+from .lexical import STRING, WORD, code_between, symbol_path, without_comments
 
 _MAY_HOLD_LAYOUT = re.compile(r"memref(?:\s*+<[^<>,/]*+[,</]|\s*+/)")
 _TYPE_ALIAS = re.compile(r"![\w$-]++(?![.<])")
-_SYMBOL_REFS = re.compile(rf"{SYMBOL_PATH}|{STRING}")
+_NAME = rf"(?:{WORD}|{STRING})"
+_SYMBOL_REFS = re.compile(rf"@{_NAME}(?:\s*+:\s*+:\s*+@{_NAME})*|{STRING}")  # in text without comments
 _CALL_SITE = re.compile(r"""(?:call|constant(?:\s*+\{[^{}]*+\})?|(?:callee|value)"?\s*+=)\s*+\Z""")
 _CALL_SITE_WIDTH = 200  # characters before a callee's name in which the call is looked for
 
