@@ -300,8 +300,8 @@ RUNAWAY = {
     "comparisons": (lambda: body("foo.op " + "%i < " * 100_000 + "%i"), "no layout stays"),
     "quoted names": (lambda: body("foo.op " + '"a"() ' * 20_000), "no layout stays"),
     "slashes in a dialect's body": (
-        lambda: body("foo.op #a.b<" + "// @g " * 100_000 + ">"),
-        "no layout stays",
+        lambda: body("foo.op #a.b<" + "// @g !t memref<//> " * 20_000 + ">"),
+        "ML102",
     ),
     "dictionaries": (lambda: body("foo.op " + "{a = " * 50_000 + "1" + "}" * 50_000), "no layout stays"),
     "many uses of large properties": (

@@ -31,7 +31,7 @@ from .lexical import (
 from .lists import TypeRef
 from .types import FunctionType, Memref, TupleType, Type, Vector
 
-_NAMED = re.compile(rf"(?:!{SUFFIX}|{WORD})({SPACE}<)?")
+_NAMED = re.compile(rf"![\w$-]++(?![.<])|(?:!{SUFFIX}|{WORD})({SPACE}<)?")  # an alias has no brackets
 _SHORT = 120  # characters, within which a type that was seen before is recognized
 _ALIAS = re.compile(rf"[!#]{SUFFIX}")
 _SIZE = re.compile(rf"{SPACE}(\?|\*|[0-9]++|\[{SPACE}[0-9]++{SPACE}\]){SPACE}x")
@@ -146,7 +146,8 @@ class TypeReader:
             position, is_memref = found.end(), found[0].startswith("memref")
             try:
                 position = skip_dialect_body(code, position - 1) if is_memref else position
-                if is_memref or found[0] in self.module.aliases:
+                spelled = code[found.start() : position]  # a `//` that is left here runs past its end
+                if (is_memref and without_comments(spelled) == spelled) or found[0] in self.module.aliases:
                     first, last = start + found.start(), start + position
                     yield TypeRef(self.at(first, last, depth), first, last)
             except _OverLimit:
