@@ -16,6 +16,7 @@ from ..groups.fates import Fate
 from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.partition import Partition
 from ..groups.summary import Summary
+from ..program.program import Program
 from ..rewrite import rewrite
 from ..syntax import aliases
 from ..syntax.inlining import inline_aliases
@@ -43,11 +44,15 @@ def located_errors(origin: Origin) -> Iterator[None]:
         raise InputError(error.message, position.line, position.column) from None
 
 
+def _read(text: str, config: Config, for_pass: bool) -> Program:
+    return read_program(text, replace(config, remove_views=False) if for_pass else config, skim=not for_pass)
+
+
 def read_section(original: str, origin: Origin, config: Config, passes: Sequence[Pass]) -> Section:
     text, early, remarks = original, list[Splice](), list[Remark]()
     origins: dict[Unit, Origin] = {}
     with located_errors(origin):  # malformed text is refused even if nothing is asked of it
-        program = read_program(text, config, skim=not passes)
+        program = _read(text, config, for_pass=bool(passes))
         defined, inlined = program.module.aliases, inline_aliases(program.types)
     pending = [lambda _: Outcome(inlined, ()), *passes] if inlined else list(passes)
     while pending:
@@ -60,7 +65,7 @@ def read_section(original: str, origin: Origin, config: Config, passes: Sequence
         origin = replace(origin, traces=(*origin.traces, Trace(outcome.splices)))
         if pending or config.normalize:
             with located_errors(origin):
-                program = read_program(text, config, skim=not pending)
+                program = _read(text, config, for_pass=bool(pending))
     with located_errors(origin):
         extraction = extract(program, config) if config.normalize else None
     if extraction:
