@@ -18,13 +18,15 @@ from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.partition import Partition
 from ..groups.places import Places
 from ..groups.summary import Export, Summary
+from ..program.program import Program
 from ..rewrite import rewrite
 from ..syntax import aliases
+from ..syntax.inlining import inline_aliases
 from ..syntax.ir import Alias, Op
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 from ..syntax.splices import Splice, Trace, apply, compose
-from ..transforms import Pass
+from ..transforms import Outcome, Pass
 
 
 class Digest(NamedTuple):
@@ -53,29 +55,37 @@ def read_section(
     links: bool = False,
     stubs_end: int = 0,
 ) -> Section:
-    text, early, remarks, defined = original, list[Splice](), list[Remark](), []
+    text, early, remarks = original, list[Splice](), list[Remark]()
     origins: dict[Unit, Origin] = {}
-    for run in passes:
+
+    def read(for_pass: bool) -> Program:
         with located_errors(origin):
-            program = read_program(text, replace(config, remove_views=False), skim=False)
-            outcome = run(program)
-        defined.append(program.module.aliases)
+            return read_program(
+                text, replace(config, remove_views=False) if for_pass else config, not for_pass, stubs_end
+            )
+
+    program = read(for_pass=bool(passes))  # malformed text is refused even if nothing is asked of it
+    with located_errors(origin):
+        defined, inlined = program.module.aliases, inline_aliases(program.types)
+    pending = [lambda _: Outcome(inlined, ()), *passes] if inlined else list(passes)
+    while pending:
+        with located_errors(origin):
+            outcome = pending.pop(0)(program)
         program.release()
         remarks += outcome.remarks
         origins |= {remark.place.unit: origin for remark in outcome.remarks}
         early, text = compose(early, text, outcome.splices), apply(text, outcome.splices)
         origin = replace(origin, traces=(*origin.traces, Trace(outcome.splices)))
-    extraction, exported = None, list[Export]()
-    if config.normalize or links or not passes:  # malformed text is refused even if nothing is asked of it
-        with located_errors(origin):
-            program = read_program(text, config, True, stubs_end)
-            extraction = extract(program, config) if config.normalize else None
-            places = extraction.graph.places if extraction else Places(program)
-            exported += exports(places, config.normalize) if links else ()
-        defined.append(program.module.aliases)
+        if pending or config.normalize or links:
+            program = read(for_pass=bool(pending))
+    with located_errors(origin):
+        extraction = extract(program, config) if config.normalize else None
+        places = extraction.graph.places if extraction else Places(program) if links else None
+        exported = tuple(exports(places, config.normalize)) if places and links else ()
+    if places:
         origins[places.unit] = origin
     digest = Digest(extraction.summary if extraction else None, remarks, origins, exported)
-    return Section(original, defined[0], early, text, origin, extraction, digest)
+    return Section(original, defined, frozenset(inlined), early, text, origin, extraction, digest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +94,7 @@ class Section:
 
     original: str
     aliases: dict[str, Alias]  # those of `original`
+    inlined: frozenset[Splice]  # aliases that are spelled out, in case their ops change
     early: Sequence[Splice]  # turn `original` into `text`
     text: str
     origin: Origin
@@ -98,7 +109,8 @@ class Section:
         """The edits to `original`, which `in_file` completes."""
         with located_errors(self.origin):
             late = rewrite(self.extraction, fates) if self.extraction else []
-        return compose(self.early, self.text, late)
+        splices = compose(self.early, self.text, late)
+        return [splice for splice in splices if splice not in self.inlined] if self.inlined else splices
 
     def in_file(self, splices: list[Splice]) -> list[Splice]:
         """These edits and the removal of the aliases that they leave unused, as offsets into the file."""
