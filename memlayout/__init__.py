@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .config import Config
     from .editing.operands import Operand
     from .errors import InputError
+    from .pipeline.document import Document
     from .results import (
         Analysis,
         Buffer,
@@ -33,6 +34,7 @@ __all__ = [
     "Buffer",
     "Config",
     "Diagnostic",
+    "Document",
     "Edit",
     "Function",
     "InputError",
@@ -53,12 +55,12 @@ __all__ = [
     "tuple_rule",
 ]
 
+_HOMES = ("errors", "config", "results", "transforms.type_rules", "api", "pipeline.document")
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        for module in (
-            ("errors", "config", "results", "transforms.type_rules", "api") if name in __all__ else ()
-        ):
+        for module in _HOMES if name in __all__ else ():
             if found := getattr(import_module(f".{module}", __name__), name, None):
                 return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -162,7 +162,7 @@ def _note_references(graph: GraphBuilder, unknown: dict[Op, list[Node]]) -> None
                 graph.note(buffer, facts.Misread(user.name), user, misreading)
             graph.note(buffer, facts.NamedBy(user.name, "function" if target.is_function else "global"), user)
             graph.expose(buffer)
-            graph.bar(buffer, "nowhere", f"{user.name} names the function that would carry it")
+            graph.bar(buffer, "nowhere", user, f"{user.name} names the function that would carry it")
             graph.join([buffer, *own])  # the op may be a call of its own kind
 
 

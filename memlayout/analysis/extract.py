@@ -65,10 +65,11 @@ def extract(program: Program, config: Config) -> Extraction:
         merges=tuple(pair for pair in graph.merges if _may_grow(graph, pair[0])),
         flows=tuple(pair for pair in graph.flows if _may_grow(graph, pair[1]) or pair[0] in graph.views),
         size_origins=graph.size_origins,
-        barriers=tuple(
-            barrier for barrier in early.barriers + late.barriers if _may_grow(graph, barrier.node)
+        barriers=sorted(
+            (bar for bar in early.barriers + late.barriers if _may_grow(graph, bar.node)),
+            key=lambda bar: bar.place.span,
         ),
-        needs=early.needs + late.needs,
+        needs=sorted(early.needs + late.needs, key=lambda need: need.place.span),
         views=graph.views,
         steps=graph.steps,
         demands=tuple(exam.demands),

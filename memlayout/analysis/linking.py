@@ -42,11 +42,8 @@ def link(
         signature = units[symbol.unit].signatures.get(symbol)
         return signature.buffers if signature else ()
 
-    real = (
-        {stub: definitions[stub.name] for summary in summaries for stub in summary.stubs}
-        if definitions
-        else {}
-    )
+    stubs = (stub for summary in summaries for stub in summary.stubs)
+    real = {stub: definitions[stub.name] for stub in stubs if definitions and stub.name in definitions}
     twins = [(same[0].symbol, other.symbol) for same in resolution.links for other in same[1:]]
     pairs = [
         pair
@@ -88,19 +85,26 @@ def _groups(
     members: dict[Group, list[Group]] = defaultdict(list)
     for group in local:
         members[roots[group]].append(group)
-    groups = []
-    for parts in members.values():
-        groups.append(_merged(parts, defined, stubs) if len(parts) > 1 else parts[0])
+    root_of = {group: root for root, parts in members.items() for group in parts}
+    nodes: dict[Group, list[Node]] = defaultdict(list)  # filled in the order of the text
+    for node in (node for summary in summaries for node in summary.buffers if node not in stubs):
+        nodes[root_of[group_of[node]]].append(node)
+    groups, order = [], {summary.unit: number for number, summary in enumerate(summaries)}
+    for root, own in nodes.items():
+        parts = members[root]
+        groups.append(_merged(parts, own, defined, stubs, order) if len(parts) > 1 else root)
         for part in parts if len(parts) > 1 else ():
             group_of |= dict.fromkeys(part.nodes, groups[-1])
-    if stubs:  # a stub stands before the text of its part, so it may have put its group too early
-        order = {summary.unit: number for number, summary in enumerate(summaries)}
-        groups.sort(key=lambda group: (order[group.nodes[0].place.unit], group.nodes[0].span))
     return groups, group_of
 
 
-def _merged(parts: Sequence[Group], defined: Set[Node], stubs: Set[Node]) -> Group:
-    nodes = tuple(node for part in parts for node in part.nodes if node not in stubs)
+def _merged(
+    parts: Sequence[Group],
+    nodes: Sequence[Node],
+    defined: Set[Node],
+    stubs: Set[Node],
+    order: Mapping[Unit, int],
+) -> Group:
     witnesses: dict[GroupFact, list[Witness]] = {}
     for part in parts:
         for fact, found in part.witnesses.items():
@@ -110,6 +114,11 @@ def _merged(parts: Sequence[Group], defined: Set[Node], stubs: Set[Node]) -> Gro
                 found = [one for one in found if one.node not in stubs]
             if found and not (stubs and isinstance(fact, facts.LayoutHas)):
                 witnesses.setdefault(fact, []).extend(found)
+    for found in witnesses.values():
+        found.sort(key=lambda one: (order[one.place.unit], one.place.span, one.node.span))
+    witnesses = dict(
+        sorted(witnesses.items(), key=lambda item: (order[item[1][0].place.unit], item[1][0].place.span))
+    )
     if stubs and any(isinstance(fact, facts.LayoutHas) for part in parts for fact in part.witnesses):
         for witness in layout_witnesses(nodes):
             witnesses.setdefault(witness.fact, []).append(witness)

@@ -191,6 +191,8 @@ def _read_custom(form: _Form) -> None:
 
     while cursor.position < cursor.op.end and not cursor.at_region() and not cursor.starts_with("loc"):
         is_first = cursor.last == cursor.op.name_end
+        if cursor.properties():
+            continue
         if cursor.take("ins"):
             form.inputs = operands()
         elif cursor.take("outs"):
@@ -200,11 +202,8 @@ def _read_custom(form: _Form) -> None:
         elif is_first and cursor.op.name in ("linalg.map", "linalg.reduce") and cursor.peek_any("{"):
             found = _PAYLOAD.fullmatch(without_comments(cursor.text[slice(*cursor.atom())]))
             form.payload = (found[1], " ".join((found[2] or "").splitlines())) if found else None
-        elif cursor.op.name == "linalg.elementwise" and cursor.peek_any("<") and not cursor.starts_with("<{"):
+        elif cursor.op.name == "linalg.elementwise" and cursor.peek_any("<"):
             form.clauses["kind"] = cursor.atom()
-        elif cursor.take("<"):
-            cursor.dictionary()
-            cursor.expect(">")
         elif cursor.peek_any("{#"):
             cursor.attributes.add(cursor.atom())
         elif cursor.peek_any("("):

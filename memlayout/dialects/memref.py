@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from ..editing.operands import DYNAMIC
 from ..layout.shape import Form
@@ -166,9 +167,11 @@ def _reinterpret_cast(cursor: Cursor) -> Role:
 def _global(cursor: Cursor) -> Role:
     op, attributes = cursor.op, cursor.attributes
     if not op.generic:
+        is_private = cursor.starts_with('"private"')
         cursor.skip_to("@")
         cursor.symbol()
         ref = cursor.after(":", cursor.type)
+        build = partial(Global, op, ref, is_private=is_private)
         is_defined = cursor.take("=")
         initializer = cursor.atom() if is_defined and not cursor.take("uninitialized") else None
         cursor.clauses("alignment")
@@ -177,20 +180,21 @@ def _global(cursor: Cursor) -> Role:
         if initializer and cursor.text[initializer[0]] == "#":
             start = cursor.types.expand(*initializer)[0]
             if end := cursor.types.end_of_type(start):  # `dense<...>` has the shape of a type
-                return Global(op, ref, True, (start, end), initializer)
-        return Global(op, ref, is_defined, initializer)
+                return build(True, (start, end), initializer)
+        return build(is_defined, initializer)
     cursor.generic()
     if "type" not in attributes:
         raise Unreadable("it has no type")
     cursor.position = attributes.entries["type"].value_start
     ref, entry = cursor.type(), attributes.entries.get("initial_value")
+    build = partial(Global, op, ref, is_private="private" in attributes.value("sym_visibility"))
     if entry is None or re.fullmatch("|unit", cursor.text[entry.value_start : entry.end][:5]):
-        return Global(op, ref, entry is not None)
+        return build(entry is not None)
     start = attributes.span("initial_value")[0]
     end = cursor.types.end_of_type(start)  # `dense<...>` has the shape of a type
     if end is None:
         raise Unreadable("its initial value is not a literal")
-    return Global(op, ref, True, (start, end), (entry.value_start, entry.end))
+    return build(True, (start, end), (entry.value_start, entry.end))
 
 
 def _get_global(cursor: Cursor) -> Role:

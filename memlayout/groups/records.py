@@ -53,9 +53,9 @@ class Recorder:
         """Code that we cannot see may own or read the gaps between this buffer's elements."""
         self._exposed += node.buffers() if node else ()
 
-    def bar(self, node: Node, source: SizeSource, detail: str) -> None:
+    def bar(self, node: Node, source: SizeSource, op: Op, detail: str) -> None:
         """A value that travels beside the node would have to come from `source`."""
-        self._barriers.append(Barrier(node, source, detail))
+        self._barriers.append(Barrier(node, source, self.places(op), detail))
 
     def need(self, op: Op, sizes: Sequence[Size], if_exposed: Sequence[Node] = ()) -> None:
         if all(node.memref.shape[axis] is None for node, axis in sizes):

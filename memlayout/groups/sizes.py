@@ -16,6 +16,7 @@ Size = tuple[Node, int]  # a buffer, or the phi that it stands for, and a logica
 class Barrier(NamedTuple):
     node: Node
     source: SizeSource
+    place: Place
     detail: str
 
 
@@ -127,7 +128,7 @@ class SizeFlow:
                 downstream[source].append(size)
             pending += [(size, barrier) for barrier in own[phi]]
             if phi not in self._sources:
-                pending.append((size, Barrier(phi, "nowhere", f"{phi.place.op} does not give it")))
+                pending.append((size, Barrier(phi, "nowhere", phi.place, f"{phi.place.op} does not give it")))
         found: dict[Size | None, dict[SizeSource, Barrier]] = defaultdict(dict)
         for size, barrier in pending:  # grows while it is walked
             if barrier.source not in found[size]:

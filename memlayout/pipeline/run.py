@@ -25,7 +25,7 @@ from .source import Source
 
 def explain(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None = None) -> Explanation:
     """`definitions` are for the parts of one file, which link through stubs and not as files do."""
-    resolution = resolve(() if definitions else (export for digest in digests for export in digest.exports))
+    resolution = resolve(export for digest in digests for export in digest.exports)
     verdicts = decide(link([digest.summary for digest in digests if digest.summary], resolution, definitions))
     origins = {unit: origin for digest in digests for unit, origin in digest.origins.items()}
     remarks = (remark for digest in digests for remark in digest.remarks)

@@ -85,7 +85,7 @@ class Flow(Role):
     def connect(self, graph: GraphBuilder) -> None:
         for binding in self.bindings:
             if (node := graph.binding(binding)) and self.is_fixed:
-                graph.bar(node, "nowhere", f"{self.op.name} cannot carry it")
+                graph.bar(node, "nowhere", self.op, f"{self.op.name} cannot carry it")
         for whole in self.wholes:
             if whole.respelled or whole.holder:
                 self._connect_whole(graph, whole)
@@ -220,7 +220,7 @@ class Function(Flow):
         why = f"@{graph.program.name_of(self.op)} is {kind}"
         for buffer in buffers:
             graph.expose(buffer)
-            graph.bar(buffer, "outside the module", why)
+            graph.bar(buffer, "outside the module", self.op, why)
             if is_declaration:
                 graph.note(buffer, facts.InDeclaration(), self.op)
 

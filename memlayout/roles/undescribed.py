@@ -133,7 +133,7 @@ class Normalizable(Role):
         graph.declared[self.op] = [buffer for node in nodes if node for buffer in node.buffers()]
         for part in (part for node in nodes if node for part in node.parts if part):
             for buffer in part.buffers():
-                graph.bar(buffer, "nowhere", f"{self.op.name} cannot pass it on")
+                graph.bar(buffer, "nowhere", self.op, f"{self.op.name} cannot pass it on")
 
     def _node_for(self, graph: GraphBuilder, ref: TypeRef) -> Node | None:
         if not ref.type.has_layout:

@@ -61,6 +61,10 @@ class TypeReader:
         text = self.text
         if text[start : (end := text.find(">", start, start + _SHORT) + 1)] in self._known:
             return end
+        if (
+            end and text[start : (end := text.find(">", end, start + _SHORT) + 1)] in self._known
+        ):  # `strided<>`
+            return end
         if text.startswith("(", start):
             arrow = skip_space(text, skip_group(text, start))
             if not text.startswith("->", arrow):

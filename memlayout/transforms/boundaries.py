@@ -130,7 +130,7 @@ class Boundaries:
         for first, second in graph.merges:  # a rule may split two spellings of one type differently
             if self._leaf_count(first) != self._leaf_count(second):
                 yield first, second.place
-        yield from ((bar.node, bar.node.place) for bar in graph.records.barriers if bar.source == "nowhere")
+        yield from ((bar.node, bar.place) for bar in graph.records.barriers if bar.source == "nowhere")
         for user, _, target in program.references:
             if not isinstance(program.role(user), flow.Call):
                 yield from ((node, graph.places(user)) for node in graph.signatures.get(target, ()))

@@ -69,7 +69,9 @@ class _Decomposer:
         self.part_types: dict[Value, str] = {}  # of the replaced results of unpack ops
         self.gone: dict[Op, None] = {}
         self.consumed: set[Use] = set()  # uses that take the parts and not the whole
-        self.behind = operands_behind(program.module)  # uses that must go through an operand of an op around
+        self.behind = operands_behind(
+            self.program.module
+        )  # uses that must go through an operand of an op around
         self.rebound = {use.value for use in self.behind.values()}
 
     def _expand(self, binding: Binding) -> Expansion:
