@@ -39,9 +39,11 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
 _FLAT_GROUP = re.compile(rf"""\({_FLAT}\)|\[{_FLAT}\]|<[^()\[\]{{}}<>"/-]*+>""")
 _BRACKET_OR_STRING = rf"""(?P<open>[(\[{{<]) | (?P<close>[)\]}}>]) | (?P<string>{STRING}|") | (?P<end>\Z)"""
+_PLAIN = r'[^()\[\]{}<>"/\#!-]*+'
+_PLAIN_BRACES = rf"\{{{_PLAIN}(?:(?:{_FLAT_GROUP.pattern}){_PLAIN}){{0,256}}+\}}"  # as an innermost loop has
 _NEXT_BRACKET = re.compile(
-    rf"""(?:[^()\[\]{{}}<>"/\#!-]++ | <= | {_FLAT_GROUP.pattern} | ->? | {COMMENT} | /
-        | [\#!](?!{SUFFIX}<)){{0,2048}}
+    rf"""{_PLAIN}(?:(?: <= | {_FLAT_GROUP.pattern} | {_PLAIN_BRACES} | ->? | {COMMENT} | /
+                      | [\#!](?!{SUFFIX}<) ){_PLAIN}){{0,2048}}
     (?:{_BRACKET_OR_STRING} | [\#!]{SUFFIX}(?P<body><) | )""",
     re.VERBOSE,
 )
@@ -232,7 +234,10 @@ def without_comments(text: str) -> str:
 
 def code_between(text: str, start: int, end: int) -> tuple[str, int]:
     """A text that holds `start:end` without comments, and where in `text` it starts. It is seldom a copy."""
-    return (text, 0) if text.find("//", start, end) < 0 else (without_comments(text[start:end]), start)
+    slash = text.find("/", start, end)  # one character is found many times faster than two
+    if slash < 0 or text.find("//", slash, end) < 0:
+        return text, 0
+    return without_comments(text[start:end]), start
 
 
 def on_one_line(text: str) -> str:
