@@ -42,17 +42,11 @@ def tokens(text):
     return found
 
 
-def _would_touch_new_text(left, right):
-    """A rewrite adds no space when it ends an op with a word, spells out an alias, or deletes an op."""
-    starts_op = re.match(r"return|dealloc|[a-z]+\.", right)
-    return bool(left in ">)}" and starts_op) or (left, right[0]) in (("to", "!"), ("index", "%"))
-
-
 def _may_touch(left, right):
     joins = re.match(r"[\w$.]", left[-1]) and re.match(r"[\w$.]", right)
     extends_name = left[0] in SIGILS and right[0] in "-<"
     makes_a_token = left[-1] + right[0] in ("->", "{-", "//")
-    return not (joins or extends_name or makes_a_token or _would_touch_new_text(left, right))
+    return not (joins or extends_name or makes_a_token)
 
 
 def _line_break(choose):
