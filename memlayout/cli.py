@@ -17,7 +17,7 @@ from .version import VERSION
 
 _SPLIT_MARKER = "--split-marker"
 _LLVM_OPTION = re.compile(r"-[qj]*o[a-z0-9]*(?:[a-z0-9]=.*|-[a-z][a-z0-9-]*(?:=.*)?)", re.DOTALL)
-FORMATS = ("text", "concise", "json", "sarif", "html", "dot")
+FORMATS = ("text", "concise", "json", "sarif", "github", "html", "dot")
 
 
 def _op_pair(text: str) -> tuple[str, ...]:
@@ -43,6 +43,15 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="files to work on at once; 0 is one for each core",
     )
+    add = parser.add_argument_group("what to report (these never change a rewrite)").add_argument
+    add(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="CODE",
+        help="leave out findings of this code; repeatable",
+    )
+    add("--baseline", metavar="REPORT.json", help="leave out the findings that this earlier JSON report has")
     add = parser.add_argument_group("what to rewrite (these win over memlayout.toml)").add_argument
     add("--selective", action=switch, help="keep only the blocked buffers, not all in their call graph")
     add(
@@ -116,7 +125,9 @@ def build_parser() -> argparse.ArgumentParser:
         "--format", choices=FORMATS, default="text", help="the kind of report (default: text)"
     )
     analyze.add_argument("--why", metavar="FUNCTION", help="print the proof of one function's verdict")
-    analyze.add_argument("--check", action="store_true", help="exit with 1 if any layout stays")
+    analyze.add_argument(
+        "--check", action="store_true", help="exit with 1 if a layout stays for a cause that is not ignored"
+    )
     analyze.add_argument("-o", "--output", default="-", metavar="FILE", help="write the report here")
     _add_shared(analyze)
 

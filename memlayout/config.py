@@ -46,6 +46,7 @@ class Config:
     separate: bool = False
     keep_public: bool = False
     llvm_version: int | None = None
+    ignore: Sequence[str] = ()  # codes that reports leave out
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -58,6 +59,8 @@ class Config:
             raise _bad_value("llvm_version", "the number of an LLVM release, from 15 up")
         if not _is_name_list(self.normalizable_ops):
             raise _bad_value("normalizable_ops", 'a list of op names, such as ["acme.*"]')
+        if not _is_name_list(self.ignore):
+            raise _bad_value("ignore", 'a list of codes, such as ["ML101"]')
         indexed = self.indexed_ops
         if not isinstance(indexed, Mapping) or any(
             kind not in ("affine", "plain") for kind in indexed.values()
@@ -70,7 +73,8 @@ class Config:
             raise _bad_value(
                 "tuple_ops", "two op names, the one that makes a tuple and the one that reads it"
             )
-        object.__setattr__(self, "normalizable_ops", tuple(self.normalizable_ops))
+        object.__setattr__(self, "normalizable_ops", _split_at_commas(self.normalizable_ops))
+        object.__setattr__(self, "ignore", tuple(map(_code_to_ignore, _split_at_commas(self.ignore))))
         object.__setattr__(self, "indexed_ops", _FrozenDict(indexed))
         object.__setattr__(self, "tuple_ops", pair and tuple(pair))
 
@@ -96,6 +100,15 @@ class Config:
             try:
                 if key not in keys:
                     raise InputError(f"unknown key '{key}'; the keys are {', '.join(keys)}")
+                if (
+                    misplaced := next((one for one in value if one in keys), None)
+                    if isinstance(value, dict)
+                    else None
+                ):
+                    table_name, key = key, misplaced
+                    raise InputError(
+                        f"'{key}' stands after [{table_name}], so it is part of that table; move it above"
+                    )
                 Config(**{keys[key]: value})
             except InputError as error:
                 found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}(?![\w-])", text)
@@ -106,12 +119,21 @@ class Config:
     @staticmethod
     def nearest(folder: str | Path) -> Config:
         """The `memlayout.toml` in `folder` or the closest one above it; the defaults if there is none."""
-        with suppress(FileNotFoundError):  # the current folder may have been deleted
-            start = Path(folder).resolve()
-            for parent in (start, *start.parents):
-                if os.path.isfile(parent / FILE_NAME):  # noqa: PTH113 (a folder may not be searchable)
-                    return Config.load(parent / FILE_NAME)
-        return Config()
+        path = nearest_file(folder)
+        return Config.load(path) if path else Config()
+
+
+def folders_around(folder: str | Path) -> Sequence[Path]:
+    """It and those above it."""
+    with suppress(FileNotFoundError):  # the current folder may have been deleted
+        start = Path(folder).resolve()
+        return (start, *start.parents)
+    return ()
+
+
+def nearest_file(folder: str | Path) -> Path | None:
+    paths = (parent / FILE_NAME for parent in folders_around(folder))
+    return next(filter(os.path.isfile, paths), None)  # unlike Path.is_file, it passes an unsearchable folder
 
 
 _OP_NAME = re.compile(r"[\w$-]+(?:\.[\w$-]+)+")
@@ -123,3 +145,18 @@ def _is_name_list(value: object) -> bool:
 
 def _bad_value(option: str, wanted: str) -> InputError:
     return InputError(f"{option.replace('_', '-')} must be {wanted}")
+
+
+def _split_at_commas(names: Sequence[str]) -> tuple[str, ...]:
+    """No op's name has a comma or a space, so `a.b,c.d` can only mean two."""
+    return tuple(part for name in names for part in re.split(r"[,\s]+", name) if part)
+
+
+def _code_to_ignore(code: str) -> str:
+    from .codes import catalogue
+
+    if code.upper() not in catalogue():
+        raise InputError(f"there is no code {code} to ignore; `memlayout explain` lists them")
+    if code.upper() == "ML001":
+        raise InputError("ML001 cannot be ignored: a file with an error has no result")
+    return code.upper()

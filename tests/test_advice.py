@@ -7,7 +7,7 @@ import llvm_tools
 import pytest
 
 import memlayout
-from memlayout.explain.codes import catalogue
+from memlayout.codes import catalogue
 
 
 def flags(more):

@@ -12,7 +12,19 @@ import pytest
 
 PACKAGE = fixtures.ROOT / "memlayout"
 LAYERS = [
-    *["version", "errors", "limits", "collector", "results", "config", "layout", "syntax", "facts", "solver"],
+    *[
+        "version",
+        "errors",
+        "limits",
+        "collector",
+        "results",
+        "codes",
+        "config",
+        "layout",
+        "syntax",
+        "facts",
+        "solver",
+    ],
     *["program", "groups", "callgraph", "editing", "roles", "dialects", "analysis", "rewrite", "transforms"],
     *["explain", "pipeline", "api", "report", "frontend", "cli", "__init__", "__main__"],
 ]
@@ -22,7 +34,7 @@ KNOWN_TO = {
     "islpy": {"layout/exact.py"},
     "lark": {"syntax/grammar.py"},
     "networkx": {"callgraph.py", "report/graph.py"},
-    "rich": {"report/canvas.py", "frontend/batch.py"},
+    "rich": {"report/canvas.py", "frontend/workers.py"},
     "pygls": {"frontend/lsp.py"},
 }
 

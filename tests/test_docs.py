@@ -14,8 +14,8 @@ import pytest
 
 import memlayout
 from memlayout import cli, limits
+from memlayout.codes import catalogue
 from memlayout.dialects import DESCRIPTIONS, shipped_traits, views
-from memlayout.explain.codes import catalogue
 
 DOCS = fixtures.ROOT / "docs"
 PAGES = [fixtures.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]

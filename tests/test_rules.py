@@ -13,7 +13,7 @@ import pytest
 
 import memlayout
 from memlayout import facts, solver
-from memlayout.explain.codes import catalogue
+from memlayout.codes import catalogue
 from memlayout.pipeline.run import Run
 from memlayout.pipeline.source import Source
 

@@ -12,6 +12,7 @@ from ..groups.nodes import Node, Symbol, Unit, Witness
 from ..groups.partition import Partition
 from ..groups.sizes import Barrier
 from ..groups.summary import Call, Group, Summary
+from ..syntax.lexical import Span
 from .layouts import layout_witnesses
 from .symbols import Resolution
 
@@ -89,10 +90,10 @@ def _groups(
     nodes: dict[Group, list[Node]] = defaultdict(list)  # filled in the order of the text
     for node in (node for summary in summaries for node in summary.buffers if node not in stubs):
         nodes[root_of[group_of[node]]].append(node)
-    groups, order = [], {summary.unit: number for number, summary in enumerate(summaries)}
+    groups, units = [], {summary.unit: (number, summary) for number, summary in enumerate(summaries)}
     for root, own in nodes.items():
         parts = members[root]
-        groups.append(_merged(parts, own, defined, stubs, order) if len(parts) > 1 else root)
+        groups.append(_merged(parts, own, defined, stubs, units) if len(parts) > 1 else root)
         for part in parts if len(parts) > 1 else ():
             group_of |= dict.fromkeys(part.nodes, groups[-1])
     return groups, group_of
@@ -103,7 +104,7 @@ def _merged(
     nodes: Sequence[Node],
     defined: Set[Node],
     stubs: Set[Node],
-    order: Mapping[Unit, int],
+    units: Mapping[Unit, tuple[int, Summary]],
 ) -> Group:
     witnesses: dict[GroupFact, list[Witness]] = {}
     for part in parts:
@@ -114,20 +115,23 @@ def _merged(
                 found = [one for one in found if one.node not in stubs]
             if found and not (stubs and isinstance(fact, facts.LayoutHas)):
                 witnesses.setdefault(fact, []).extend(found)
+
+    def position(witness: Witness) -> tuple[int, Span, Span]:
+        return units[witness.place.unit][0], witness.place.span, witness.node.span
+
     for found in witnesses.values():
-        found.sort(key=lambda one: (order[one.place.unit], one.place.span, one.node.span))
-    witnesses = dict(
-        sorted(witnesses.items(), key=lambda item: (order[item[1][0].place.unit], item[1][0].place.span))
-    )
+        found.sort(key=position)
+    witnesses = dict(sorted(witnesses.items(), key=lambda item: position(item[1][0])))
     if stubs and any(isinstance(fact, facts.LayoutHas) for part in parts for fact in part.witnesses):
-        for witness in layout_witnesses(nodes):
+        for witness in layout_witnesses(
+            [node for node in nodes if node not in units[node.place.unit][1].folded]
+        ):
             witnesses.setdefault(witness.fact, []).append(witness)
-    return Group(
-        nodes, witnesses, frozenset([*witnesses, *_context(parts)]), any(part.is_exposed for part in parts)
-    )
+    context = _context(parts, has_one_config=bool(stubs))
+    return Group(nodes, witnesses, frozenset([*witnesses, *context]), any(part.is_exposed for part in parts))
 
 
-def _context(parts: Sequence[Group]) -> Iterator[Fact]:
+def _context(parts: Sequence[Group], has_one_config: bool) -> Iterator[Fact]:
     """Files may have different configurations. What permits a change counts only where they all agree."""
     rows = list({part.facts: part for part in parts}.values())
     for fact in frozenset[Fact]().union(*(row.facts for row in rows)):
@@ -135,7 +139,7 @@ def _context(parts: Sequence[Group]) -> Iterator[Fact]:
             users = (
                 row for row in rows if any(getattr(seen, "op", None) == fact.op for seen in row.witnesses)
             )
-            is_shared = all(fact in row.facts for row in users)
+            is_shared = has_one_config or all(fact in row.facts for row in users)
         elif isinstance(fact, facts.Option):
             is_shared = fact not in _PERMISSIONS or all(fact in row.facts for row in rows)
         else:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import shlex
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from ..codes import catalogue
 from ..groups.nodes import Place, Remark, Symbol, Unit, Witness
 from ..results import Diagnostic, Range, Site
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
-from .codes import catalogue
 
 Severity = Literal["warning", "note"]
 _UPSTREAM_DIALECTS = frozenset(
@@ -29,12 +29,13 @@ class Finding:
     code: str
     severity: Severity
     op_name: str
-    sites: dict[Hashable, Site] = field(default_factory=dict)
+    sites: dict[Range, Site] = field(default_factory=dict)
+    op_lines: dict[Range, int] = field(default_factory=dict)  # where the op of each site starts
     holds: int = 0
     frees: int = 0
     chain: Sequence[Site] = ()
 
-    def diagnostic(self) -> Diagnostic:
+    def diagnostic(self, ignored: Ignored) -> Diagnostic:
         entry = catalogue()[self.code]
         is_upstream = entry.upstream_help and self.op_name.partition(".")[0] in _UPSTREAM_DIALECTS
         names = {
@@ -44,10 +45,13 @@ class Finding:
         }
         help_ = (entry.upstream_help if is_upstream else entry.help).format(**names)
         fix = () if is_upstream else tuple(line.format(**names) for line in entry.fix)
-        sites = tuple(sorted(self.sites.values(), key=lambda site: site.range))
+        sites = tuple(self.sites[range_] for range_ in sorted(self.sites) if (self, range_) not in ignored)
         return Diagnostic(
             self.code, self.severity, sites, help_, fix, self.holds, self.frees, tuple(self.chain)
         )
+
+
+Ignored = Set[tuple[Finding, Range]]
 
 
 class Told(NamedTuple):
@@ -99,14 +103,19 @@ class Narrator:
             catalogue()[new.code].cause
         ]
         finding = self._findings[self.path(place.unit)].setdefault((new.code, shared), new)
-        return Told(place, finding, finding.sites.setdefault(site.range, site))
+        if site.range not in finding.sites:
+            finding.sites[site.range] = site
+            finding.op_lines[site.range] = self.range(place.unit, place.span).start.line
+        return Told(place, finding, finding.sites[site.range])
 
-    def diagnostics(self, path: str) -> tuple[Diagnostic, ...]:
+    def findings(self, path: str) -> Iterable[Finding]:
+        return self._findings.get(path, {}).values()
+
+    def diagnostics(self, path: str, ignored: Ignored) -> tuple[Diagnostic, ...]:
         def rank(diagnostic: Diagnostic) -> tuple[object, ...]:
             if diagnostic.severity == "note":
                 return 1, diagnostic.code, diagnostic.sites[0].range
             return 0, -diagnostic.frees, -diagnostic.holds, diagnostic.sites[0].range, diagnostic.code
 
-        return tuple(
-            sorted((finding.diagnostic() for finding in self._findings.get(path, {}).values()), key=rank)
-        )
+        found = (finding.diagnostic(ignored) for finding in self.findings(path))
+        return tuple(sorted((diagnostic for diagnostic in found if diagnostic.sites), key=rank))

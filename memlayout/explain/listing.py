@@ -3,29 +3,45 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import cast
 
 from ..callgraph import other_end
 from ..groups.fates import TypeConverter
 from ..groups.nodes import Node, Symbol
 from ..groups.summary import Group, Summary
-from ..results import Buffer, Function, Reason, Site, Status
+from ..results import Buffer, Diagnostic, Function, Reason, Site, Status
 from ..syntax.lexical import Span
 from .explanation import Explanation
-from .findings import Told
+from .findings import Ignored, Told
 
 
 class FileListing:
-    def __init__(self, explanation: Explanation, path: str) -> None:
+    def __init__(self, explanation: Explanation, path: str, ignored: Ignored) -> None:
         self.explanation = explanation
+        self.ignored = ignored
         self.path = path
         self._verdicts = explanation.verdicts
         self._narrator = explanation.narrator
         self._summaries = explanation.summaries.get(path, ())
         self._types = TypeConverter(self._verdicts.fates)
         self.symbols = [function for summary in self._summaries for function in summary.functions]
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return self._narrator.diagnostics(self.path, self.ignored)
+
+    @property
+    def ignored_count(self) -> int:
+        findings = self._narrator.findings(self.path) if self.ignored else ()
+        return sum((finding, range_) in self.ignored for finding in findings for range_ in finding.sites)
+
+    def _heard(self, causes: Sequence[Told], most: int | None = None) -> list[Told]:
+        return list(
+            islice((one for one in causes if (one.finding, one.site.range) not in self.ignored), most)
+        )
 
     # Buffers
 
@@ -71,7 +87,8 @@ class FileListing:
     def _codes(self, group: Group) -> tuple[str, ...]:
         if group not in self.explanation.told:
             return ()
-        told = self.explanation.told[group] or self.explanation.blockers(group)[:1]
+        own = self.explanation.told[group]
+        told = self._heard(own) if own else self._heard(self.explanation.blockers(group), 1)
         return tuple(dict.fromkeys(one.finding.code for one in told))
 
     @property
@@ -136,10 +153,11 @@ class FileListing:
             message = lead + cause.message + (f" (in {inside})" if span and inside else "")
             reasons.setdefault((told.finding.code, cause), Reason(told.finding.code, message, where, cause))
 
-        for told in explanation.told_in.get(function, ()):
+        for told in self._heard(explanation.told_in.get(function, ())):
             add(told)
-        if (hop := self._verdicts.hops.get(function)) and (call := hop.call):
-            other, root = other_end(call, function), explanation.roots[hop.root][0]
+        hop = self._verdicts.hops.get(function)
+        if hop and (call := hop.call) and (roots := self._heard(explanation.roots[hop.root], 1)):
+            other, root = other_end(call, function), roots[0]
             if call.is_link:
                 add(root, function.name_span, f"it is blocked in {self._narrator.path(other.unit)}: ")
             elif call.caller is function:
@@ -147,11 +165,8 @@ class FileListing:
             else:
                 add(root, function.name_span, f"its caller @{other.name} is blocked: ")
         for group, node in self._verdicts.groups_in[function].items():
-            if group in explanation.told:
-                for told in (
-                    ()
-                    if hop and not explanation.told[group] and group not in self._verdicts.stays_for
-                    else explanation.blockers(group)
-                )[:1]:
+            is_told_above = hop and not explanation.told.get(group) and group not in self._verdicts.stays_for
+            if group in explanation.told and not is_told_above:
+                for told in self._heard(explanation.blockers(group), 1):
                     add(told, node.span, f"it shares {node.name or 'a buffer'} with code where ")
         return tuple(sorted(reasons.values(), key=lambda reason: (reason.range, reason.code)))

@@ -15,6 +15,7 @@ from ..pipeline.run import Run
 from ..pipeline.source import Source
 from . import files
 from .attempts import attempt
+from .baseline import Baseline
 
 _COMMAND_LINE = "<command line>"
 
@@ -32,6 +33,7 @@ def configuration(folder: Path, options: Namespace) -> Config:
     base = Config.load(options.config) if options.config else Config.nearest(folder)
     given = {option.name: getattr(options, option.name, None) for option in fields(Config)}
     given["normalizable_ops"] = (*base.normalizable_ops, *options.normalizable_op)
+    given["ignore"] = (*base.ignore, *options.ignore)
     try:
         return replace(base, **{name: value for name, value in given.items() if value is not None})
     except InputError as error:
@@ -47,10 +49,12 @@ def _alone(source: Source, with_edits: bool) -> Run:
 def run(paths: Sequence[str], options: Namespace, with_edits: bool) -> Batch:
     sources, errors = {}, {}
     config_in = cache(lambda folder: configuration(folder, options))
+    baseline = Baseline(options.baseline) if options.baseline else None
     for path in paths:
         name = files.display_name(path)
         try:
-            sources[path] = Source(files.read(path), config_in(Path(path).parent), path=name)
+            known = baseline.of(name) if baseline else ()
+            sources[path] = Source(files.read(path), config_in(Path(path).parent), path=name, baseline=known)
         except InputError as error:
             is_own = error.path in (None, path, _COMMAND_LINE)
             message = error.message if is_own else f"{error.message}; {name} is skipped"

@@ -79,7 +79,16 @@ def _report(run: Run, options: Namespace) -> FileReport:
         Link(number, path_of(twin.unit), twin.name, carries) for number, twin, carries in run.listing.links
     ]
     splices = run.splices if options.format == "html" else ()
-    return FileReport(source.path, source.text, analysis, proofs, splices, source.config.normalize, links)
+    return FileReport(
+        source.path,
+        source.text,
+        analysis,
+        proofs,
+        splices,
+        source.config.normalize,
+        links,
+        run.listing.ignored_count,
+    )
 
 
 def _analyze(options: Namespace) -> int:
@@ -108,15 +117,17 @@ def _analyze(options: Namespace) -> int:
         writing.write(
             options.output, (why if options.why else terminal).render(reports, _is_terminal(options))
         )
-    elif reports:
+    elif reports or options.format in ("sarif", "github"):  # a CI job uploads these whatever happened
         writing.write(
             options.output, import_module(f"memlayout.report.{options.format}").render(reports, errors)
         )
-    return (
-        BAD_INPUT
-        if errors
-        else int(options.check and any(report.analysis.layouts_stay for report in reports))
-    )
+    if options.format == "sarif":
+        from ..report.sarif import cut_note
+
+        places = sum(len(found.sites) for report in reports for found in report.analysis.diagnostics)
+        if cut := cut_note(places + len(errors)):
+            _tell(f"memlayout: warning: {cut}")
+    return BAD_INPUT if errors else int(options.check and any(report.fails_check for report in reports))
 
 
 def _rewrite(options: Namespace) -> int:
@@ -185,7 +196,7 @@ def _show(options: Namespace) -> int:
 
 
 def _explain(options: Namespace) -> int:
-    from ..explain.codes import catalogue
+    from ..codes import catalogue
     from ..report import explain
 
     code = options.code and options.code.upper()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .. import collector
 from ..config import Config
 from ..errors import InputError, SourceError
-from ..explain.listing import FileListing
+from ..explain.explanation import Explanation
 from ..results import Analysis, Buffer, Edit
 from ..syntax.lexical import Span
 from ..syntax.positions import Lines, Origin
@@ -169,8 +169,7 @@ class _PieceRun(Run):
             found.append(digest._replace(origins=origins))
         return found
 
-    @cached_property
-    def listing(self) -> FileListing:
+    def _explain(self) -> Explanation:
         definitions = {
             symbol.name: symbol
             for _, start, digest in self._state.fragments
@@ -178,7 +177,7 @@ class _PieceRun(Run):
             for symbol in (*digest.summary.signatures, *digest.summary.functions[:1])
             if symbol.span[0] == start
         }
-        return FileListing(explain(self.digests, definitions), "")
+        return explain(self.digests, definitions)
 
     @cached_property
     def _whole(self) -> Run:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -11,12 +11,14 @@ from ..analysis.linking import link
 from ..analysis.symbols import resolve
 from ..analysis.verdicts import Verdicts, decide
 from ..explain.explanation import Explanation
+from ..explain.findings import Ignored
+from ..explain.ignoring import ignored_in
 from ..explain.listing import FileListing
 from ..explain.proofs import prove
 from ..groups.fates import Fate
 from ..groups.nodes import Symbol
 from ..groups.summary import Group
-from ..results import Analysis, Buffer, Diagnostic, Edit, Proof, Site
+from ..results import Analysis, Buffer, Edit, Proof, Site
 from ..syntax.lexical import Span
 from ..syntax.splices import Splice, apply
 from .section import Digest, Section
@@ -30,6 +32,14 @@ def explain(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None 
     origins = {unit: origin for digest in digests for unit, origin in digest.origins.items()}
     remarks = (remark for digest in digests for remark in digest.remarks)
     return Explanation(verdicts, origins, remarks, resolution.clashes)
+
+
+def ignored(explanation: Explanation, sources: Iterable[Source]) -> Ignored:
+    return {
+        site
+        for one in sources
+        for site in ignored_in(explanation, one.path, one.lines, one.config.ignore, one.baseline)
+    }
 
 
 def fates_of(verdicts: Verdicts, digests: Sequence[Digest]) -> list[tuple[Fate, ...]]:
@@ -52,16 +62,20 @@ class Run:
 
     @cached_property
     def listing(self) -> FileListing:
-        return FileListing(explain(self.digests), self.source.path)
+        explanation = self._explain()
+        return FileListing(explanation, self.source.path, ignored(explanation, [self.source]))
 
-    @property
-    def diagnostics(self) -> tuple[Diagnostic, ...]:
-        return self.listing.explanation.narrator.diagnostics(self.source.path)
+    def _explain(self) -> Explanation:
+        return explain(self.digests)
 
     def analysis(self) -> Analysis:
         listing = self.listing
         return Analysis(
-            listing.functions, tuple(listing.buffers.values()), self.diagnostics, listing.selective_gain, self
+            listing.functions,
+            tuple(listing.buffers.values()),
+            listing.diagnostics,
+            listing.selective_gain,
+            self,
         )
 
     def chain(self, function: int) -> tuple[Site, ...]:

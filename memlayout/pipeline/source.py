@@ -10,6 +10,7 @@ from functools import cached_property, partial
 
 from ..config import Config
 from ..dialects import read_program
+from ..explain.ignoring import Known
 from ..syntax.lexical import SECTION_BREAK, Span
 from ..syntax.positions import Lines, Origin
 from ..transforms import Pass
@@ -26,6 +27,7 @@ class Source:
     path: str = ""
     is_one_of_several: bool = False
     kept: Kept = NOTHING_KEPT
+    baseline: Sequence[Known] = ()
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
         return Source, tuple(getattr(self, field.name) for field in fields(self))  # without the ops

@@ -14,12 +14,13 @@ from ..analysis.symbols import resolve
 from ..analysis.verdicts import decide
 from ..errors import InputError
 from ..explain.explanation import Explanation
+from ..explain.findings import Ignored
 from ..explain.listing import FileListing
 from ..groups.fates import Fate
 from ..groups.partition import Partition
 from ..syntax.splices import Splice
 from ..transforms import across_files
-from .run import Run, explain, fates_of
+from .run import Run, explain, fates_of, ignored
 from .section import Digest, Section
 from .source import Source
 
@@ -54,15 +55,16 @@ class _LinkedRun(Run):
         source: Source,
         digests: Sequence[Digest],
         explanation: Explanation,
+        unheard: Ignored,
         splices: Sequence[Splice] | None,
     ) -> None:
         super().__init__(source)
-        self.digests, self.listing = digests, FileListing(explanation, source.path)
+        self.digests, self.listing = digests, FileListing(explanation, source.path, unheard)
         if splices is not None:
             self.splices = splices
 
     def __reduce__(self) -> tuple[type[Run], tuple[object, ...]]:
-        return _LinkedRun, (self.source, self.digests, self.listing.explanation, None)
+        return _LinkedRun, (self.source, self.digests, self.listing.explanation, self.listing.ignored, None)
 
 
 @contextmanager
@@ -124,8 +126,9 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
     splices |= results(
         _rewrite, [(sources[path], fates[path]) for path in surveys if with_edits and path not in splices]
     )
+    unheard = ignored(explanation, sources.values())
     runs = {
-        path: _LinkedRun(sources[path], survey.digests, explanation, splices.get(path))
+        path: _LinkedRun(sources[path], survey.digests, explanation, unheard, splices.get(path))
         for path, survey in surveys.items()
         if path not in errors
     }

@@ -29,6 +29,12 @@ class FileReport(NamedTuple):
     splices: Sequence[Splice] = ()  # the edits, for a report that shows them
     normalizes: bool = True
     links: Sequence[Link] = ()
+    ignored: int = 0  # the places whose findings are left out
+
+    @property
+    def fails_check(self) -> bool:
+        has_cause = any(diagnostic.severity == "warning" for diagnostic in self.analysis.diagnostics)
+        return has_cause or any(buffer.codes for buffer in self.analysis.buffers)  # in another file
 
 
 class Excerpt(NamedTuple):

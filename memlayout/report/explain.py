@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..explain.codes import catalogue
+from ..codes import catalogue
 from .canvas import Canvas
 
 

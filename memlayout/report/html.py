@@ -175,7 +175,7 @@ def _function(function: Function, anchors: Mapping[str, str]) -> str:
             new = _code(buffer.new_type) if buffer.new_type else "folded into its accesses"
             fate = f"→ {new} {_quiet(f'({buffer.form})' if buffer.form else wording.padding(buffer))}"
         else:
-            fate = f"<span class=quiet>stays ({', '.join(buffer.codes)})</span>"
+            fate = f"<span class=quiet>stays ({', '.join(buffer.codes) or 'ignored'})</span>"
         lines.append(f"{_code(f'{names}: {buffer.type}')} {fate}")
     for reason in function.reasons:
         if reason.cause.path:

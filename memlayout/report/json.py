@@ -28,6 +28,7 @@ def _file(report: FileReport) -> str:
     members = {
         "path": json.dumps(report.path),
         "selective_gain": str(analysis.selective_gain),
+        "ignored": str(report.ignored),
         "functions": _records(map(_function, analysis.functions)),
         "buffers": _records(map(_buffer, analysis.buffers)),
         "diagnostics": _records(map(_diagnostic, analysis.diagnostics)),

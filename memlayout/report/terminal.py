@@ -42,6 +42,8 @@ def _summary(page: Canvas, report: FileReport) -> None:
         page.line(f"  {wording.count(len(analysis.functions), 'function')}:", *counts)
     if analysis.buffers or counts or not analysis.diagnostics:
         page.paragraph(["  "], wording.buffer_summary(report))
+    if report.ignored:
+        page.line((f"  {wording.count(report.ignored, 'finding is', 'findings are')} ignored.", "dim"))
 
 
 def _diagnostic(page: Canvas, report: FileReport, diagnostic: Diagnostic) -> None:
@@ -105,12 +107,18 @@ def _source(page: Canvas, report: FileReport, site: Site, margin: str, colour: s
 def _functions(page: Canvas, report: FileReport) -> None:
     entries: dict[object, list[Function]] = {}
     for number, function in enumerate(report.analysis.functions):
+        if function.status == "blocked" and not function.reasons:
+            continue  # all that holds it is ignored
         causes = frozenset((reason.code, reason.cause) for reason in function.reasons)
         entries.setdefault(
             causes if function.status == "blocked" else "plain" if function.status == "plain" else number, []
         ).append(function)
-    outside = [buffer for buffer in report.analysis.buffers if buffer.function is None]
-    if not report.analysis.buffers:
+    outside = [
+        buffer
+        for buffer in report.analysis.buffers
+        if buffer.function is None and (buffer.normalized or buffer.codes)
+    ]
+    if not (report.analysis.buffers and (entries or outside)):
         return
     page.line()
     for alike in sorted(entries.values(), key=lambda functions: functions[0].status == "plain"):

@@ -122,9 +122,8 @@ def outcome(analysis: Analysis, changed: bool) -> str:
     if staying := len(analysis.buffers) - going:
         own = {found.code for found in analysis.diagnostics if found.severity == "warning"}
         codes = ", ".join(sorted(own.union(*(buffer.codes for buffer in analysis.buffers))))
-        parts.append(
-            f"{count(staying, 'layout stays', 'layouts stay')} ({codes}), and `memlayout analyze` says why"
-        )
+        why = f"({codes}), and `memlayout analyze` says why" if codes else "(ignored)"
+        parts.append(f"{count(staying, 'layout stays', 'layouts stay')} {why}")
     elif analysis.buffers:
         parts.append("no layout stays")
     if places["ML403"]:

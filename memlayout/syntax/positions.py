@@ -33,6 +33,10 @@ class Lines:
     def range(self, start: int, end: int) -> Range:
         return Range(self.position(start), self.position(end))
 
+    def line(self, number: int) -> str:
+        starts = self.starts
+        return self.text[starts[number - 1] : starts[number] if number < len(starts) else None]
+
     def offset(self, line: int, column: int) -> int | None:
         if not 1 <= line <= len(self.starts) or column < 1:
             return None

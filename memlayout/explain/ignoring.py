@@ -1,0 +1,103 @@
+"""The findings that the user has asked not to hear of. They change reports, and never a verdict or an edit."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..results import Range, Site
+from ..syntax.lexical import STRING
+from ..syntax.positions import Lines
+from .explanation import Explanation
+from .findings import Finding
+
+COMMENT = "// memlayout: ignore[{code}]"
+_DIRECTIVE = re.compile(r"memlayout:\s*ignore\s*\[([^\]\n]*)\]")
+_BEFORE_COMMENT = re.compile(rf'(?:{STRING}|[^"/\n]|/(?!/))*+(?=//)')
+_NUMBERED = re.compile(r"%[\w$.#-]+|(?<=:)\d+:\d+|(?<=line )\d+")
+
+
+class Known(NamedTuple):
+    """A finding without its place in the file, so that it stays the same when lines move."""
+
+    code: str
+    function: str | None
+    message: str
+    line_in_function: int | None
+
+
+def gist(message: str) -> str:
+    """A message without what a new print of the same module may change: value names and places."""
+    return _NUMBERED.sub("_", message)
+
+
+def ignored_in(
+    explanation: Explanation, path: str, lines: Lines, codes: Collection[str], baseline: Sequence[Known]
+) -> Iterator[tuple[Finding, Range]]:
+    has_comments = "memlayout:" in lines.text
+    if not (codes or baseline or has_comments):
+        return
+    left = []
+    for finding in explanation.narrator.findings(path):
+        for range_, site in finding.sites.items():
+            near = {range_.start.line, finding.op_lines[range_]} if has_comments else ()
+            if finding.code in codes or any(finding.code in _commented(lines, line) for line in near):
+                yield finding, range_
+            else:
+                left.append((finding, site))
+    if baseline:
+        starts = {
+            function.name: explanation.narrator.range(function.unit, function.span).start.line
+            for summary in explanation.summaries.get(path, ())
+            for function in summary.functions
+        }
+        yield from _in_baseline(sorted(left, key=lambda item: item[1].range), starts, baseline)
+
+
+def _commented(lines: Lines, line: int) -> set[str]:
+    """The codes in a comment on the line, or in the lines right above it that hold only a comment."""
+    found = set()
+    for number in range(line, 0, -1):
+        text = lines.line(number)
+        code = _BEFORE_COMMENT.match(text)
+        if number < line and not (code and not code[0].strip()):
+            break
+        for listed in _DIRECTIVE.findall(text, code.end()) if code else ():
+            found.update(re.split(r"[,\s]+", listed.upper()))
+    return found
+
+
+# From the surest match to the loosest, so that of several alike findings the added one is left over.
+_LIKENESS: Sequence[Callable[[Known], Hashable]] = (
+    lambda known: known,
+    lambda known: known[:3],
+    lambda known: (known.code, known.function, gist(known.message)),
+)
+
+
+def _in_baseline(
+    found: Sequence[tuple[Finding, Site]], starts: dict[str, int], baseline: Sequence[Known]
+) -> Iterator[tuple[Finding, Range]]:
+    """Each entry of the baseline excuses one finding."""
+    current = [
+        (known_as(finding.code, site.function, site.message, site.range.start.line, starts), finding, site)
+        for finding, site in found
+    ]
+    for likeness in _LIKENESS:
+        unused, unmatched = defaultdict(list), []
+        for known in baseline:
+            unused[likeness(known)].append(known)
+        for known, finding, site in current:
+            if alike := unused.get(likeness(known)):
+                alike.pop()
+                yield finding, site.range
+            else:
+                unmatched.append((known, finding, site))
+        current, baseline = unmatched, [known for alike in unused.values() for known in alike]
+
+
+def known_as(code: str, function: str | None, message: str, line: int, starts: dict[str, int]) -> Known:
+    """`starts` has the first line of each function."""
+    return Known(code, function, message, line - starts[function] if function in starts else None)

@@ -1,0 +1,48 @@
+"""Read an earlier JSON report as the findings that are already known."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..explain.ignoring import Known, known_as
+
+
+class Baseline:
+    def __init__(self, path: str) -> None:
+        try:
+            report = json.loads(Path(path).read_bytes())
+            if report["version"] != 1:
+                raise InputError(f"a report of version {report['version']} cannot be a baseline", path=path)
+            self._files = {file["path"]: tuple(_findings(file)) for file in report["files"]}
+            # A report names its files from where it was made: most often here, else beside the report.
+            self._by_place = {
+                os.path.realpath(folder / name): found
+                for folder in (Path(path).parent, Path())
+                for name, found in self._files.items()
+            }
+        except OSError as error:
+            raise InputError(f"cannot read the baseline: {error.strerror}", path=path) from None
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"the baseline is not JSON: {error.msg}", error.lineno, error.colno, path
+            ) from None
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise InputError("the baseline is not a report of `analyze --format json`", path=path) from None
+
+    def of(self, name: str) -> Sequence[Known]:
+        return self._files.get(name) or self._by_place.get(os.path.realpath(name), ())
+
+
+def _findings(file: Mapping[str, Any]) -> Iterator[Known]:
+    starts = {function["name"]: function["line"] for function in file["functions"]}
+    for diagnostic in file["diagnostics"]:
+        for site in diagnostic["sites"]:
+            function = site["function"] and str(site["function"])
+            yield known_as(
+                str(diagnostic["code"]), function or None, str(site["message"]), site["line"], starts
+            )
