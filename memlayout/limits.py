@@ -22,6 +22,4 @@ PROOF_STEPS = 40_000  # isl operations for one question
 PROOF_DIVISIONS = 48  # in one question
 PROOF_NESTED = 8  # divisions inside one division
 INDEX_MAX = (1 << 63) - 1
-
-
 SARIF_RESULTS = 25_000  # the most that GitHub takes in one run

@@ -84,7 +84,14 @@ class Function:
     call: Site | None  # the call that joins it to that function
 
 
-def qualified(function: Function) -> str:
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def modules(self) -> tuple[str, ...]: ...
+
+
+def qualified(function: _Named) -> str:
     return "::".join(f"@{name}" for name in (*function.modules, function.name))
 
 

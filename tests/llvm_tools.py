@@ -32,7 +32,11 @@ class Rejected(AssertionError):
 def require():
     if not all((HOME / "bin" / tool).exists() for tool in ("mlir-opt", "mlir-runner", "FileCheck")):
         reason = f"LLVM is not in {HOME}; install mlir-22-tools and llvm-22-tools, or set LLVM_HOME"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+        missing(reason)
+
+
+def missing(reason):
+    pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
 
 
 def _call(tool, arguments, text):

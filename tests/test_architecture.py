@@ -35,7 +35,7 @@ KNOWN_TO = {
     "lark": {"syntax/grammar.py"},
     "networkx": {"callgraph.py", "report/graph.py"},
     "rich": {"report/canvas.py", "frontend/workers.py"},
-    "pygls": {"frontend/lsp.py"},
+    "pygls": {"frontend/lsp/server.py", "frontend/lsp/text.py"},
 }
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from .. import callgraph, facts, solver
@@ -13,6 +13,7 @@ from ..groups.fates import Fate
 from ..groups.nodes import Node, Symbol, Unit, Witness
 from ..groups.sizes import SizeFlow, SizeOrigins
 from ..groups.summary import Group
+from ..layout.view_forms import ViewForm
 from ..solver import Conclusions, Derivation, FactSet
 from .linking import Linked
 from .view_flow import follow_views, ties
@@ -99,20 +100,31 @@ def decide(linked: Linked) -> Verdicts:
             groups_in[node.place.function].setdefault(group, node)
     for function, known in inquiry.about_functions.items():
         known.update(_CONTAINS[rulings[group].goes] for group in groups_in.get(function, ()))
-    carried = sizes.carried(lambda node: rulings[linked.group_of[node]].goes)
-    forms = views.forms if views else {}
-    fates: dict[Node, Fate] = {}
-    for group, ruling in rulings.items():
-        fate = Fate(ruling.goes, group.is_exposed)
+    fates = _fates(linked, sizes, views.forms if views else {}, {one for one in rulings if rulings[one].goes})
+    return Verdicts(
+        linked, rulings, _ask(inquiry.about_functions), dict(groups_in), roots, hops, stays_for, fates
+    )
+
+
+def with_only(verdicts: Verdicts, group: Group) -> Verdicts:
+    """The fates if every other group stayed. No view may tie it to another."""
+    return replace(verdicts, fates=_fates(verdicts.linked, _size_flow(verdicts.linked), {}, {group}))
+
+
+def _fates(
+    linked: Linked, sizes: SizeFlow, forms: Mapping[Node, ViewForm], going: Set[Group]
+) -> dict[Node, Fate]:
+    carried = sizes.carried(lambda node: linked.group_of[node] in going)
+    fates = {}
+    for group in linked.groups:
+        fate = Fate(group in going, group.is_exposed)
         for node in group.nodes:
             phi = linked.phis[node]
             is_special = phi in carried or phi in forms
             fates[node] = (
                 fate._replace(sizes=carried.get(phi, ()), form=forms.get(phi)) if is_special else fate
             )
-    return Verdicts(
-        linked, rulings, _ask(inquiry.about_functions), dict(groups_in), roots, hops, stays_for, fates
-    )
+    return fates
 
 
 def _size_flow(linked: Linked) -> SizeFlow:

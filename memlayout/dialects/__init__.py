@@ -11,7 +11,7 @@ from ..config import Config
 from ..program import ending
 from ..program.program import Program, Reader
 from ..syntax.ir import FUNCTION_OPS, Op
-from . import affine, arith, builtin, cf, declared, func, index, linalg, memref, scf, vector
+from . import affine, arith, builtin, cf, declared, func, index, krnl, linalg, memref, scf, vector
 
 DESCRIPTIONS: dict[str, Reader] = {
     name: reader
@@ -63,7 +63,8 @@ def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
         for glob, kind in indexed:
             if fnmatchcase(name, glob):
                 return declared.indexed(is_affine=kind == "affine")
-        return declared.normalizable if any(fnmatchcase(name, glob) for glob in normalizable) else None
+        is_declared = any(fnmatchcase(name, glob) for glob in normalizable)
+        return declared.normalizable if is_declared else krnl.OPS.get(name)
 
     def find(op: Op) -> Reader | None:
         if op.is_function and op.name not in FUNCTION_OPS:

@@ -35,16 +35,24 @@ class Finding:
     frees: int = 0
     chain: Sequence[Site] = ()
 
+    @property
+    def _is_upstream(self) -> bool:
+        return (
+            bool(catalogue()[self.code].upstream_help)
+            and self.op_name.partition(".")[0] in _UPSTREAM_DIALECTS
+        )
+
+    def _filled(self, template: str) -> str:
+        return template.format(
+            op=self.op_name, shell_op=shlex.quote(self.op_name), quoted_op=json.dumps(self.op_name)
+        )
+
+    def fix(self) -> tuple[str, ...]:
+        return () if self._is_upstream else tuple(map(self._filled, catalogue()[self.code].fix))
+
     def diagnostic(self, ignored: Ignored) -> Diagnostic:
         entry = catalogue()[self.code]
-        is_upstream = entry.upstream_help and self.op_name.partition(".")[0] in _UPSTREAM_DIALECTS
-        names = {
-            "op": self.op_name,
-            "shell_op": shlex.quote(self.op_name),
-            "quoted_op": json.dumps(self.op_name),
-        }
-        help_ = (entry.upstream_help if is_upstream else entry.help).format(**names)
-        fix = () if is_upstream else tuple(line.format(**names) for line in entry.fix)
+        help_, fix = self._filled(entry.upstream_help if self._is_upstream else entry.help), self.fix()
         sites = tuple(self.sites[range_] for range_ in sorted(self.sites) if (self, range_) not in ignored)
         return Diagnostic(
             self.code, self.severity, sites, help_, fix, self.holds, self.frees, tuple(self.chain)
@@ -71,6 +79,9 @@ class Narrator:
 
     def path(self, unit: Unit) -> str:
         return self._origins[unit].path
+
+    def span(self, unit: Unit, span: Span) -> Span:
+        return self._origins[unit].span(*span)
 
     def range(self, unit: Unit, span: Span) -> Range:
         return self._origins[unit].range(span)

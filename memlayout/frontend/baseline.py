@@ -25,6 +25,8 @@ class Baseline:
                 for folder in (Path(path).parent, Path())
                 for name, found in self._files.items()
             }
+        except InputError:
+            raise
         except OSError as error:
             raise InputError(f"cannot read the baseline: {error.strerror}", path=path) from None
         except json.JSONDecodeError as error:

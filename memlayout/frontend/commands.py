@@ -208,14 +208,14 @@ def _explain(options: Namespace) -> int:
 
 def _lsp(options: Namespace) -> int:
     try:
-        from . import lsp
+        from .lsp.server import serve
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in ("pygls", "lsprotocol"):
             raise
         raise _UsageError(
             "the language server needs the 'lsp' extra: run pip install '.[lsp]' in memlayout's checkout"
         ) from None
-    lsp.serve()
+    serve()
     return 0
 
 

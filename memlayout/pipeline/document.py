@@ -188,6 +188,9 @@ class _PieceRun(Run):
     def edits(self, function: int | None) -> tuple[Edit, ...]:
         return self._whole.edits(function)
 
+    def group_edits(self, buffer: Buffer) -> tuple[Edit, ...]:
+        return self._whole.group_edits(buffer)
+
     def occurrences_near(self, offset: int) -> Sequence[tuple[Span, Buffer]]:
         starts = self._state.split.starts
         if (number := max(0, bisect_right(starts, offset) - 1)) not in self._near:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from ..analysis.linking import link
 from ..analysis.symbols import resolve
-from ..analysis.verdicts import Verdicts, decide
+from ..analysis.verdicts import Verdicts, decide, with_only
 from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
 from ..explain.ignoring import ignored_in
@@ -105,6 +105,22 @@ class Run:
     def edits(self, function: int | None) -> tuple[Edit, ...]:
         splices = self.splices if function is None else self._splices_with(function)
         return tuple(Edit(self.source.lines.range(start, end), text) for start, end, text in splices)
+
+    def can_change_alone(self, buffer: Buffer) -> bool:
+        """Whether its group can be rewritten without the others, and without the rewrites that come first."""
+        has_views = any(digest.summary and digest.summary.views for digest in self.digests)
+        config = self.source.config
+        return buffer.normalized and not (has_views or config.decompose_tuples or config.fold_shapes)
+
+    def group_edits(self, buffer: Buffer) -> tuple[Edit, ...]:
+        explanation = self.listing.explanation
+        group = list(explanation.groups[self.source.path])[buffer.group]
+        fates = fates_of(with_only(explanation.verdicts, group), self.digests)
+        return tuple(
+            Edit(self.source.lines.range(start, end), text)
+            for section, own in zip(self.source.sections, fates, strict=True)
+            for start, end, text in section.in_file(section.rewrite(own))
+        )
 
     def _splices_with(self, function: int) -> list[Splice]:
         for section, splices in self._rewrites:

@@ -1,0 +1,17 @@
+# Both hooks look at the whole folder, not at the changed files: a program's files are decided together.
+- id: memlayout-check
+  name: memlayout analyze --check
+  description: Fail if a memref layout cannot be normalized, unless its cause is ignored or in the baseline
+  entry: memlayout analyze --check --format concise
+  args: [.]
+  language: python
+  files: (\.mlir|memlayout\.toml)$
+  pass_filenames: false
+- id: memlayout-rewrite-check
+  name: memlayout rewrite --check
+  description: Fail if a memref layout that can be normalized is still there
+  entry: memlayout rewrite --check
+  args: [.]
+  language: python
+  files: (\.mlir|memlayout\.toml)$
+  pass_filenames: false

@@ -1,0 +1,228 @@
+"""The protocol's side. One thread does all analysis, so this one is free to take edits and cancellations."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcContentModified
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.uris import to_fs_path
+
+from ... import collector
+from ...config import Config
+from ...errors import InputError
+from ...pipeline.document import Document, current_run
+from ...version import VERSION
+from . import hover
+from .actions import Action, Change, actions_at
+from .snapshot import Snapshot, error_diagnostic
+from .text import ClientText, apply_change, split_lines
+
+_Result = TypeVar("_Result")
+_TYPING_PAUSE = 0.05  # seconds
+
+
+@dataclass(eq=False)
+class _OpenFile:
+    uri: str
+    version: int
+    lines: list[str]
+    changes: int = 0  # unlike the version, it cannot repeat
+    refresh: asyncio.Task[None] | None = None
+    # Only the analysis thread touches these.
+    document: Document = field(default_factory=lambda: Document(""))
+    config: Config = field(default_factory=Config)
+    analyzed: tuple[int, Config | str] | None = None  # `changes`, and the configuration or its error
+    snapshot: Snapshot | None = None
+
+
+class _Protocol(LanguageServerProtocol):
+    """Keeps the text itself, as pygls would split the whole file into lines again for every change."""
+
+    _server: Server
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: lsp.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        self._server.files[item.uri] = _OpenFile(item.uri, item.version, split_lines(item.text))
+        self._server.refresh(item.uri)
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: lsp.DidChangeTextDocumentParams) -> None:
+        if file := self._server.files.get(params.text_document.uri):
+            for change in params.content_changes:
+                apply_change(file.lines, change, self.workspace.position_codec)
+            file.version, file.changes = params.text_document.version, file.changes + 1
+            self._server.refresh(file.uri, _TYPING_PAUSE)
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CLOSE)
+    def lsp_text_document__did_close(self, params: lsp.DidCloseTextDocumentParams) -> None:
+        if (file := self._server.files.pop(params.text_document.uri, None)) and file.refresh:
+            file.refresh.cancel()
+        self._server.text_document_publish_diagnostics(
+            lsp.PublishDiagnosticsParams(params.text_document.uri, [])
+        )
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__(
+            "memlayout",
+            VERSION,
+            text_document_sync_kind=lsp.TextDocumentSyncKind.Incremental,
+            protocol_cls=_Protocol,
+        )
+        self.files: dict[str, _OpenFile] = {}
+        self.analyst = ThreadPoolExecutor(1)
+
+    def refresh(self, uri: str, pause: float = 0) -> None:
+        """Publish the file's diagnostics, unless it changes again first."""
+
+        async def later() -> None:
+            await asyncio.sleep(pause)
+            with suppress(JsonRpcContentModified):
+                await self.ask(uri, lambda _: None)
+
+        if file := self.files.get(uri):
+            if file.refresh:
+                file.refresh.cancel()
+            file.refresh = asyncio.create_task(later())
+
+    async def ask(self, uri: str, question: Callable[[Snapshot], _Result]) -> _Result | None:
+        """None if the file is malformed. An answer about a version that is gone is never sent."""
+        if not (file := self.files.get(uri)):
+            return None
+        version, changes, loop = file.version, file.changes, asyncio.get_running_loop()
+        text = ClientText(tuple(file.lines), self.workspace.position_codec)
+
+        def is_current() -> bool:
+            return self.files.get(uri) is file and file.changes == changes
+
+        def publish(diagnostics: list[lsp.Diagnostic]) -> None:
+            if is_current():
+                self.text_document_publish_diagnostics(
+                    lsp.PublishDiagnosticsParams(uri, diagnostics, version)
+                )
+
+        def work() -> _Result | None:
+            if is_current() and (diagnostics := self._update(file, version, changes, text)) is not None:
+                loop.call_soon_threadsafe(publish, diagnostics)
+            return question(file.snapshot) if is_current() and file.snapshot else None
+
+        answer = await loop.run_in_executor(self.analyst, work)
+        if not is_current():
+            raise JsonRpcContentModified
+        return answer
+
+    def _update(
+        self, file: _OpenFile, version: int, changes: int, text: ClientText
+    ) -> list[lsp.Diagnostic] | None:
+        """The new diagnostics, if anything is new. The configuration is read each time, so that edits count."""
+        path = to_fs_path(file.uri) if file.uri.startswith("file:") else None
+        folder = Path(path).parent if path else Path(self.workspace.root_path or ".")
+        try:
+            config = Config.nearest(folder)
+            if file.analyzed == (changes, config):
+                return None
+            file.analyzed, file.snapshot = (changes, config), None
+            if config != file.config:
+                file.document, file.config = Document("", config), config
+            file.document.edit(0, len(file.document.text), text.text)
+            snapshot = Snapshot(file.uri, version, text, folder, current_run(file.document))
+            diagnostics, file.snapshot = list(snapshot.diagnostics()), snapshot
+        except InputError as error:
+            if error.path and file.analyzed == (changes, str(error)):
+                return None
+            if error.path:
+                file.analyzed, file.snapshot = (changes, str(error)), None
+            return [error_diagnostic(error, text)]
+        return diagnostics
+
+    # Code actions
+
+    async def code_actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+        client = self.client_capabilities.text_document
+        support = client and client.code_action and client.code_action.resolve_support
+        is_lazy, only = support and "edit" in support.properties, params.context.only
+
+        def listed(snapshot: Snapshot) -> list[lsp.CodeAction]:
+            start, end = params.range.start, params.range.end
+            data = [snapshot.uri, snapshot.version, start.line, start.character, end.line, end.character]
+            return [
+                lsp.CodeAction(action.title, action.kind, data=data)
+                if is_lazy
+                else lsp.CodeAction(action.title, action.kind, edit=self._edit(action.change()))
+                for action in self._actions(snapshot, params.range)
+                if not only or any(action.kind.value.startswith(kind) for kind in only)
+            ]
+
+        return await self.ask(params.text_document.uri, listed) or []
+
+    async def resolve(self, action: lsp.CodeAction) -> lsp.CodeAction:
+        if action.data is None:
+            return action
+        uri, version, *bounds = action.data
+        where = lsp.Range(lsp.Position(*bounds[:2]), lsp.Position(*bounds[2:]))
+
+        def edit(snapshot: Snapshot) -> lsp.WorkspaceEdit | None:
+            same = self._actions(snapshot, where) if snapshot.version == version else ()
+            return next((self._edit(one.change()) for one in same if one.title == action.title), None)
+
+        action.edit = await self.ask(uri, edit)
+        if action.edit is None:
+            raise JsonRpcContentModified("the file has changed since this action was offered")
+        return action
+
+    @property
+    def _edit_support(self) -> lsp.WorkspaceEditClientCapabilities:
+        workspace = self.client_capabilities.workspace
+        return (workspace and workspace.workspace_edit) or lsp.WorkspaceEditClientCapabilities()
+
+    def _actions(self, snapshot: Snapshot, where: lsp.Range) -> list[Action]:
+        root, folder = self.workspace.root_path, snapshot.folder.absolute()
+        home = Path(root) if root and folder.is_relative_to(root) else folder
+        can_create = lsp.ResourceOperationKind.Create in (self._edit_support.resource_operations or ())
+        return list(actions_at(snapshot, where, home if can_create else None))
+
+    def _edit(self, change: Change) -> lsp.WorkspaceEdit:
+        # Neovim takes versioned edits, but shows it only by taking operations on files.
+        if not (self._edit_support.document_changes or self._edit_support.resource_operations):
+            return lsp.WorkspaceEdit({change.uri: change.edits})
+        target = lsp.OptionalVersionedTextDocumentIdentifier(change.uri, change.version)
+        create = [
+            lsp.CreateFile(change.uri, options=lsp.CreateFileOptions(ignore_if_exists=True))
+        ] * change.is_new
+        return lsp.WorkspaceEdit(document_changes=[*create, lsp.TextDocumentEdit(target, change.edits)])
+
+
+def serve() -> None:
+    server = Server()
+
+    def about_file(method: str, answer: Callable[[Snapshot, Any], object]) -> None:
+        @server.feature(method)
+        async def handle(params: Any) -> object:
+            return await server.ask(params.text_document.uri, lambda snapshot: answer(snapshot, params))
+
+    about_file(lsp.TEXT_DOCUMENT_HOVER, hover.hover)
+    about_file(lsp.TEXT_DOCUMENT_INLAY_HINT, hover.inlay_hints)
+
+    @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(resolve_provider=True))
+    async def code_actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+        return await server.code_actions(params)
+
+    @server.feature(lsp.CODE_ACTION_RESOLVE)
+    async def resolve(action: lsp.CodeAction) -> lsp.CodeAction:
+        return await server.resolve(action)
+
+    server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)(lambda params: server.refresh(params.text_document.uri))
+    with collector.rarely():
+        server.start_io()
+    server.analyst.shutdown(cancel_futures=True)
