@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import partial
 
 from .analysis.extract import Extraction
@@ -12,7 +12,7 @@ from .groups.fates import Fate
 from .groups.nodes import Node
 from .roles.flow import Flow, Select
 from .roles.role import Role, role_of
-from .syntax.ir import Use
+from .syntax.ir import Use, Value
 from .syntax.lists import Binding
 from .syntax.splices import Splice
 
@@ -20,8 +20,17 @@ from .syntax.splices import Splice
 def rewrite(extraction: Extraction, fates: Sequence[Fate]) -> list[Splice]:
     if not any(fate.goes for fate in fates):
         return []
-    graph = extraction.graph
-    out = Conversion(graph, extraction.plans, dict(zip(extraction.summary.buffers, fates, strict=True)))
+    by_node = dict(zip(extraction.summary.buffers, fates, strict=True))
+    out = _converted(extraction, by_node, frozenset())
+    if split := out.affine_views_with_two_names():  # rare, and only writing shows it
+        out = _converted(extraction, by_node, split)
+    return out.finish()
+
+
+def _converted(
+    extraction: Extraction, fates: Mapping[Node, Fate], not_affine: Set[Value | None]
+) -> Conversion:
+    out = Conversion(extraction.graph, extraction.plans, fates, not_affine)
     _name_new_arguments_and_results(out, extraction.roles)
     for kept in extraction.roles:
         kept.prepare(out)
@@ -33,7 +42,7 @@ def rewrite(extraction: Extraction, fates: Sequence[Fate]) -> list[Splice]:
         elif role:
             role.rewrite(out)
     _respell_types(out)
-    return out.finish()
+    return out
 
 
 def _name_new_arguments_and_results(out: Conversion, roles: Sequence[Role]) -> None:

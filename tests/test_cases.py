@@ -50,6 +50,8 @@ def test_rewritten_program_computes_the_same(path):
     rewrite = memlayout.normalize(source, fixtures.config_of(source))
     result = llvm_tools.run(rewrite.text)
     assert result == int(header(source, "RESULT"))
+    if passes := header(source, "THEN"):
+        assert llvm_tools.run(llvm_tools.opt(rewrite.text, *passes.split())) == result
     # Erasing a layout keeps the meaning unless elements alias, or an op names addresses or tuples.
     aliases = any(diagnostic.code == "ML302" for diagnostic in rewrite.analysis.diagnostics)
     if not aliases and not re.search(

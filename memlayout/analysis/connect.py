@@ -8,7 +8,6 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from .. import facts
-from ..errors import SourceError
 from ..facts import GroupFact, TraitName
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
@@ -38,7 +37,7 @@ def connect(program: Program, removes_views: bool) -> Connected:
             role.connect_late(graph)
     _note_unclaimed(graph)
     _note_shadowed(graph)
-    _refuse_cyclic_views(graph)
+    _note_cyclic_views(graph)
     remarks = tuple(_note_unspelled(graph, list(described)))
     return Connected(graph.finish(), described, tuple(roles), remarks)
 
@@ -166,12 +165,14 @@ def _note_references(graph: GraphBuilder, unknown: dict[Op, list[Node]]) -> None
             graph.join([buffer, *own])  # the op may be a call of its own kind
 
 
-def _refuse_cyclic_views(graph: GraphBuilder) -> None:
+def _note_cyclic_views(graph: GraphBuilder) -> None:
+    """MLIR allows them in a block that nothing reaches."""
     reached: dict[Node, Node] = {}  # each view, with the one from which it was first reached
-    for start in graph.made:
+    for start in list(graph.made):
         node: object = start
         while isinstance(node, Node) and node in graph.made and node not in reached:
             reached[node] = start
             node = graph.steps[graph.made[node]].source
         if isinstance(node, Node) and reached.get(node) is start:
-            raise SourceError(graph.made[node].start, "the view is a view of itself")
+            del graph.steps[op := graph.made.pop(node)]
+            graph.note(node, facts.Misread(op.name), op, "it makes a view of its own result")

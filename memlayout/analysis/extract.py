@@ -81,6 +81,8 @@ def _examine_views(exam: Examination) -> None:
     """What each view needs of the buffer that it comes from, and what each of its users needs of the view."""
     graph = exam.graph
     for op, step in graph.step_of.items():
+        if isinstance(step.source, Node) and step.source not in graph.views:
+            exam.expose(step.source)  # some view of the view may reach its gaps
         if isinstance(step.source, Node) and step.kind != "reinterpret":
             given = step.lists[1] if step.kind == "slice" else None
             for axis in range(len(step.source.memref.shape)):
@@ -90,15 +92,18 @@ def _examine_views(exam: Examination) -> None:
         if source in graph.views and phi not in graph.views:
             exam.expose(phi)  # its gaps are other elements of the base
         elif source and source not in graph.views and phi in graph.views:
+            exam.expose(source)
             for axis in range(len(source.memref.shape)):
                 exam.need(graph.value_of[source].op, [(source, axis)])
     for value, node in graph.values.items() if graph.views else ():
-        for use in value.uses if node in graph.views else ():
+        views = [buffer for buffer in node.buffers() if buffer in graph.views]
+        for use in value.uses if views else ():
             role = role_of(exam.program, use.op)
-            if role:
+            if role and node in graph.views:
                 role.demand(exam, use, node)
-            elif not exam.program.misreading(use.op):
-                exam.demand(node, use.op, "nothing", "it may depend on where the view lies in its base")
+            elif not (role and role.trait == "described") and not exam.program.misreading(use.op):
+                for view in views:  # it may be a function that takes one
+                    exam.demand(view, use.op, "nothing", "it may depend on where the view lies in its base")
 
 
 def _signature(graph: Graph, op: Op) -> Signature:

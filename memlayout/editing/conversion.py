@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import TypeVar
 
@@ -27,11 +28,19 @@ _Plan = TypeVar("_Plan")
 
 
 class Conversion(Patch, TypeConverter):
-    def __init__(self, graph: Graph, plans: Mapping[Op, object], fates: Mapping[Node, Fate]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        plans: Mapping[Op, object],
+        fates: Mapping[Node, Fate],
+        not_affine: Set[Value | None],
+    ) -> None:
         Patch.__init__(self, graph.places.program)
         TypeConverter.__init__(self, fates)
         self.graph = graph
         self._plans = plans
+        self._not_affine = not_affine
+        self._reached_as: dict[Value | None, set[str]] = defaultdict(set)
         self._retargeted: dict[int, str] = {}
         self._companion_names: dict[Value, list[str]] = {}
         given_views = {phi for source, phi in graph.flows if source in graph.views or phi in graph.views}
@@ -68,6 +77,23 @@ class Conversion(Patch, TypeConverter):
         self.redirect(typed.use, operand.name)
         self.respell(typed.ref[1:], operand.type)
         self._retargeted[typed.ref.start] = operand.type
+
+    def reached(self, typed: Typed, buffer: Operand) -> Operand:
+        """Note the value through which an op now reaches an operand's elements."""
+        if self.view(typed.use):
+            self._reached_as[typed.use.value].add(buffer.name)
+        return buffer
+
+    def affine_views_with_two_names(self) -> set[Value | None]:
+        """Affine passes would take each for two buffers, and reorder its accesses."""
+        return {
+            value
+            for value, names in self._reached_as.items()
+            if value and len(names) > 1 and any(use.op.name.startswith("affine.") for use in value.uses)
+        }
+
+    def prefers_plain(self, buffer: Typed) -> bool:
+        return buffer.use.value in self._not_affine
 
     # Types
 
@@ -188,7 +214,9 @@ class Conversion(Patch, TypeConverter):
         """Where a logical element is once the rewrite is done. New ops go before `op`."""
         node = self.graph.node_of(buffer.use)
         if view := view or self.view(buffer.use):
-            return self.views.locate(view, indices, terms, self.before(op))
+            located = self.views.locate(view, indices, terms, self.before(op))
+            self._reached_as[buffer.use.value].add(located.buffer.name)
+            return located
         if not (node and self.goes(node)):
             return Located(self.operand(buffer), tuple(indices))
 

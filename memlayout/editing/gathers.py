@@ -14,7 +14,8 @@ from .operands import Operand, Size
 
 
 def may_gather(vector: Vector) -> bool:
-    is_number = re.fullmatch(r"i[0-9]+|index|b?f[0-9]+", vector.element.spelling) is not None
+    """A vector packs elements such as `i1` or `i24` closer than a gather does."""
+    is_number = re.fullmatch(r"[if](?:8|16|32|64|128)|index|bf16", vector.element.spelling) is not None
     return (
         is_number
         and None not in vector.shape

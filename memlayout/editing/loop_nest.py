@@ -39,9 +39,11 @@ class LoopNest:
         may_be_affine: bool = True,
     ) -> None:
         self._out, self._op, self._code = out, op, code
-        # A run-time size need not be a valid bound of an affine loop.
+        # A run-time size need not be a valid bound of an affine loop. And affine passes take buffers with two
+        # names for two buffers, which the bases of views often are not.
+        has_view = any(isinstance(one[0], Typed) and out.view(one[0].use) for one in accesses if one)
         static: Shape = tuple(size if isinstance(size, int) else None for size in sizes)
-        self._is_affine = may_be_affine and None not in static
+        self._is_affine = may_be_affine and None not in static and not has_view
         self._digits = tuple(tiling.Digit(loop, 1, size) for loop, size in enumerate(static))
         divided = [index for access in accesses if access for index in self._divisions(*access)]
         self._digits = tiling.split_loops(divided, static) if divided else self._digits
@@ -80,8 +82,7 @@ class LoopNest:
             if any(
                 tiling.within_tiles(index, sizes).applications() for index in self._divisions(buffer, indices)
             ):
-                # The view's other uses name another value, which an affine op here would deny.
-                view, is_affine = view.undivided, False
+                view = view.undivided
         operand, located = out.locate(buffer, indices, terms, self._op, view)
         if any(index.applications() for index in located):
             located = tuple(

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
 
 from ..layout import views
 from ..layout.affine import AffineMap, Expr, Var
 from ..layout.shape import Form, Shape
 from ..layout.tiling import Placed, Tiling
-from ..syntax.ir import Op
+from ..syntax.ir import Op, Use
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .conversion import Conversion
@@ -36,11 +38,32 @@ def loop_sizes(operands: Sequence[Typed], maps: Sequence[AffineMap]) -> Shape:
 def placed(operand: Typed, indices: tuple[Expr, ...], form: Form | None) -> Placed:
     """`form` is that of an operand that is normalized."""
     type_ = operand.ref.type
+    may_expand = not _shares_a_loop_with_an_affine_access(operand.use)
     if form:
         own = tuple(isinstance(result.atom, Var) for result in form.map.results)
-        return Placed(form.map(indices), form.physical, own, True)
+        return Placed(form.map(indices), form.physical, own, may_expand)
     shape = type_.shape if isinstance(type_, Memref) else (None,) * len(indices)
-    return Placed(indices, shape, (True,) * len(indices), isinstance(type_, Memref) and not type_.is_laid_out)
+    return Placed(
+        indices,
+        shape,
+        (True,) * len(indices),
+        may_expand and isinstance(type_, Memref) and not type_.is_laid_out,
+    )
+
+
+def _shares_a_loop_with_an_affine_access(use: Use) -> bool:
+    """MLIR would hoist that access past an op that reaches the buffer by another name."""
+    op, outermost = use.op, None
+    while op.parent:
+        op = op.parent
+        outermost = op if op.name in ("affine.for", "affine.parallel") else outermost
+    if not (outermost and use.value):
+        return False
+    uses = use.value.uses
+    inside = range(
+        *(bisect_left(uses, at, key=attrgetter("start")) for at in (outermost.start, outermost.end))
+    )
+    return any(uses[at].op.name.startswith("affine.") for at in inside)
 
 
 def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> Placed | None:
@@ -87,7 +110,7 @@ def tiled_operands(
             if (key := (buffer, new.shape)) not in expanded:  # one buffer stays one value
                 expanded[key] = code.expand(buffer, groups, sizes, new)
             buffer = expanded[key]
-        found.append(buffer)
+        found.append(out.reached(operand, buffer))
     return found
 
 

@@ -27,7 +27,7 @@ class Placed(NamedTuple):
     indices: Exprs  # over the old loops
     shape: Shape
     own: tuple[bool, ...]  # for each axis, whether it is one of the operand's logical axes as it was
-    is_plain: bool  # it has no layout left, so it can be expanded
+    may_expand: bool
 
 
 class Tiling(NamedTuple):
@@ -172,7 +172,7 @@ def _place(operand: Placed, digits: Sequence[Digit], keeps_sums: bool) -> Iterat
         elif keeps_sums and not is_split:
             yield (index,)
         else:
-            yield _as_digits(index, size, sizes) if operand.is_plain else None
+            yield _as_digits(index, size, sizes) if operand.may_expand else None
 
 
 def _as_digits(index: Expr, size: int | None, sizes: Shape) -> Exprs | None:
@@ -194,7 +194,8 @@ def fast_order(tiling: Tiling, output: int, ordered: frozenset[int]) -> Tiling:
     The digits of the `ordered` loops keep their order among themselves, so every sum adds up as it did.
     """
     digits = tiling.digits
-    in_output = [result.atom.position for result in tiling.maps[output] if isinstance(result.atom, Var)]
+    atoms = (result.atom for result in tiling.maps[output])
+    in_output = list(dict.fromkeys(atom.position for atom in atoms if isinstance(atom, Var)))
     fixed = [at for at, digit in enumerate(digits) if digit.loop in ordered or at not in in_output]
     if not fixed:
         return tiling.reordered(in_output)

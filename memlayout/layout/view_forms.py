@@ -153,7 +153,8 @@ class LaneFit(NamedTuple):
             and (along == sorted(along) or not self.keeps_order)
             and all(map(view.spans, self.spanning))
             and all(
-                count == 1 or (view.axes[axis], view.steps[axis]) == (target, ONE)
+                (count == 1 and axis not in self.spanning)
+                or (view.axes[axis], view.steps[axis]) == (target, ONE)
                 for (axis, count), target in zip(moving, along, strict=True)
             )
         )

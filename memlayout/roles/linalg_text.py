@@ -119,6 +119,11 @@ def become_loops(out: Conversion, role: LinalgOp) -> None:
             if is_read[at] and accesses[at]:
                 nest.load(at, elements[at])
                 code.name_last(argument.name)
+            elif is_read[at] and must_not_be_a_dimension(out.program, argument):
+                code.arithmetic(
+                    "arith.addi", [out.name(role.operands[at].use), code.constant(0)], "index", "scalar"
+                )
+                code.name_last(argument.name)
             elif is_read[at] and (scalar := role.operands[at].use.value):
                 out.rename(argument, scalar)
         code.verbatim("", "")

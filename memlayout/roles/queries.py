@@ -72,7 +72,7 @@ class ShapeQuery(WholeUse):
         if not (node and out.goes(node)) or self._is_still_right(out.graph.form(node), axes):
             return
         code = out.before(self.op)
-        if (view := out.view(self.buffer.use)) and view.view.is_whole:
+        if (view := out.view(self.buffer.use)) and view.view.is_whole and not must_stay_a_symbol(self.op):
             out.retarget(self.buffer, out.views.base(view.symbols, view.view.base, code))
             return
         sizes: list[Size] = [out.size(node, axis, code) for axis in axes] or [len(self.memref.shape)]

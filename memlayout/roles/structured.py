@@ -205,13 +205,25 @@ class Structured(LinalgOp):
         shapes = [shape for one, mapping in pairs if (shape := tiles.placed_after(out, one, mapping.results))]
         forms = [out.graph.form(node) if out.goes(node) else None for node in nodes]
         found = self._tiling(shapes, forms) if len(shapes) == len(nodes) else None
+        # MLIR checks a sum such as `d0 + d1` against static sizes, even where the op never runs.
+        has_sums = any(
+            not isinstance(result.atom, Var) for mapping in self.maps for result in mapping.results
+        )
+        hides_sizes = has_sums and any(
+            out.view(use) and isinstance(ref.type, Memref) and None in ref.type.shape
+            for use, ref in self.operands
+        )
+        if found and hides_sizes and any(found.expansions):
+            found = None
         needs_only_types = found is not None and self._needs_only_types(found)
         if self.fallback and not needs_only_types and self.fallback.stays_one_op(out):
             return
         if found and (needs_only_types or not self._why_not_generic(out.program)):
             # Some named ops want a size to be static on all their operands or on none.
             as_typed = needs_only_types and self.is_named and any(None in shape.shape for shape in shapes)
-            operands = tiles.tiled_operands(out, self.op, self.operands, shapes, found, as_typed)
+            operands = tiles.tiled_operands(
+                out, self.op, self.operands, shapes, found, as_typed or hides_sizes
+            )
             for typed, operand in zip(self.operands, operands, strict=True):
                 if isinstance(typed.ref.type, Memref):
                     out.retarget(typed, operand)
@@ -222,6 +234,8 @@ class Structured(LinalgOp):
         elif self._why_not_generic(out.program) or self._why_not_loops():
             for typed in self.operands:  # each view was shown to have the strides of a plain buffer
                 if (view := out.view(typed.use)) and isinstance(memref := typed.ref.type, Memref):
-                    out.retarget(typed, out.views.plain(view, memref.shape, out.before(self.op)))
+                    out.retarget(
+                        typed, out.reached(typed, out.views.plain(view, memref.shape, out.before(self.op)))
+                    )
         else:
             linalg_text.become_loops(out, self)

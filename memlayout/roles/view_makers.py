@@ -35,6 +35,18 @@ from .metadata import looked_through
 from .queries import ShapeQuery
 from .role import Examination, Role
 
+_OF_VIEW_MAKERS = frozenset(
+    {
+        "static_offsets",
+        "static_sizes",
+        "static_strides",
+        "static_output_shape",
+        "reassociation",
+        "permutation",
+    }
+    | {"operandSegmentSizes", "operand_segment_sizes"}
+)
+
 
 @dataclass(eq=False)
 class ViewMaker(Role):
@@ -77,7 +89,7 @@ class ViewMaker(Role):
             graph.steps[op] = Step(self.kind, op.start, is_top_level, origin, memref, lists, self.groups)
         if node:
             graph.made[node] = op
-        elif None in memref.shape and must_stay_a_symbol(op):
+        elif must_stay_a_symbol(op):
             graph.note(
                 own,
                 facts.Misread(op.name),
@@ -195,7 +207,7 @@ class ViewMaker(Role):
         plain = out.views.plain(self._made(out), memref.shape, code)
         if len(code.lines) == written or code.lines[-1].result != plain.name or self._made(out).view.base.of:
             code.convert("memref.cast", plain, Operand("plain", memref.text))
-        out.become_last_written(self.op, self.end, "")
+        out.become_last_written(self.op, self.end, self.attributes.spell(_OF_VIEW_MAKERS))
 
     def _source_view(self, out: Conversion) -> Resolved:
         source = out.graph.step_of[self.op].source
