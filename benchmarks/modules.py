@@ -1,6 +1,6 @@
 """Print a generated module, in one of the shapes that stress different parts of the tool.
 
-usage: python benchmarks/modules.py SHAPE N
+usage: python benchmarks/modules.py SHAPE N [FOLDER FILES]
 
   calls    N tiled kernels, in call chains of ten
   chain    N tiled kernels in one call chain, blocked at its far end
@@ -8,10 +8,24 @@ usage: python benchmarks/modules.py SHAPE N
   vectors  like `calls`, but the kernels move vectors, whose lanes must be proved adjacent
   wide     one function with N tiled loop nests
   weights  ten tiled kernels beside a plain constant of N megabytes of text
+  views    N bufferized kernels, in call chains of ten that pass on a shrinking window
+
+These repeat one awkward thing N times:
+
+  casts        a memory-space cast of the last cast, and a query of its run-time size
+  dims         a `memref.dim` whose axis is a loop variable, added to a running sum
+  switch       a case of one `cf.switch`, which passes a buffer with a run-time size
+  strides      a function on a buffer of eight axes, with overlapping strides of its own
+  initializer  a thousand elements of one tiled constant
+
+With FOLDER, the functions of `calls` go into that many files in turn, so that every call crosses files.
 """
 
+import re
 import sys
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 _LOOP_NEST = """\
   affine.for %i = 0 to 32 {
@@ -49,7 +63,7 @@ def _function(number: int, type_: str, body: str) -> str:
     return f"{head}{body}}}\n".replace("TYPE", type_)
 
 
-def _pieces(shape: str, size: int) -> Iterator[str]:
+def _kernels(shape: str, size: int) -> Iterator[str]:
     yield "#tile = affine_map<(d0, d1) -> (d0 floordiv 8, d1 floordiv 8, d0 mod 8, d1 mod 8)>\n"
     if shape == "weights":
         count = size * 500_000
@@ -69,7 +83,102 @@ def _pieces(shape: str, size: int) -> Iterator[str]:
         yield _function(number, type_, loops + tail)
 
 
+def _views(size: int) -> Iterator[str]:
+    def strided(shape: str) -> str:
+        return f"memref<{shape}xf32, strided<[?, ?], offset: ?>>"
+
+    for number in range(size):
+        rows, block = 40 + number % 10, strided("8x8")
+        own, smaller = strided(f"{rows}x64"), strided(f"{rows - 1}x64")
+        yield f"""func.func private @k{number}(%window: {own}, %n: index) {{
+  %scratch = memref.alloca() : memref<8x8xf32>
+  %left = memref.subview %window[%n, 0] [8, 8] [1, 1] : {own} to {block}
+  %right = memref.subview %window[8, %n] [8, 8] [1, 2] : {own} to {block}
+  memref.copy %left, %scratch : {block} to memref<8x8xf32>
+  linalg.mul ins(%right, %scratch : {block}, memref<8x8xf32>) outs(%right : {block})
+"""
+        if number % 10:
+            yield f"  %below = memref.subview %window[1, 0] [{rows - 1}, 64] [1, 1] : {own} to {smaller}\n"
+            yield f"  call @k{number - 1}(%below, %n) : ({smaller}, index) -> ()\n"
+        yield "  return\n}\n"
+        if number % 10 == 9 or number == size - 1:
+            yield f"""func.func @start{number}(%whole: memref<{rows}x64xf32>, %n: index) {{
+  %window = memref.cast %whole : memref<{rows}x64xf32> to {own}
+  call @k{number}(%window, %n) : ({own}, index) -> ()
+  return
+}}
+"""
+
+
+_ONE_FUNCTION = """\
+!near = memref<?xi8, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+!far = memref<?xi8, affine_map<(i) -> (i floordiv 4, i mod 4)>, 1>
+!turned = memref<?x?xi8, affine_map<(i, j) -> (j, i)>>
+func.func @f(%n: index, %flag: i32) {
+  %zero = arith.constant 0 : index
+  %b0 = memref.alloc(%n) : !near
+"""
+
+
+def _casts(size: int) -> Iterator[str]:
+    yield _ONE_FUNCTION
+    for at in range(1, size + 1):
+        source, target = ("!near", "!far") if at % 2 else ("!far", "!near")
+        yield f"  %b{at} = memref.memory_space_cast %b{at - 1} : {source} to {target}\n"
+        yield f"  %size{at} = memref.dim %b{at}, %zero : {target}\n"
+    yield "  return\n}\n"
+
+
+def _dims(size: int) -> Iterator[str]:
+    yield _ONE_FUNCTION + "  %square = memref.alloc(%n, %n) : !turned\n  affine.for %axis = 0 to 2 {\n"
+    for at in range(size):
+        yield f"    %size{at} = memref.dim %square, %axis : !turned\n"
+        yield f"    %sum{at} = arith.addi {f'%sum{at - 1}' if at else '%zero'}, %size{at} : index\n"
+    yield "  }\n  return\n}\n"
+
+
+def _switch(size: int) -> Iterator[str]:
+    yield _ONE_FUNCTION
+    yield "  %pair:2 = scf.execute_region -> (!near, !near) { scf.yield %b0, %b0 : !near, !near }\n"
+    yield "  cf.switch %flag : i32, [\n    default: ^join(%b0 : !near)"
+    yield from (f",\n    {at}: ^join(%pair#1 : !near)" for at in range(size))
+    yield "\n  ]\n^join(%chosen: !near):\n  %size = memref.dim %chosen, %zero : !near\n  return\n}\n"
+
+
+def _strides(size: int) -> Iterator[str]:
+    for number in range(size):
+        strides = [1009 + number + 37 * axis * axis for axis in range(8)]
+        type_ = f"memref<{'5x' * 8}f32, strided<{strides}>>"
+        yield f"func.func @k{number}(%a: {type_}, %i: index) -> f32 {{\n"
+        yield f"  %x = memref.load %a[{', '.join(['%i'] * 8)}] : {type_}\n  return %x : f32\n}}\n"
+
+
+def _initializer(size: int) -> Iterator[str]:
+    layout = "affine_map<(i, j) -> (i floordiv 4, j floordiv 8, i mod 4, j mod 8)>"
+    row = str([at % 97 for at in range(1000)])
+    yield f"memref.global @w : memref<{size}x1000xi8, {layout}> = dense<[{', '.join([row] * size)}]>\n"
+
+
+SHAPES = {
+    **{name: partial(_kernels, name) for name in ("calls", "chain", "sparse", "vectors", "wide", "weights")},
+    **{make.__name__[1:]: make for make in (_views, _casts, _dims, _switch, _strides, _initializer)},
+}
+
+
+def _spread(size: int, folder: Path, files: int) -> None:
+    alias, *functions = _kernels("calls", size)
+    for number in range(files):
+        own = "".join(functions[number::files])
+        called = re.findall(r"call (@\w+).* : (.*)", own)
+        declared = "".join(f"func.func private {name}{type_}\n" for name, type_ in called)
+        (folder / f"part{number}.mlir").write_text(alias + declared + own)
+
+
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in ("calls", "chain", "sparse", "vectors", "wide", "weights"):
-        sys.exit(__doc__)
-    sys.stdout.writelines(_pieces(sys.argv[1], int(sys.argv[2])))
+    match sys.argv[1:]:
+        case [shape, size] if shape in SHAPES:
+            sys.stdout.writelines(SHAPES[shape](int(size)))
+        case ["calls", size, folder, files]:
+            _spread(int(size), Path(folder), int(files))
+        case _:
+            sys.exit(__doc__)

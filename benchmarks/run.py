@@ -1,6 +1,6 @@
 """Time memlayout against mlir-opt, both as whole processes, and print Markdown tables.
 
-usage: python benchmarks/run.py [ratios] [scaling] [editor] [--runs N]
+usage: python benchmarks/run.py [ratios] [scaling] [corners] [files] [kernels] [editor] [--runs N]
 """
 
 import argparse
@@ -14,11 +14,31 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import kernels as kernel_races
+import typing_client
+
 from memlayout.cli import FORMATS
 
-MLIR_OPT = str(Path(os.environ.get("LLVM_HOME", "/usr/lib/llvm-22")) / "bin/mlir-opt")
+MLIR_OPT = str(kernel_races.LLVM / "bin/mlir-opt")
 MEMLAYOUT = [sys.executable, "-m", "memlayout"]
-GOALS = [("calls", 500, 0.1), ("wide", 4000, 4), ("weights", 50, 3), ("calls", 10, 8), ("sparse", 10000, 1.5)]
+GENERATOR = [sys.executable, str(Path(__file__).with_name("modules.py"))]
+GOALS = [
+    ("calls", 500, 0.1),
+    ("wide", 4000, 4),
+    ("weights", 50, 3),
+    ("calls", 10, 8),
+    ("sparse", 10000, 1.5),
+    ("views", 2000, 6),
+]
+PASSES = {"sparse": [], "views": ["--convert-linalg-to-loops", "--fold-memref-alias-ops", "--canonicalize"]}
+CORNERS = [
+    ("views", 2000),
+    ("casts", 2000),
+    ("dims", 1000),
+    ("switch", 1000),
+    ("strides", 50),
+    ("initializer", 200),
+]
 
 
 class Cost(NamedTuple):
@@ -45,12 +65,19 @@ def generate(folder: Path, shape: str, size: int) -> Path:
     # In another process, because a child's peak memory starts from its parent's.
     path = folder / f"{shape}{size}.mlir"
     with path.open("wb") as file:
-        subprocess.run(
-            [sys.executable, Path(__file__).with_name("modules.py"), shape, str(size)],
-            stdout=file,
-            check=True,
-        )
+        subprocess.run([*GENERATOR, shape, str(size)], stdout=file, check=True)
     return path
+
+
+def rewriting(path: Path, *flags: str) -> list[str]:
+    return [
+        *MEMLAYOUT,
+        "rewrite",
+        "-q",
+        *["--remove-views"] * path.name.startswith("views"),
+        *flags,
+        str(path),
+    ]
 
 
 def memory_goal(path: Path) -> float:
@@ -71,10 +98,8 @@ def ratios(folder: Path, runs: int) -> None:
     row = table("Module", "Size", "memlayout", "mlir-opt", "Ratio", "Goal", "Peak memory", "Goal")
     for shape, size, goal in GOALS:
         path = generate(folder, shape, size)
-        passes = [] if shape == "sparse" else ["--normalize-memrefs"]
-        ours, theirs = measure(
-            [[*MEMLAYOUT, "rewrite", "-q", str(path)], [MLIR_OPT, *passes, str(path)]], runs
-        )
+        peer = [MLIR_OPT, *PASSES.get(shape, ["--normalize-memrefs"]), str(path)]
+        ours, theirs = measure([rewriting(path), peer], runs)
         times = (
             f"{ours.seconds:.2f} s",
             f"{theirs.seconds:.2f} s",
@@ -96,23 +121,57 @@ def scaling(folder: Path, runs: int) -> None:
             row(f"`{shape}` {size} to {size * 10}", command[-1].replace("-q", "rewrite"), *growth, *memory)
 
 
-def editor(folder: Path, runs: int) -> None:
-    import memlayout
+def corners(folder: Path, runs: int) -> None:
+    row = table("Modules", "Time", "Time grows", "Memory grows")
+    for shape, size in CORNERS:
+        small, large = measure(
+            [rewriting(generate(folder, shape, size * factor)) for factor in (1, 10)], runs
+        )
+        growth = f"{large.seconds / small.seconds:.1f}x", f"{large.megabytes / small.megabytes:.1f}x"
+        row(f"`{shape}` {size} to {size * 10}", f"{small.seconds:.1f} s to {large.seconds:.1f} s", *growth)
 
-    row = table("Module", "Lines", "`analyze` again, after an edit")
-    for shape, size in (("calls", 49), ("chain", 49), ("wide", 222), ("vectors", 44)):
-        text, times = generate(folder, shape, size).read_text(), []
-        for edit in range(1 + 5 * runs):
-            # Every offset moves, and where an op blocks, the rules meet a name that they have not seen.
-            edited = f"// {'x' * edit}\n{text}".replace("acme.scan", f"acme.scan{edit}")
-            start = time.perf_counter()
-            memlayout.analyze(edited)
-            times.append(time.perf_counter() - start)
-        row(f"`{shape} {size}`", str(len(text.splitlines())), f"{statistics.median(times[1:]) * 1000:.0f} ms")
+
+def files(folder: Path, runs: int) -> None:
+    (parts := folder / "parts").mkdir()
+    subprocess.run([*GENERATOR, "calls", "5000", parts, "500"], check=True)
+    out = "--output-dir", str(folder / "out")
+    commands = {
+        "One file": rewriting(generate(folder, "calls", 5000), *out),
+        "500 files": rewriting(parts, *out),
+        "500 files, `-j 2`": rewriting(parts, *out, "-j", "2"),
+    }
+    row, costs = (
+        table("`calls 5000` in", "Time", "Ratio", "Peak memory"),
+        measure(list(commands.values()), runs),
+    )
+    for name, cost in zip(commands, costs, strict=True):
+        row(
+            name,
+            f"{cost.seconds:.1f} s",
+            f"{cost.seconds / costs[0].seconds:.2f}",
+            f"{cost.megabytes:.0f} MB",
+        )
+
+
+def kernels(folder: Path, runs: int) -> None:
+    row = table("Kernel", "Against", "Ratio", "Goal")
+    for name, race in kernel_races.races().items():
+        ours, theirs = kernel_races.best_seconds(race, runs)
+        row(name, race.against, f"{ours / theirs:.2f}", str(race.goal))
+
+
+def editor(folder: Path, runs: int) -> None:
+    text = (path := generate(folder, "calls", 2000)).read_text()
+    sessions = [typing_client.session(text) for _ in range(runs)]
+    [whole] = measure([[*MEMLAYOUT, "analyze", "--format", "concise", str(path)]], runs)
+    times = {step: statistics.median(one[step] for one in sessions) for step in sessions[0]}
+    row = table("Step", "Time", "Against opening", "Against `memlayout analyze`")
+    for step, seconds in times.items():
+        row(step, f"{seconds:.2f} s", f"{seconds / times['Opening']:.2f}", f"{seconds / whole.seconds:.2f}")
 
 
 def main() -> None:
-    parts = {"ratios": ratios, "scaling": scaling, "editor": editor}
+    parts = {part.__name__: part for part in (ratios, scaling, corners, files, kernels, editor)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--runs", type=int, default=3, help="runs of each command (default: 3)")

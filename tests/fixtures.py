@@ -40,6 +40,12 @@ def config_of(text):
     return config_from(header(text, "FLAGS") or "")
 
 
+def files_of(example):
+    """An example of several files starts each with a comment that names it."""
+    _, *parts = re.split(r"(?m)^// (\w+\.mlir)\n", example)
+    return dict(zip(parts[::2], parts[1::2], strict=True)) or {"": example}
+
+
 def rewritten(text):
     return memlayout.normalize(text, config_of(text)).text
 

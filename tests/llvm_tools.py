@@ -76,8 +76,25 @@ def transform(text, script):
 
 def run(text):
     """What `@main` returns, an i32 or an i64, with bounds checks on."""
-    width = "i32" if "@main() -> i32" in text else "i64"
-    lowered = opt(text, *TO_LLVM)
+    return _run_lowered(opt(text, *TO_LLVM))
+
+
+def top_level_ops(printed):
+    return re.findall(r"(?ms)^  (?:\w[^\n]*\{\n.*?^  \}|\w[^\n]*)$", printed)
+
+
+def run_linked(texts):
+    """Lower each text alone, then link as a linker does: by name, with no look at memref types."""
+    symbols = {}
+    for number, text in enumerate(texts):
+        for op in top_level_ops(opt(text, *TO_LLVM).replace("@assert_msg", f"@file{number}_msg")):
+            name = re.search(r"@[\w.]+", op)[0]
+            symbols[name] = max(symbols.get(name, ""), op, key=lambda one: ("\n" in one, len(one)))
+    return _run_lowered("\n".join(symbols.values()))
+
+
+def _run_lowered(lowered):
+    width = "i32" if "@main() -> i32" in lowered else "i64"
     libraries = sorted(HOME.glob("lib/libmlir_c_runner_utils.so*"))[:1]
     flags = [f"--entry-point-result={width}", *(f"--shared-libs={library}" for library in libraries)]
     return int(_call("mlir-runner", flags, lowered))

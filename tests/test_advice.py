@@ -66,6 +66,8 @@ REMEDIES = {
     ],
     "ML113": [copy_for("acme.touch", "%m", "!tiled", "memref<8xf32>")],
     "ML114": [copy_for("acme.send", "%row", "!row", "memref<9xi32>")],
+    "ML115": [flags("--no-keep-public"), edit(("func.func @", "func.func private @"))],
+    "ML116": [edit((" {initial_value = dense<2> : tensor<2xi8>}", ""))],
     "ML201": [edit(("[s] -> (i + s)", " -> (i + 2)")), flags("--remove-views")],
     "ML202": [flags("--remove-views")],
     "ML203": [edit(("j - i", "j - i + 3"))],
@@ -89,10 +91,11 @@ def test_every_warning_has_a_remedy_here():
 def test_the_remedy_leaves_no_layout(code, remedy):
     entry = catalogue()[code]
     text, more = remedy(entry.example)
-    rewrite = memlayout.normalize(text, fixtures.config_from(f"{entry.flags} {more}"))
-    assert not rewrite.analysis.layouts_stay
-    if code != "ML113":  # its op has a syntax of its own
-        assert llvm_tools.count_layouts(llvm_tools.opt(rewrite.text)) == 0
+    config = fixtures.config_from(f"{entry.flags} {more}")
+    for rewrite in memlayout.normalize_files(fixtures.files_of(text), config).values():
+        assert not rewrite.analysis.layouts_stay
+        if code != "ML113":  # its op has a syntax of its own
+            assert llvm_tools.count_layouts(llvm_tools.opt(rewrite.text)) == 0
 
 
 def test_the_bufferizers_option_removes_the_layouts_of_calls():

@@ -9,11 +9,31 @@ import pytest
 
 import memlayout
 
+sys.path.append(str(fixtures.ROOT / "benchmarks"))
+import kernels
+import modules
+import typing_client
 
-@pytest.mark.parametrize("shape", ["calls", "chain", "sparse", "vectors", "wide", "weights"])
+
+@pytest.mark.parametrize("shape", modules.SHAPES)
 def test_generated_module_is_valid_and_only_the_chain_is_blocked(shape):
-    generator = [sys.executable, fixtures.ROOT / "benchmarks/modules.py", shape, "2"]
-    source = subprocess.run(generator, capture_output=True, text=True, check=True).stdout
+    source = "".join(modules.SHAPES[shape](2))
     assert llvm_tools.count_layouts(llvm_tools.opt(source))
-    left = llvm_tools.count_layouts(llvm_tools.opt(memlayout.normalize(source).text))
-    assert bool(left) == (shape == "chain")
+    rewrite = memlayout.normalize(source, memlayout.Config(remove_views=shape == "views"))
+    assert bool(llvm_tools.count_layouts(llvm_tools.opt(rewrite.text))) == (shape == "chain")
+
+
+def test_the_spread_files_link(tmp_path):
+    subprocess.run([sys.executable, modules.__file__, "calls", "6", tmp_path, "3"], check=True)
+    texts = {path.name: llvm_tools.opt(path.read_text()) for path in tmp_path.iterdir()}
+    assert [one.analysis.diagnostics for one in memlayout.normalize_files(texts).values()] == [()] * 3
+
+
+@pytest.mark.parametrize("name", kernels.races())
+def test_both_sides_of_a_race_compute_the_same(name):
+    llvm_tools.require()
+    assert len(kernels.best_seconds(kernels.races(32, 8, 1)[name], 1)) == 2  # it raises if they differ
+
+
+def test_the_typing_client_gets_every_answer():
+    assert len(typing_client.session("".join(modules.SHAPES["calls"](4)))) == 4

@@ -15,8 +15,9 @@ import pytest
 from fixtures import command
 
 import memlayout
-from memlayout import cli
-from memlayout.frontend import batch, files
+from memlayout import Config
+from memlayout.frontend import files, workers
+from memlayout.pipeline.source import Source
 
 KERNEL, BLOCKED = (
     fixtures.read(fixtures.ROOT / "examples" / name) for name in ("matmul.mlir", "blocked.mlir")
@@ -119,7 +120,9 @@ def test_a_bad_file_is_reported_and_the_rest_go_on(folder, jobs):
     (folder / "broken.mlir").write_text("func.func @f( {")
     done = command("analyze", ".", "--format", "json", "-j", jobs, cwd=folder)
     report = json.loads(done.stdout)
-    assert (done.returncode, done.stderr) == (2, "broken.mlir:1:15: error: '{' is never closed\n")
+    error, warning = done.stderr.splitlines()
+    assert (done.returncode, error) == (2, "broken.mlir:1:15: error: '{' is never closed")
+    assert "not linked with a file that has an error" in warning
     assert [file["path"] for file in report["files"]] == ["deep/blocked.mlir", "kernel.mlir"]
     assert [error["path"] for error in report["errors"]] == ["broken.mlir"]
     assert (
@@ -169,7 +172,7 @@ def test_bad_configuration(folder, toml, error):
         (["analyze"], b"ML\xefR\x0d", "bytecode; convert it to text with `mlir-opt"),
         (["rewrite", "--config", "missing.toml"], b"", "missing.toml:1:1: error: cannot read"),
         (["rewrite", "-o", "missing/out.mlir"], b"", "missing/out.mlir:1:1: error: cannot write"),
-        (["rewrite", "examples"], b"", "several files need --in-place or --diff"),
+        (["rewrite", "examples"], b"", "several files need --in-place, --output-dir or --diff"),
         (["rewrite", "--in-place"], b"", "needs a file"),
         (["rewrite", "--tuple-ops", "only.one"], b"", "tuple-ops must be two op names"),
         (["rewrite", "--bogus"], b"", "unrecognized arguments: --bogus"),
@@ -238,12 +241,12 @@ def test_colour_is_for_terminals():
 
 @pytest.mark.parametrize(("seconds", "shown"), [(0, True), (3600, False)])
 def test_progress_is_shown_for_long_runs(seconds, shown, monkeypatch, capsys):
-    monkeypatch.setattr(batch, "_LONG_RUN", seconds)
+    monkeypatch.setattr(workers, "_LONG_RUN", seconds)
     monkeypatch.setattr(os, "isatty", lambda descriptor: descriptor == 2)
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    paths, options = list(map(str, fixtures.EXAMPLES)), cli.build_parser().parse_args(["analyze"])
-    assert list(batch.each_file(lambda path, *_: path, paths, options)) == paths
+    with workers.mapper(1) as each:
+        assert each(lambda source: source.text, [(Source(text, Config()),) for text in "abc"]) == [*"abc"]
     assert ("100%" in capsys.readouterr().err) == shown
 
 
@@ -259,7 +262,7 @@ def test_a_folder_that_cannot_be_listed_is_not_passed_over(folder, monkeypatch):
 
 def test_paths_after_two_dashes(folder):
     (folder / "-odd.mlir").write_text(KERNEL)
-    done = command("rewrite", "kernel.mlir", "--diff", "--", "-odd.mlir", cwd=folder)
+    done = command("rewrite", "kernel.mlir", "--diff", "--separate", "--", "-odd.mlir", cwd=folder)
     assert [line.split(":")[0] for line in done.stderr.splitlines()] == ["kernel.mlir", "-odd.mlir"]
 
 
@@ -325,3 +328,38 @@ def test_in_place_through_a_descriptor_replaces_the_file(folder):
     with (folder / "kernel.mlir").open("r+") as file:
         command("rewrite", "--in-place", f"/dev/fd/{file.fileno()}", pass_fds=[file.fileno()])
     assert (folder / "kernel.mlir").read_text() == NORMALIZED
+
+
+@pytest.mark.parametrize("option", ["-output-split-marker=X", "-opt-level=2", "-one-shot-bufferize"])
+def test_an_option_of_llvm_is_not_read_as_an_output_file(folder, option):
+    before = sorted(folder.iterdir())
+    done = command("rewrite", "kernel.mlir", option, cwd=folder)
+    assert (done.returncode, sorted(folder.iterdir())) == (2, before)
+    assert option.partition("=")[0] in done.stderr
+
+
+@pytest.mark.parametrize("option", ["--split-input-file=// ==", "-split-input-file=// =="])
+def test_sections_may_have_a_marker_of_their_own(option):
+    once = command("rewrite", stdin=KERNEL).stdout
+    assert command("rewrite", option, stdin=f"{KERNEL}// ==\n{KERNEL}").stdout == f"{once}// ==\n{once}"
+
+
+@pytest.mark.parametrize("name", ["a b.mlir", 'tab\tand "quote".mlir', "é.mlir"])
+def test_a_diff_applies_whatever_the_name(tmp_path, name):
+    (tmp_path / name).write_text(KERNEL)
+    diff = command("rewrite", "--diff", name, cwd=tmp_path).stdout
+    subprocess.run(["patch", "-p0", "--batch"], input=diff.encode(), cwd=tmp_path, check=True)
+    assert (tmp_path / name).read_text() == command("rewrite", stdin=KERNEL).stdout
+
+
+def test_op_names_may_be_joined_by_commas():
+    done = command("analyze", "--check", "examples/blocked.mlir", "--normalizable-op", "a.b,npu.relu")
+    assert done.returncode == 0
+
+
+@pytest.mark.parametrize("line", ["selective = true", 'externals = "keep"', 'ignore = ["ML101"]'])
+def test_a_key_below_a_table_is_told_to_move(tmp_path, line):
+    (tmp_path / "memlayout.toml").write_text(f'[indexed-ops]\n"a.b" = "plain"\n{line}\n')
+    done = command("analyze", cwd=tmp_path)
+    assert done.returncode == 2
+    assert f"memlayout.toml:3:1: error: '{line.split()[0]}' stands after [indexed-ops]" in done.stderr

@@ -77,13 +77,16 @@ def test_example_of_a_code_gives_that_code(code):
         with pytest.raises(memlayout.InputError):
             memlayout.analyze(entry.example)
         return
-    rewrite = memlayout.normalize(entry.example, fixtures.config_from(entry.flags))
+    files = fixtures.files_of(entry.example)
+    name = next(iter(files))
+    rewrite = memlayout.normalize_files(files, fixtures.config_from(entry.flags))[name]
     [diagnostic] = [found for found in rewrite.analysis.diagnostics if found.code == code]
     assert rewrite.analysis.layouts_stay == (diagnostic.severity == "warning")
     if diagnostic.severity == "warning" and diagnostic.fix:
-        assert not memlayout.analyze(entry.example, fixed_by(entry.flags, diagnostic.fix[-1])).layouts_stay
+        fixed = memlayout.normalize_files(files, fixed_by(entry.flags, diagnostic.fix[-1]))
+        assert not fixed[name].analysis.layouts_stay
     if code != "ML113":  # its op has a syntax of its own
-        llvm_tools.opt(entry.example)
+        llvm_tools.opt(files[name])
         llvm_tools.opt(rewrite.text)
 
 

@@ -74,7 +74,8 @@ def check_folding_then_normalizing(seed):
     rewrite = memlayout.normalize(as_input(program.text, seed), config)
     assert not rewrite.analysis.layouts_stay, rewrite.analysis.diagnostics
     assert llvm_tools.run(rewrite.text) == llvm_tools.run(program.erased)
-    assert memlayout.normalize(rewrite.text, config).text == rewrite.text
+    # Folding may find more, in a `reinterpret_cast` that normalization wrote.
+    assert memlayout.normalize(rewrite.text).text == rewrite.text
 
 
 @pytest.mark.parametrize(

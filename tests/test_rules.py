@@ -14,8 +14,6 @@ import pytest
 import memlayout
 from memlayout import facts, solver
 from memlayout.codes import catalogue
-from memlayout.pipeline.run import Run
-from memlayout.pipeline.source import Source
 
 CLAUSES = solver.read_clauses(solver.rules_text())
 
@@ -30,7 +28,14 @@ def verdicts():
         (one.example, fixtures.config_from(one.flags)) for one in catalogue().values() if one.code != "ML001"
     ]
     inputs.sort(key=lambda given: len(given[0]))
-    return [(text, config, Run(Source(text, config)).listing.explanation.verdicts) for text, config in inputs]
+    found = (
+        next(iter(memlayout.normalize_files(fixtures.files_of(text), config).values()))
+        for text, config in inputs
+    )
+    return [
+        (*given, one.analysis._source.listing.explanation.verdicts)
+        for given, one in zip(inputs, found, strict=True)
+    ]
 
 
 def conclusions_in(found):
@@ -39,6 +44,9 @@ def conclusions_in(found):
 
 def what_users_get(text, config):
     """The report, then the output. A proof is left out, since it would name the clause itself."""
+    if len(files := fixtures.files_of(text)) > 1:
+        yield memlayout.normalize_files(files, config)
+        return
     yield memlayout.analyze(text, config)
     yield memlayout.normalize(text, config).text
 

@@ -82,7 +82,7 @@ def test_a_window_that_moves_through_a_ring_of_calls_settles():
     assert llvm_tools.count_layouts(llvm_tools.opt(rewrite.text)) == 0
 
 
-def test_a_view_of_itself_is_refused():
+def test_a_view_of_itself_stays():
     text = f"func.func @f() {{\n  return\n^dead:\n  %v = memref.cast %v : {ANY} to {ANY}\n  return\n}}"
-    with pytest.raises(memlayout.InputError, match="4:3"):
-        memlayout.normalize(text, VIEWS)
+    rewrite = memlayout.normalize(text, VIEWS)
+    assert (rewrite.text, [one.code for one in rewrite.analysis.diagnostics]) == (text, ["ML111"])

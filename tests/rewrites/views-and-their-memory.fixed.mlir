@@ -12,9 +12,12 @@ func.func @own_strides(%start: index, %pitch: index, %n: index, %x: f32) {
 }
 func.func @deallocation(%m: memref<8x8xf32>, %i: index, %owned: i1) -> (i1, index, f32) {
   %copy = memref.alloc() : memref<8xf32>
-  affine.for %i_1 = 0 to 8 {
-    %element = affine.load %m[%i, %i_1] : memref<8x8xf32>
-    affine.store %element, %copy[%i_1] : memref<8xf32>
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %c1 = arith.constant 1 : index
+  scf.for %i_1 = %c0 to %c8 step %c1 {
+    %element = memref.load %m[%i, %i_1] : memref<8x8xf32>
+    memref.store %element, %copy[%i_1] : memref<8xf32>
   }
   %x = affine.load %copy[3] : memref<8xf32>
   %kept = bufferization.dealloc (%copy : memref<8xf32>) if (%owned) retain (%m : memref<8x8xf32>)

@@ -1,0 +1,212 @@
+"""The files of one command are one program, and are written all or not at all."""
+
+import errno
+import json
+import os
+import random
+import re
+from pathlib import Path
+
+import llvm_tools
+import pytest
+from fixtures import command
+from programs import generator, window_programs
+from programs.sampling import for_seeds
+
+import memlayout
+from memlayout import cli
+
+MAIN = """#rows = affine_map<(i, j) -> (j, i)>
+!grid = memref<2x3xi64, #rows>
+!line = memref<6xi64, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+func.func private @corner(!grid) -> i64
+func.func private @last(!line) -> i64
+func.func @main() -> i64 {
+  %one = arith.constant 1 : i64
+  %x = arith.constant 100 : i64
+  %y = arith.constant 3 : i64
+  %grid = memref.alloc() : !grid
+  %line = memref.alloc() : !line
+  linalg.fill ins(%one : i64) outs(%grid : !grid)
+  affine.store %x, %grid[0, 2] : !grid
+  affine.store %y, %line[5] : !line
+  %a = call @corner(%grid) : (!grid) -> i64
+  %b = call @last(%line) : (!line) -> i64
+  %sum = arith.addi %a, %b : i64
+  return %sum : i64
+}
+"""
+BLOCKED = """!m = memref<2x3xi64, affine_map<(d0, d1) -> (d1, d0)>>
+func.func @corner(%m: !m) -> i64 {
+  %address = builtin.unrealized_conversion_cast %m : !m to !llvm.ptr
+  %x = affine.load %m[0, 2] : !m
+  return %x : i64
+}
+"""
+FREE = """#rows = affine_map<(d0) -> (d0 floordiv 4, d0 mod 4)>
+func.func @last(%m: memref<6xi64, #rows>) -> i64 {
+  %x = affine.load %m[5] : memref<6xi64, #rows>
+  return %x : i64
+}
+"""
+PROGRAM = {"main.mlir": MAIN, "blocked.mlir": BLOCKED, "lib/free.mlir": FREE}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "lib").mkdir()
+    for name, text in PROGRAM.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def linked_result(texts):
+    """A layout that stays is lowered as no layout, which is right only if it stays on both sides."""
+    return llvm_tools.run_linked(
+        [llvm_tools.erase_layouts(llvm_tools.opt(text, "--canonicalize")) for text in texts]
+    )
+
+
+@pytest.mark.parametrize("flags", [[], ["--selective"], ["--selective", "-j", "2"]], ids=" ".join)
+def test_three_files_with_one_blocked_compute_the_same(folder, flags):
+    assert linked_result(PROGRAM.values()) == 103
+    assert command("rewrite", "--in-place", ".", *flags, cwd=folder).returncode == 0
+    after = contents(folder)
+    assert linked_result(after.values()) == 103
+    assert [name for name in PROGRAM if after[name] != PROGRAM[name]] == [
+        "main.mlir",
+        "lib/free.mlir",
+    ] * bool(flags)
+
+
+def test_unlinked_files_would_compute_something_else(folder):
+    command("rewrite", "--in-place", "--separate", ".", cwd=folder)
+    assert linked_result(contents(folder).values()) != 103
+
+
+def test_a_reason_leads_into_the_other_file(folder):
+    report = json.loads(command("analyze", ".", "--format", "json", cwd=folder).stdout)
+    [main] = [file for file in report["files"] if file["path"] == "main.mlir"]
+    assert {reason["cause"]["path"] for one in main["functions"] for reason in one["reasons"]} == {
+        "blocked.mlir"
+    }
+    assert "ML301" not in {one["code"] for one in main["diagnostics"]}
+    assert "blocked.mlir:3" in command("analyze", ".", "--why", "main", cwd=folder).stdout
+    assert "ML101 at blocked.mlir:3" in command("analyze", ".", cwd=folder).stdout
+    [result] = json.loads(command("analyze", ".", "--format", "sarif", cwd=folder).stdout)["runs"][0][
+        "results"
+    ]
+    assert "main.mlir" in {
+        one["physicalLocation"]["artifactLocation"]["uri"] for one in result["relatedLocations"]
+    }
+    assert re.search(r"f(\d)_\d+ -> f(?!\1)", command("analyze", ".", "--format", "dot", cwd=folder).stdout)
+    page = command("analyze", ".", "--format", "html", cwd=folder).stdout
+    assert set(re.findall(r'href="?#(\w+)', page)) == set(re.findall(r"id=(file\d)", page)) != set()
+
+
+def test_a_declaration_whose_definition_is_given_is_not_kept():
+    files = {
+        "main": "func.func private @last(memref<6xi64, affine_map<(i) -> (i floordiv 4, i mod 4)>>) -> i64",
+        "lib": FREE,
+    }
+    for config in memlayout.Config(externals="keep"), memlayout.Config(keep_public=True):
+        found = memlayout.normalize_files(files, config)
+        assert [(one.analysis.diagnostics, "memref<2x4xi64>" in one.text) for one in found.values()] == [
+            ((), True)
+        ] * 2
+
+
+def test_a_public_function_that_no_file_declares_can_be_kept():
+    found = memlayout.normalize_files({"a": FREE, "b": ""}, memlayout.Config(keep_public=True))["a"]
+    assert (found.text, [one.code for one in found.analysis.diagnostics]) == (FREE, ["ML115"])
+
+
+def test_a_clash_names_both_places(folder):
+    (folder / "other.mlir").write_text("\n" + FREE)
+    done = command("rewrite", "--diff", "lib", "other.mlir", cwd=folder)
+    assert "other.mlir:3:11" in done.stderr and "lib/free.mlir:2:11" in done.stderr and "ML309" in done.stderr
+
+
+def test_an_error_names_its_text():
+    with pytest.raises(memlayout.InputError, match=r"^bad:1:1"):
+        memlayout.normalize_files({"good": FREE, "bad": "}"})
+
+
+def test_the_output_folder_mirrors_the_inputs(folder, tmp_path_factory):
+    command("rewrite", ".", "--selective", "--output-dir", out := tmp_path_factory.mktemp("out"), cwd=folder)
+    expected = memlayout.normalize_files(PROGRAM, memlayout.Config(selective=True))
+    assert contents(out) == {name: one.text for name, one in expected.items()}
+    assert contents(folder) == PROGRAM
+
+
+@pytest.mark.parametrize(("owner", "step"), [(os, "fsync"), (os, "link"), (Path, "replace")])
+@pytest.mark.parametrize(
+    ("failure", "status"), [(OSError(errno.ENOSPC, "No space left on device"), 2), (KeyboardInterrupt(), 130)]
+)
+def test_a_failure_on_the_second_file_changes_none(folder, monkeypatch, owner, step, failure, status):
+    calls, original = [], getattr(owner, step)
+
+    def fail_once(*arguments, **more):
+        calls.append(arguments)
+        if len(calls) == 2:
+            monkeypatch.setattr("shutil.copy2", lambda *_: throw())
+            throw()
+        return original(*arguments, **more)
+
+    def throw():
+        raise failure
+
+    monkeypatch.setattr(owner, step, fail_once)
+    assert cli.main(["rewrite", "--in-place", "--selective", str(folder)]) == status
+    assert contents(folder) == PROGRAM
+
+
+def spread(text, rng):
+    """Each top-level op in one of three files, and a declaration of it in the others."""
+    ops = llvm_tools.top_level_ops(llvm_tools.opt(text))
+    files = {name: [] for name in "abc"}
+    for op in ops:
+        head, home = op.split("\n")[0].replace('"private" ', "").replace("private ", ""), rng.choice("abc")
+        if head.startswith("  memref.global"):
+            declared = head.split(" = ")[0].replace("global ", 'global "private" ')
+        else:
+            declared = re.sub(r"%\w+: ", "", head.removesuffix(" {")).replace(
+                "func.func ", "func.func private "
+            )
+        for name, own in files.items():
+            own.append(
+                head + op[op.index("\n") :]
+                if name == home and "\n" in op
+                else head
+                if name == home
+                else declared
+            )
+    return {name: "\n".join(own) for name, own in files.items()}
+
+
+def check_spread_program(seed):
+    rng = random.Random(seed)
+    program = generator.generate(seed)
+    config = memlayout.Config(pass_sizes=True, remove_views=rng.random() < 0.5)
+    rewrites = memlayout.normalize_files(spread(program.text, rng), config).values()
+    assert not any(one.analysis.layouts_stay for one in rewrites)
+    assert llvm_tools.run_linked([one.text for one in rewrites]) == llvm_tools.run(program.erased)
+
+
+def check_spread_views(seed):
+    text = window_programs.generate(seed, False)
+    config = memlayout.Config(pass_sizes=True, remove_views=True)
+    rewrites = memlayout.normalize_files(spread(text, random.Random(seed)), config).values()
+    assert llvm_tools.run_linked([one.text for one in rewrites]) == llvm_tools.run(text)
+
+
+@pytest.mark.parametrize("check", [check_spread_program, check_spread_views])
+def test_random_programs_in_three_files_compute_the_same(check):
+    llvm_tools.require()
+    print(f"{for_seeds(check, examples=6)} distinct programs ran")
