@@ -12,7 +12,7 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -112,7 +112,7 @@ def relation_name(kind: type[Fact]) -> str:
 
 @lru_cache(maxsize=4096)
 def atom_of(fact: Fact) -> Atom:
-    return Atom(relation_name(type(fact)), astuple(fact))
+    return Atom(relation_name(type(fact)), fact.columns)
 
 
 def relations() -> list[type[Fact]]:

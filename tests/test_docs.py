@@ -15,7 +15,7 @@ import pytest
 import memlayout
 from memlayout import cli, limits
 from memlayout.codes import catalogue
-from memlayout.dialects import DESCRIPTIONS, shipped_traits, views
+from memlayout.dialects import described_ops, krnl, shipped_traits, views
 
 DOCS = fixtures.ROOT / "docs"
 PAGES = [fixtures.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -115,9 +115,13 @@ def test_the_page_of_codes_is_current(golden):
 
 def test_every_op_and_code_is_tabled():
     page, names = fixtures.read(DOCS / "limits.md"), quoted("support.md")
-    ops = {*DESCRIPTIONS, *views.OPS, *shipped_traits().normalizable_ops, *shipped_traits().indexed_ops} - {
-        "^"
-    }
+    ops = {
+        *described_ops(),
+        *krnl.OPS,
+        *views.OPS,
+        *shipped_traits().normalizable_ops,
+        *shipped_traits().indexed_ops,
+    } - {"^"}
     assert {op for op in ops if op not in names and op.removeprefix("linalg.") not in names} == set()
     assert [code for code in catalogue() if "ML100" < code < "ML400" and code not in page] == []
 

@@ -7,7 +7,7 @@ import llvm_tools
 import pytest
 
 import memlayout
-from memlayout.dialects import DESCRIPTIONS
+from memlayout.dialects import described_ops
 
 LLVM_22 = memlayout.Config(llvm_version=22)
 WINDOW = "{strides = dense<[2, 1]> : vector<2xi64>, dilations = dense<[1, 2]> : vector<2xi64>}"
@@ -300,7 +300,7 @@ def test_transposing_matmul_is_a_matmul_with_other_maps(name):
 
 def test_every_described_op_is_covered():
     elsewhere = {"generic", "fill", "select", "index"}
-    described = {name.removeprefix("linalg.") for name in DESCRIPTIONS if name.startswith("linalg.")}
+    described = {name.removeprefix("linalg.") for name in described_ops() if name.startswith("linalg.")}
     assert described == {*OPS, *FLOAT_OPS, *elsewhere, *GONE_FROM_LLVM_22}
 
 

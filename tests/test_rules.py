@@ -1,11 +1,10 @@
 """The rules really decide, they fail closed, and the engine derives what a naive fixpoint does."""
 
 import ast
-import dataclasses
+import inspect
 import operator
 import subprocess
 import sys
-import typing
 from functools import cache
 
 import fixtures
@@ -75,7 +74,7 @@ def test_deleting_a_clause_changes_some_output_or_report(clause, monkeypatch):
 def enumerated_columns():
     """Each column of a fact about groups that takes one of a few words."""
     for kind in solver.relations():
-        hints = typing.get_type_hints(kind) if issubclass(kind, facts.GroupFact) else {}
+        hints = inspect.get_annotations(kind, eval_str=True) if issubclass(kind, facts.GroupFact) else {}
         for name, hint in hints.items():
             if hint is not str and kind not in (facts.Holds, facts.Source):  # those keep no layout
                 yield pytest.param(kind, name, id=f"{kind.__name__}.{name}")
@@ -84,9 +83,7 @@ def enumerated_columns():
 @pytest.mark.parametrize(("kind", "column"), list(enumerated_columns()))
 def test_a_value_that_no_clause_names_keeps_the_layout(kind, column):
     others = {"end": "result", "relation": "other", "op": "a.b"}
-    fact = kind(
-        **{field.name: others.get(field.name) for field in dataclasses.fields(kind)} | {column: "unforeseen"}
-    )
+    fact = kind(*("unforeseen" if name == column else others[name] for name in kind.__annotations__))
     row = frozenset({facts.Group(), facts.Trait("a.b", "described"), fact})
     conclusions = solver.solve([row])[row]
     assert not conclusions.holds("normalizable")

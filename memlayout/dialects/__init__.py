@@ -2,34 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from ..config import Config
 from ..program import ending
 from ..program.program import Program, Reader
-from ..syntax.ir import FUNCTION_OPS, Op
-from . import affine, arith, builtin, cf, declared, func, index, krnl, linalg, memref, scf, vector
+from ..syntax.ir import FUNCTION_OPS, LABEL, Op
 
-DESCRIPTIONS: dict[str, Reader] = {
-    name: reader
-    for dialect in (func, affine, arith, builtin, cf, index, linalg, memref, scf, vector)
-    for name, reader in dialect.OPS.items()
-}
+# Each has a module here, which is loaded with the first op of that dialect.
+DIALECTS = ("func", "affine", "arith", "builtin", "cf", "index", "linalg", "memref", "scf", "vector")
+
+
+def _ops_of(module: str) -> Mapping[str, Reader]:
+    ops: Mapping[str, Reader] = import_module(f"{__name__}.{module}").OPS
+    return ops
+
+
+def described_ops(dialects: Sequence[str] = DIALECTS) -> Iterator[str]:
+    return (name for dialect in dialects for name in _ops_of(dialect))
+
 
 # Inside a function, these need no prefix today.
 _DEFAULT_DIALECT = {name: f"func.{name}" for name in ("return", "call", "call_indirect", "func")}
 _DEFAULT_DIALECT |= {"constant": "arith.constant", "builtin.func": "func.func"}
 _DEFAULT_DIALECT["unrealized_conversion_cast"] = "builtin.unrealized_conversion_cast"
-# Nor did any op of the standard dialect in 2020.
-_STANDARD_2020 = {
-    name.partition(".")[2]: name
-    for name in DESCRIPTIONS
-    if name.startswith(("memref.", "cf.", "func.", "arith."))
-}
-_STANDARD_2020 |= {"memref_cast": "memref.cast", "memref_reinterpret_cast": "memref.reinterpret_cast"}
+
+
+@cache
+def _standard_2020() -> Mapping[str, str]:
+    """No op of the standard dialect had a prefix then."""
+    names = {name.partition(".")[2]: name for name in described_ops(("func", "arith", "cf", "memref"))}
+    return names | {"memref_cast": "memref.cast", "memref_reinterpret_cast": "memref.reinterpret_cast"}
 
 
 @cache
@@ -40,31 +47,35 @@ def shipped_traits() -> Config:
 def read_program(text: str, config: Config, skim: bool = True, stubs_end: int = 0) -> Program:
     reader_for = _reader_finder(config)
     program = Program(text, reader_for, skim, config.llvm_version, stubs_end)
-    ending.check(program, reader_for, DESCRIPTIONS)
+    ending.check(program, reader_for, described_ops())
     return program
 
 
+def _described(name: str, config: Config) -> Reader | None:
+    dialect = "func" if name == LABEL else name.partition(".")[0]
+    modules = ["views"] * config.remove_views + [dialect] * (dialect in DIALECTS)
+    return next(filter(None, (_ops_of(module).get(name) for module in modules)), None)
+
+
+def _declared(name: str, config: Config) -> Reader | None:
+    from . import declared, krnl
+
+    shipped = shipped_traits()
+    for glob, kind in (*config.indexed_ops.items(), *shipped.indexed_ops.items()):
+        if fnmatchcase(name, glob):
+            return declared.indexed(is_affine=kind == "affine")
+    is_declared = any(
+        fnmatchcase(name, glob) for glob in (*config.normalizable_ops, *shipped.normalizable_ops)
+    )
+    return declared.normalizable if is_declared else krnl.OPS.get(name)
+
+
 def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
-    indexed = [*config.indexed_ops.items(), *shipped_traits().indexed_ops.items()]
-    normalizable = [*config.normalizable_ops, *shipped_traits().normalizable_ops]
-
-    descriptions = DESCRIPTIONS
-    if config.remove_views:
-        from . import views
-
-        descriptions = DESCRIPTIONS | views.OPS
-
     @cache
     def by_name(name: str, in_old_function: bool) -> Reader | None:
         if in_old_function or name.startswith("std."):
-            name = _STANDARD_2020.get(name.removeprefix("std."), name)
-        if reader := descriptions.get(_DEFAULT_DIALECT.get(name, name)):
-            return reader
-        for glob, kind in indexed:
-            if fnmatchcase(name, glob):
-                return declared.indexed(is_affine=kind == "affine")
-        is_declared = any(fnmatchcase(name, glob) for glob in normalizable)
-        return declared.normalizable if is_declared else krnl.OPS.get(name)
+            name = _standard_2020().get(name.removeprefix("std."), name)
+        return _described(_DEFAULT_DIALECT.get(name, name), config) or _declared(name, config)
 
     def find(op: Op) -> Reader | None:
         if op.is_function and op.name not in FUNCTION_OPS:

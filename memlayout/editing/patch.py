@@ -39,6 +39,7 @@ class Patch:
         self._deleted: dict[Op, None] = {}
         self._indented: list[tuple[Span, str]] = []
         self.fresh = FreshNames(program)
+        self._default_ends: dict[Op, int] = {}  # of each switch
         self._prefixed: dict[str, bool] = {}
 
     # Names
@@ -48,7 +49,10 @@ class Patch:
         op, name = use.op, value.name
         if "#" not in name or op.generic or op.name not in ("cf.switch", "switch"):
             return name
-        if without_comments(self.text[op.start : use.start]).count("^") != 1:
+        if op not in self._default_ends:
+            labels = without_comments(self.text[op.start : op.end]).split("^", 2)[:2]
+            self._default_ends[op] = op.start + len("^".join(labels))
+        if use.start > self._default_ends[op]:
             return name
         if name.endswith("#0"):
             return name.removesuffix("#0")

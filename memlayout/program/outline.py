@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
-from ..facts import Calls
 from ..syntax import names, scanner, skimming
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
@@ -19,6 +19,15 @@ GLOBAL_OP = "memref.global"
 _CORE = re.compile(r"(?:func|memref|std)\.|[^.]*$")  # the other ops of these dialects only use symbols
 _BEFORE_A_NAME = re.compile(rf"[@(\[{{]|{STRING}|{COMMENT}")
 _CALLS = ("call", "constant")
+
+
+class Calls(NamedTuple):
+    """`caller` calls `callee`, or takes its address, at `start:end`."""
+
+    caller: Op
+    callee: Op
+    start: int
+    end: int
 
 
 class Outline:

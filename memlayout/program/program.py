@@ -85,6 +85,7 @@ class Program(Outline):
         self._reader_for = reader_for
         self._roles: dict[Op, Description | None] = {}
         self._misread: dict[Op, str] = {}
+        self.feeds_a_symbol: dict[Op, bool] = {}  # what `validity.py` has found so far
         for user in self.users_of_layouts():
             self.open(user)
 

@@ -5,6 +5,8 @@ At the top of a function every index is a symbol, and so is every size of a buff
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ..syntax.ir import Op, Value
 from .program import Bound, Program
 
@@ -13,27 +15,39 @@ _PASS_SIZES = ("memref.alloc", "memref.view", "memref.subview", "memref.cast")
 _TAKE_ANY_INDEX = ("apply", "min", "max", "linearize_index", "delinearize_index", "yield")
 
 
-def must_stay_a_symbol(op: Op) -> bool:
+def must_stay_a_symbol(program: Program, op: Op) -> bool:
     """Whether an affine op takes an index that is computed from the op's result, or from its sizes."""
-    values = [*op.results]
-    reached = {op}
-    for value in values:  # grows while it is walked
+    known = program.feeds_a_symbol
+    path = [] if op in known else [(op, _dependents(op))]  # not recursive, as a chain may be long
+    known.setdefault(op, False)
+    while path:
+        for user in path[-1][1]:
+            if user is None or known.get(user):
+                known.update((passed, True) for passed, _ in path)
+                return True
+            if user not in known:
+                known[user] = False
+                path.append((user, _dependents(user)))
+                break
+        else:
+            path.pop()
+    return known[op]
+
+
+def _dependents(op: Op) -> Iterator[Op | None]:
+    """The users that make a symbol of a symbol from the op, and None for each that needs one."""
+    for value in op.results:
         for user in (use.op for use in value.uses):
             dialect, _, name = user.name.partition(".")
-            if value.op.name in _PASS_SIZES:  # MLIR looks through all casts, to the top level too
-                passes_on = user.name == "memref.cast" or (
-                    user.name == "memref.dim" and not value.is_top_level
-                )
+            if op.name in _PASS_SIZES:  # MLIR looks through all casts, to the top level too
+                if user.name == "memref.cast" or (user.name == "memref.dim" and not value.is_top_level):
+                    yield user
             elif value.is_top_level:
-                passes_on = False
+                break
             elif dialect == "affine" and name not in _TAKE_ANY_INDEX and not _stores(user, value):
-                return True
-            else:  # any pure op of symbols gives a symbol
-                passes_on = user.name in _PASS_SIZES or not (user.regions or user.mentions)
-            if passes_on and user not in reached:
-                reached.add(user)
-                values += user.results
-    return False
+                yield None
+            elif user.name in _PASS_SIZES or not (user.regions or user.mentions):
+                yield user  # any pure op of symbols gives a symbol
 
 
 def must_not_be_a_dimension(program: Program, result: Value) -> bool:

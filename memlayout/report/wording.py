@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 
 from ..results import Analysis, Buffer, Diagnostic, Function, Site
 from . import FileReport
@@ -140,6 +139,8 @@ def outcome(analysis: Analysis, changed: bool) -> str:
 
 
 def no_such_function(name: str, reports: Sequence[FileReport]) -> str:
+    from difflib import get_close_matches
+
     names = {function.name for report in reports for function in report.analysis.functions}
     close = get_close_matches(name.lstrip("@"), sorted(names), 1)
     return f"there is no function @{name.lstrip('@')}" + (f"; did you mean @{close[0]}?" if close else "")

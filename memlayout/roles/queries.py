@@ -62,7 +62,7 @@ class ShapeQuery(WholeUse):
         if clash := clash_among(self.attributes.entries.keys(), "size"):
             exam.note(node, facts.Misread(self.op.name), self.op, clash)
         # MLIR takes any `dim` of an argument as a symbol, but not a choice that is made in a loop.
-        if len(axes) > 1 and must_stay_a_symbol(self.op):
+        if len(axes) > 1 and must_stay_a_symbol(exam.program, self.op):
             detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
             exam.note(node, facts.Misread(self.op.name), self.op, detail)
 
@@ -72,7 +72,11 @@ class ShapeQuery(WholeUse):
         if not (node and out.goes(node)) or self._is_still_right(out.graph.form(node), axes):
             return
         code = out.before(self.op)
-        if (view := out.view(self.buffer.use)) and view.view.is_whole and not must_stay_a_symbol(self.op):
+        if (
+            (view := out.view(self.buffer.use))
+            and view.view.is_whole
+            and not must_stay_a_symbol(out.program, self.op)
+        ):
             out.retarget(self.buffer, out.views.base(view.symbols, view.view.base, code))
             return
         sizes: list[Size] = [out.size(node, axis, code) for axis in axes] or [len(self.memref.shape)]

@@ -70,7 +70,7 @@ class Structured(LinalgOp):
             return str(problem)
         return None
 
-    def _why_not_loops(self) -> str | None:
+    def _why_not_loops(self, program: Program) -> str | None:
         if not all(tiles.loop_axes(self.operands, self.maps)):
             return "no operand gives the length of one of its loops"
         if any(
@@ -81,7 +81,7 @@ class Structured(LinalgOp):
             return "one of its inputs is a tensor"
         if not (self.body or self.has_readable_region()):
             return "its body does not end in a linalg.yield of one value for each output"
-        if any(must_stay_a_symbol(op) for op in self.body_ops if op.name == "linalg.index"):
+        if any(must_stay_a_symbol(program, op) for op in self.body_ops if op.name == "linalg.index"):
             return "an affine op in its body needs linalg.index as a symbol"
         return clash_among(self.attributes.entries.keys() - NAMED_ATTRIBUTES - self.own_attributes, "loop")
 
@@ -155,7 +155,9 @@ class Structured(LinalgOp):
     # Facts
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
-        if not self.fallback and (problem := self._why_not_generic(exam.program) or self._why_not_loops()):
+        if not self.fallback and (
+            problem := self._why_not_generic(exam.program) or self._why_not_loops(exam.program)
+        ):
             exam.demand(view, self.op, "whole", problem)
 
     def examine(self, exam: Examination) -> None:
@@ -170,7 +172,7 @@ class Structured(LinalgOp):
             for node, form in zip(nodes, forms, strict=True)
             if node and form and not form.map.is_identity
         ]
-        problem = (fixed or self._why_not_loops()) if moving else None
+        problem = (fixed or self._why_not_loops(exam.program)) if moving else None
         if problem:  # there is no second choice, so it must be a linalg op once all these layouts go
             exam.join(moving)
             triples = zip(self.operands, self.maps, forms, strict=True)
@@ -231,7 +233,7 @@ class Structured(LinalgOp):
                 linalg_text.become_generic(out, self, found, operands)
         elif self.fallback:
             self.fallback.become_loops(out)
-        elif self._why_not_generic(out.program) or self._why_not_loops():
+        elif self._why_not_generic(out.program) or self._why_not_loops(out.program):
             for typed in self.operands:  # each view was shown to have the strides of a plain buffer
                 if (view := out.view(typed.use)) and isinstance(memref := typed.ref.type, Memref):
                     out.retarget(

@@ -89,7 +89,7 @@ class ViewMaker(Role):
             graph.steps[op] = Step(self.kind, op.start, is_top_level, origin, memref, lists, self.groups)
         if node:
             graph.made[node] = op
-        elif must_stay_a_symbol(op):
+        elif must_stay_a_symbol(program, op):
             graph.note(
                 own,
                 facts.Misread(op.name),

@@ -105,7 +105,11 @@ class Cast(Retyping):
                 graph.need(self.op, [(source, axis)])
         if laid_out and laid_out is not source and None not in self.shape:
             graph.sizes[laid_out] = [size or 0 for size in self.shape]
-        if laid_out and not (laid_out.form and laid_out.form.map.is_identity) and must_stay_a_symbol(self.op):
+        if (
+            laid_out
+            and not (laid_out.form and laid_out.form.map.is_identity)
+            and must_stay_a_symbol(graph.program, self.op)
+        ):
             detail = "an affine op in a loop needs a size of its result as a symbol"
             graph.note(laid_out, facts.Misread(self.op.name), self.op, detail)
 

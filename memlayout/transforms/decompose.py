@@ -40,10 +40,10 @@ def decompose(program: Program, rules: Sequence[TypeRule], kept: Kept, keeps_pub
     return _Decomposer(find_boundaries(program, rules, kept, keeps_public)).run()
 
 
-def _place_to_rebuild(use: Use) -> Op:
+def _place_to_rebuild(program: Program, use: Use) -> Op:
     """Right before the user, unless that is a `dim` that is a symbol only of a top-level value."""
     op = use.op
-    if op.name.endswith(".dim") and use.value and use.value.is_top_level and must_stay_a_symbol(op):
+    if op.name.endswith(".dim") and use.value and use.value.is_top_level and must_stay_a_symbol(program, op):
         while op.parent and op.parent is not op.function:
             op = op.parent
     return op
@@ -286,7 +286,7 @@ class _Decomposer:
         if isinstance(item, str):
             return item
         assert split and split.rule
-        code = self.patch.before(_place_to_rebuild(use))
+        code = self.patch.before(_place_to_rebuild(self.patch.program, use))
         if split.rule.pack is None:
             leaves = zip(self._leaves(item, split, code), split.leaves(), strict=True)
             inputs = [Operand(name, leaf.type.text) for name, leaf in leaves]
