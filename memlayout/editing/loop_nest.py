@@ -49,7 +49,10 @@ class LoopNest:
         self._digits = tiling.split_loops(divided, static) if divided else self._digits
         self._sizes = [sizes[digit.loop] if digit.size is None else digit.size for digit in self._digits]
         self._names = [code.fresh("ijklmn"[at % 6]) for at in range(len(self._digits))]
-        self._elements = [access and self._element(*access) for access in accesses]
+        # An output is often an input too, and then its indices are computed once.
+        self._keys = [one and (_buffer_key(one[0]), tuple(one[1])) for one in accesses]
+        distinct = dict(zip(self._keys, accesses, strict=True))
+        self._elements = {key: self._element(*access) for key, access in distinct.items() if access}
 
     def _divisions(self, buffer: Typed | Operand, indices: Sequence[Expr]) -> Sequence[Expr]:
         if isinstance(buffer, Operand):
@@ -102,12 +105,21 @@ class LoopNest:
     def index(self, loop: int) -> tuple[Expr, Terms]:
         return tiling.index_of(self._digits, loop), self._terms()
 
+    def _reached(self, access: int) -> _Element:
+        buffer, indices, terms, is_affine = element = self._elements[key := self._keys[access]]
+        if not is_affine:
+            names = (
+                self._code.index(index, terms, f"{buffer.name}_i{at}") for at, index in enumerate(indices)
+            )
+            element = self._elements[key] = _Element(buffer, list(map(terms.of, names)), terms, False)
+        return element
+
     def load(self, access: int, result: Operand) -> Operand:
-        element = self._elements[access]
-        assert element
-        return self._code.load(*element, result)
+        return self._code.load(*self._reached(access), result)
 
     def store(self, access: int, value: Operand) -> None:
-        element = self._elements[access]
-        assert element
-        self._code.store(*element, value)
+        self._code.store(*self._reached(access), value)
+
+
+def _buffer_key(buffer: Typed | Operand) -> object:
+    return buffer.use.value if isinstance(buffer, Typed) else buffer

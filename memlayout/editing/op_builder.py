@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from ..layout import affine
@@ -117,10 +118,10 @@ class OpBuilder:
         return self.constant(size) if isinstance(size, int) else size
 
     def apply(self, results: Sequence[Expr], terms: Terms, hint: str, op: str = "affine.apply") -> str:
-        mapping, used = affine.close_over(results)
+        mapping, dims, used = _spelled_map(tuple(results))
         names = [terms.names[var] for var in used]
-        symbols = f"[{', '.join(names[mapping.dims :])}]" if mapping.symbols else ""
-        custom = f" {mapping}({', '.join(names[: mapping.dims])}){symbols}"
+        symbols = f"[{', '.join(names[dims:])}]" if names[dims:] else ""
+        custom = f" {mapping}({', '.join(names[:dims])}){symbols}"
         return self.op(op, (custom, ""), indices(names), Operand(hint, "index"), f"map = {mapping}")
 
     def index(self, expr: Expr, terms: Terms, hint: str) -> str:
@@ -327,6 +328,12 @@ class OpBuilder:
         self._depth -= 1
         closing = ("})", _signature(operands, None)) if generic else ("}", "")
         self.lines.append(Line(self._depth, "", *closing))
+
+
+@lru_cache(maxsize=1024)
+def _spelled_map(results: tuple[Expr, ...]) -> tuple[str, int, Sequence[Var]]:
+    mapping, used = affine.close_over(results)
+    return str(mapping), mapping.dims, used
 
 
 def _generic_head(name: str, operands: Sequence[Operand], properties: str) -> str:

@@ -23,6 +23,7 @@ _STAYS = Fate(False)
 class TypeConverter:
     def __init__(self, fates: Mapping[Node, Fate]) -> None:
         self._fates = fates
+        self._spellings: dict[Node, str] = {}
 
     def fate(self, node: Node | None) -> Fate:
         return self._fates.get(node, _STAYS) if node else _STAYS
@@ -49,6 +50,11 @@ class TypeConverter:
         return [self.type_of(node), *["index"] * len(self.companions(node))]
 
     def type_of(self, node: Node) -> str:
+        if (spelling := self._spellings.get(node)) is None:
+            spelling = self._spellings[node] = self._new_type(node)
+        return spelling
+
+    def _new_type(self, node: Node) -> str:
         type_ = node.type
         if not any(node.parts):
             fate = self.fate(node)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import ClassVar
 
 from .. import facts
@@ -42,6 +43,7 @@ class Structured(LinalgOp):
     trait: ClassVar = "described"
     fallback: Bulk | None = None  # for a fill or a copy that converts nothing
     takes_any_rank: bool = False  # it has no attribute about particular axes
+    _obstacle: str | None = field(default=None, init=False)
 
     def takes_view(self, use: Use, affine_offsets: bool) -> bool:
         return self.fallback is not None
@@ -57,6 +59,11 @@ class Structured(LinalgOp):
 
     def _why_not_generic(self, program: Program) -> str | None:
         """Why it can only get new types, if that is so."""
+        if self._obstacle is None:
+            self._obstacle = self._find_obstacle(program) or ""
+        return self._obstacle or None
+
+    def _find_obstacle(self, program: Program) -> str | None:
         if "library_call" in self.attributes:
             return "its library call expects the old layout"
         if any(
@@ -204,7 +211,8 @@ class Structured(LinalgOp):
         if not any(map(out.moves, nodes)):
             return
         pairs = zip(self.operands, self.maps, strict=True)
-        shapes = [shape for one, mapping in pairs if (shape := tiles.placed_after(out, one, mapping.results))]
+        places = (tiles.placed_after(out, one, mapping.results) for one, mapping in pairs)
+        shapes = list(filter(None, takewhile(bool, places)))
         forms = [out.graph.form(node) if out.goes(node) else None for node in nodes]
         found = self._tiling(shapes, forms) if len(shapes) == len(nodes) else None
         # MLIR checks a sum such as `d0 + d1` against static sizes, even where the op never runs.
