@@ -51,6 +51,11 @@ def test_python_examples(page, monkeypatch):
     assert (failed, attempted > 0) == (0, True)
 
 
+def test_the_readme_shows_the_example_that_it_rewrites():
+    [shown] = re.findall(r"(?ms)^```mlir\n(.*?)^```", fixtures.read(PAGES[0]))
+    assert fixtures.read(fixtures.ROOT / "examples/bufferized.mlir").endswith(shown)
+
+
 def test_decomposed_examples_verify():
     outputs = re.findall(r"(?ms)^func\.func .*?^}$", fixtures.read(DOCS / "transforms.md"))
     assert len([llvm_tools.opt(output) for output in outputs if "acme." not in output]) == 3
@@ -171,8 +176,7 @@ def test_links_lead_somewhere_and_ci_runs_the_readmes_command():
             assert path.exists()
             assert (
                 not anchor
-                or f"# {anchor.replace('-', ' ')}\n".replace("run time", "run-time")
-                in fixtures.read(path).lower()
+                or f"# {anchor}\n" in re.sub(r"(?<=\w) ", "-", fixtures.read(path).lower())
             )
     [command] = re.findall(r"(?m)^python3 .*pytest.*$", fixtures.read(PAGES[0]))
     assert command in fixtures.read(fixtures.ROOT / ".ci/run")
