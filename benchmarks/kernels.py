@@ -22,7 +22,7 @@ class Race(NamedTuple):
 
 
 def _program(size: int, buffers: list[tuple[str, str]], kernel: str, repeats: int) -> str:
-    """A buffer is a type and its subscript for (%i, %j). The program prints seconds, and returns a checksum."""
+    """A buffer is a type and its subscript for (%i, %j). It prints seconds and returns a checksum."""
     names = ", ".join(f"%m{at}" for at in range(len(buffers)))
     types = ", ".join(type_ for type_, _ in buffers)
     parameters = ", ".join(f"%m{at}: {type_}" for at, (type_, _) in enumerate(buffers))

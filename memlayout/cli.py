@@ -79,7 +79,7 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     add(
         "--assume-contiguous",
         action=switch,
-        help="with --remove-views, take run-time strides of public functions and declarations as a plain buffer's",
+        help="with --remove-views, take run-time strides in public signatures as a plain buffer's",
     )
     add("--decompose-tuples", action=switch, help="first split tuples into their leaves")
     add("--tuple-ops", type=_op_pair, metavar="MAKE,GET", help="the ops that make a tuple and get an element")
@@ -90,7 +90,7 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     add(
         "--split-input-file",
         action=switch,
-        help="treat each '// -----' section as a module of its own; --split-input-file=MARKER sets another marker",
+        help="treat each '// -----' section as its own module; =MARKER sets another marker",
     )
     add(_SPLIT_MARKER, dest="split_input_file", help=argparse.SUPPRESS)
     add(

@@ -11,7 +11,7 @@ import re
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
@@ -174,13 +174,33 @@ def solve(rows: Collection[FactSet]) -> Mapping[FactSet, Conclusions]:
         known = _answers(program)
         if len(known) > _KEPT_ANSWERS:
             known.clear()
-        new = [row for row in rows if row not in known]
-        for first in range(0, len(new), _BATCH):
-            if first:
+        for number, batch in enumerate(_batches(row for row in rows if row not in known)):
+            if number:
                 collector.sweep()  # the last question's tables are cycles
-            batch = new[first : first + _BATCH]
             known.update(zip(batch, _conclude(read_clauses(program), batch), strict=True))
         return {row: known[row] for row in rows}
+
+
+def _batches(rows: Iterable[FactSet]) -> Iterator[list[FactSet]]:
+    """One question has one set of options and traits, and files may differ in those."""
+    by_options: dict[FactSet, list[FactSet]] = defaultdict(list)
+    for row in rows:
+        by_options[frozenset(fact for fact in row if isinstance(fact, facts.Option))].append(row)
+    for alike in by_options.values():
+        batch, traits = list[FactSet](), dict[str, set[Fact]]()
+        for row in alike:
+            own: dict[str, set[Fact]] = {
+                op: set() for fact in row if (op := getattr(fact, "op", None)) is not None
+            }
+            for fact in row:
+                if isinstance(fact, facts.Trait):
+                    own[fact.op].add(fact)
+            if len(batch) == _BATCH or any(traits.get(op, given) != given for op, given in own.items()):
+                yield batch
+                batch, traits = [], {}
+            batch.append(row)
+            traits |= own
+        yield batch
 
 
 @lru_cache(maxsize=1)  # an editor asks about the same rows on every keystroke

@@ -63,6 +63,16 @@ def test_a_fixed_finding_excuses_no_other(tmp_path):
         assert check("--baseline", known, stdin=text) == (1, [("<stdin>:2", "ML101")])
 
 
+def test_a_baseline_tells_modules_apart_and_survives_new_aliases(tmp_path):
+    def modules(first, second):
+        return f"module @a {{\n{function('f', first)}}}\nmodule @b {{\n{function('f', second)}}}\n"
+
+    known, view = tmp_path / "known.json", "!old = memref<4xi8, strided<[?]>>\nfunc.func private @g(!old)\n"
+    command("analyze", "--format", "json", "-o", known, stdin=view + modules(scan(), ""))
+    assert check("--baseline", known, stdin=view.replace("old", "new") + modules(scan(), "")) == (0, [])
+    assert check("--baseline", known, stdin=view + modules("", scan())) == (1, [("<stdin>:10", "ML101")])
+
+
 def test_a_report_of_the_first_release_is_a_baseline():
     assert check("examples/blocked.mlir", "--baseline", "tests/golden/written-by-cc82e8d.json") == (0, [])
 

@@ -1,4 +1,4 @@
-"""Each warning's advice, applied to that warning's example, leaves no layout. `test_docs.py` tries exact fixes."""
+"""Each warning's advice, applied to that warning's example, leaves no layout."""
 
 import re
 
@@ -60,7 +60,8 @@ REMEDIES = {
         edit(
             (
                 '"acme.export"() {data = @w} : () -> ()',
-                'memref.global @copy : memref<2x2xi8> = uninitialized\n"acme.export"() {data = @copy} : () -> ()',
+                "memref.global @copy : memref<2x2xi8> = uninitialized\n"
+                '"acme.export"() {data = @copy} : () -> ()',
             )
         )
     ],

@@ -174,9 +174,6 @@ def test_links_lead_somewhere_and_ci_runs_the_readmes_command():
         ):
             path = page.parent / target if target else page
             assert path.exists()
-            assert (
-                not anchor
-                or f"# {anchor}\n" in re.sub(r"(?<=\w) ", "-", fixtures.read(path).lower())
-            )
+            assert not anchor or f"# {anchor}\n" in re.sub(r"(?<=\w) ", "-", fixtures.read(path).lower())
     [command] = re.findall(r"(?m)^python3 .*pytest.*$", fixtures.read(PAGES[0]))
     assert command in fixtures.read(fixtures.ROOT / ".ci/run")

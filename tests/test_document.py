@@ -4,6 +4,7 @@ import random
 import re
 
 import fixtures
+import llvm_tools
 import pytest
 from programs.generator import generate
 from programs.sampling import for_seeds
@@ -95,6 +96,18 @@ def test_only_the_changed_function_is_read_again(monkeypatch):
     document.edit(at, at, f'  "acme.scan"(%m) : ({TILED}) -> ()\n')
     assert {function.status for function in document.analysis().functions} == {"blocked"}
     assert [re.findall(r"func\.func (@\w+)", text) for text in read] == [["@f15"]]
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in fixtures.REWRITES if "global" in path.name], ids=fixtures.name
+)
+def test_symbols_in_generic_syntax_are_seen_from_other_ops(path):
+    source = fixtures.read(path)
+    text, config = (
+        llvm_tools.generic(source) if fixtures.llvm_reads(source) else source,
+        fixtures.config_of(source),
+    )
+    assert memlayout.Document(text, config).analysis() == memlayout.analyze(text, config)
 
 
 def test_an_edit_outside_the_text_is_refused():

@@ -1,4 +1,4 @@
-"""Programs full of views compute the same once the views are removed. docs/development.md says how to run long."""
+"""Programs full of views compute the same once the views are removed."""
 
 import random
 import re

@@ -195,6 +195,19 @@ def test_more_rows_than_one_question_takes():
     ]
 
 
+def test_the_options_and_traits_of_one_row_do_not_reach_another():
+    used, sized = facts.UsedBy("apart.op"), facts.SizeComesFrom("outside the module")
+    given = [
+        [used, facts.Trait("apart.op", "normalizable")],
+        [used],
+        [sized, facts.Option("pass-sizes")],
+        [sized],
+    ]
+    rows = [frozenset({facts.Group(), facts.Viewed("apart.view", "accessed"), *more}) for more in given]
+    answers = solver.solve(rows)
+    assert [answers[row].holds("normalizable") for row in rows] == [True, False, True, False]
+
+
 def test_rows_are_independent_as_the_solver_assumes():
     about = {solver.relation_name(k): "G" for k in solver.relations() if issubclass(k, facts.GroupFact)}
     about |= {solver.relation_name(k): "F" for k in solver.relations() if issubclass(k, facts.FunctionFact)}

@@ -127,6 +127,71 @@ def test_a_public_function_that_no_file_declares_can_be_kept():
     assert (found.text, [one.code for one in found.analysis.diagnostics]) == (FREE, ["ML115"])
 
 
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_folder_keeps_its_configuration_to_itself(folder, jobs):
+    (folder / "lib/memlayout.toml").write_text('normalizable-ops = ["builtin.*", "acme.*"]')
+    for name in "a.mlir", "lib/b.mlir":
+        (folder / name).write_text(
+            FREE.replace("  return", '  "acme.op"(%m) : (memref<6xi64, #rows>) -> ()\n  return')
+        )
+    done = command("rewrite", "--check", "a.mlir", "lib/b.mlir", "--separate", "-j", jobs, cwd=folder)
+    assert done.stderr == "a.mlir: nothing would change\nlib/b.mlir: would change\n"
+
+
+DECLARATION = "func.func private @corner(memref<2x3xi64, affine_map<(i, j) -> (j, i)>>) -> i64"
+ALIAS, DEFINITION = BLOCKED.split("\n", 1)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "definition"),
+    [
+        (DECLARATION, f"{ALIAS}\nmodule {{ module @inner {{ {DEFINITION} }} }}"),
+        (DECLARATION, f"{ALIAS}\nmodule {{ {DEFINITION} }}\nmodule {{ transform.named_sequence @s() {{}} }}"),
+        (DECLARATION.replace(">>)", ">>, !llvm.ptr<0>)"), BLOCKED.replace("!m)", "!m, %p: !llvm.ptr)")),
+        (
+            DECLARATION.replace(">>)", ">>, tensor<4xi8, 1>)"),
+            BLOCKED.replace("!m)", "!m, %t: tensor<4xi8, 1 : i64>)"),
+        ),
+        (
+            DECLARATION.replace(">>)", ">, #gpu<address_space<global>>>)"),
+            BLOCKED.replace("d0)>>", "d0)>, #gpu.address_space<global>>"),
+        ),
+    ],
+)
+def test_a_declaration_stays_with_its_definition_however_that_is_written(declaration, definition):
+    assert memlayout.normalize(declaration).text != declaration
+    assert memlayout.normalize_files({"main": declaration, "lib": definition})["main"].text == declaration
+
+
+def test_a_global_of_a_declared_op_stays_if_two_files_name_it():
+    text = "ml_program.global public mutable @g : memref<4xi8, strided<[2]>>"
+    config = memlayout.Config(normalizable_ops=["ml_program.*"])
+    assert memlayout.normalize_files({"a": text, "b": ""}, config)["a"].text != text
+    for one in memlayout.normalize_files({"a": text, "b": text}, config).values():
+        assert (one.text, [found.code for found in one.analysis.diagnostics]) == (text, ["ML116"])
+
+
+def test_a_tuple_that_a_public_function_keeps_stays_in_the_other_file():
+    type_ = "(tuple<i32, i64>) -> ()"
+    files = {
+        "lib": "func.func @f(%t: tuple<i32, i64>) {\n  return\n}",
+        "main": f"""func.func private @f(tuple<i32, i64>)
+        func.func @api() -> ({type_}) {{
+          %f = func.constant @f : {type_}
+          return %f : {type_}
+        }}""",
+    }
+    found = memlayout.normalize_files(files, memlayout.Config(decompose_tuples=True, keep_public=True))
+    assert {name: one.text for name, one in found.items()} == files
+
+
+def test_two_outputs_may_not_be_one_file(folder, tmp_path_factory):
+    (out := tmp_path_factory.mktemp("out")).joinpath("main.mlir").symlink_to("blocked.mlir")
+    assert command("rewrite", ".", "--output-dir", out, cwd=folder).returncode == 2
+    assert command("rewrite", "x" * 300, "--output-dir", out, cwd=folder).returncode == 2
+    assert contents(out) == {}
+
+
 def test_a_clash_names_both_places(folder):
     (folder / "other.mlir").write_text("\n" + FREE)
     done = command("rewrite", "--diff", "lib", "other.mlir", cwd=folder)

@@ -39,8 +39,8 @@ def test_the_report_and_the_proof_name_the_form_and_what_forced_it():
     analysis = memlayout.analyze(EXAMPLE, VIEWS)
     [note] = analysis.diagnostics
     assert (
-        note.message
-        == "%tile travels as a window: memref<16x16xf32>, offset0, because %view is a part of its base (line 11)"
+        note.message == "%tile travels as a window: memref<16x16xf32>, offset0, "
+        "because %view is a part of its base (line 11)"
     )
     assert (analysis.buffers[0].form, analysis.buffers[0].new_type) == ("window", "memref<16x16xf32>")
     form = analysis.why(analysis.functions[0]).steps[0].steps[0]
@@ -54,7 +54,8 @@ def test_a_chain_of_thousands_of_views_grows_linearly():
     for number in range(count):
         lines.append(f"%k{number} = func.call @one() : () -> index")
         lines.append(
-            f"%v{number + 1} = memref.subview %v{number}[%k{number}] [%k{number}] [%k{number}] : {ANY} to {ANY}"
+            f"%v{number + 1} = memref.subview %v{number}[%k{number}] [%k{number}] [%k{number}] : "
+            f"{ANY} to {ANY}"
         )
     text = f"""func.func private @one() -> index
     func.func @f(%m: memref<{count + 5}xi64>, %i: index) -> i64 {{

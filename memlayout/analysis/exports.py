@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..errors import SourceError
+from ..groups.graph import Graph
+from ..groups.nodes import Symbol
 from ..groups.places import Places
 from ..groups.summary import Export, Linkage
-from ..program.exports import linkable_ops, meaning
+from ..program.exports import linkable_ops, linked_region, meaning
 from ..roles.flow import Function
 from ..roles.globals import Global
+from ..roles.undescribed import Normalizable
 
 
 def exports(places: Places, is_rewritten: bool = True) -> Iterator[Export]:
@@ -32,3 +35,14 @@ def exports(places: Places, is_rewritten: bool = True) -> Iterator[Export]:
             linkage if is_rewritten or linkage == "private" else "unknown",
             types,
         )
+
+
+def declared_symbols(graph: Graph) -> Iterator[Export]:
+    """Those of declared ops, where nothing tells a definition from a declaration."""
+    places = graph.places
+    for name, op in places.program.defined_in(linked_region(places.program).op).items():
+        nodes = filter(None, map(graph.spellings.get, op.mentions))
+        buffers = [buffer for node in nodes for buffer in node.buffers()]
+        if buffers and isinstance(places.program.role(op), Normalizable):
+            symbol = Symbol(places.unit, name, (), (op.start, op.end), (op.name_start, op.name_end))
+            yield Export(symbol, places(op)._replace(symbol=name), "unknown", (), buffers)

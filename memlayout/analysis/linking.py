@@ -68,7 +68,7 @@ def link(
     doubts = [
         Witness(node, facts.LinkedToUnknown(), export.place)
         for export, _ in resolution.doubts
-        for node in buffers(export.symbol)
+        for node in export.buffers or buffers(export.symbol)
     ]
     phis = Partition(*(summary.merges for summary in summaries), pairs)
     barriers = [barrier for summary in summaries for barrier in summary.barriers]

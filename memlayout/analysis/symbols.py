@@ -34,7 +34,7 @@ def resolve(exports: Iterable[Export]) -> Resolution:
             (one for one in named if one.linkage != "unknown"), key=lambda one: one.linkage != "public"
         )
         if unknown := next((one for one in named if one.linkage == "unknown"), None):
-            doubts += ((one, unknown) for one in known)
+            doubts += ((one, unknown) for one in named if one.linkage != "unknown" or one.buffers)
         if len(definitions := [one for one in known if one.linkage == "public"]) > 1:
             clashes += (Clash(definitions[0], other, "is defined twice") for other in definitions[1:])
             continue

@@ -46,7 +46,7 @@ def follow_views(linked: Linked) -> ViewFlow:
 
 
 class _Chooser:
-    """Starts from no source at all and only ever adds facts, so a loop or a recursion settles in a few rounds."""
+    """Starts from no source and only adds facts, so a loop or a recursion settles in a few rounds."""
 
     def __init__(
         self,

@@ -12,7 +12,7 @@ from . import declared
 
 
 def _memset(cursor: Cursor) -> Role:
-    """On the new type it sets the padding too, which is what `delayed = true` asks for and nothing else does."""
+    """On the new type it sets the padding too, which only `delayed = true` asks for."""
     if cursor.op.generic:
         types = cursor.generic().inputs.types[:1]
     else:

@@ -72,7 +72,7 @@ class Patch:
         )
 
     def rename(self, value: Value, name: str | Value) -> None:
-        """Give every use of `value` a new name, or another value's. Call it before new text names the value."""
+        """Give every use of `value` a new name, or another value's. Call it before new text names it."""
         self._renamed[value] = name
 
     def redirect(self, use: Use, name: str) -> None:

@@ -40,7 +40,7 @@ def spaced(text: str, splices: Iterable[Splice]) -> Iterator[Splice]:
 
 
 def open_op_before(text: str, op: Op) -> Op | None:
-    """The op before `op`, if it could take a following `%name` or keyword as its own, as `vector.print` does."""
+    """The op before `op`, if it could swallow a following `%name` or keyword, as `vector.print` does."""
     ops = op.block.ops
     position = bisect_left(ops, op.start, key=lambda other: other.start)
     previous = ops[position - 1] if position else None

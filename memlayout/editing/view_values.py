@@ -53,7 +53,7 @@ class Located(NamedTuple):
 
 
 class ViewValues:
-    """New ops go into the `code` that is given, or before the op that made the view if all its uses share them."""
+    """New ops go into the given `code`, or before the view's own op if all its uses share them."""
 
     def __init__(self, host: Host) -> None:
         self._host = host

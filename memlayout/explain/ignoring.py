@@ -1,10 +1,12 @@
-"""The findings that the user has asked not to hear of. They change reports, and never a verdict or an edit."""
+"""The findings that the user ignores. They change reports, and never a verdict or an edit."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..results import Range, Site
@@ -16,21 +18,36 @@ from .findings import Finding
 COMMENT = "// memlayout: ignore[{code}]"
 _DIRECTIVE = re.compile(r"memlayout:\s*ignore\s*\[([^\]\n]*)\]")
 _BEFORE_COMMENT = re.compile(rf'(?:{STRING}|[^"/\n]|/(?!/))*+(?=//)')
-_NUMBERED = re.compile(r"%[\w$.#-]+|(?<=:)\d+:\d+|(?<=line )\d+")
+_REPRINTED = re.compile(r"memref<.*>|[%#!][\w$.#-]+|\S+:\d+(?::\d+)?|(?<=line )\d+")
 
 
 class Known(NamedTuple):
     """A finding without its place in the file, so that it stays the same when lines move."""
 
     code: str
-    function: str | None
+    function: tuple[str, ...]  # with the modules around it
     message: str
     line_in_function: int | None
 
 
+class FunctionStarts:
+    """A site has only its function's name, which other modules of the file may use too."""
+
+    def __init__(self, functions: Iterable[tuple[str, int, Sequence[str]]]) -> None:
+        self._by_name: dict[str, list[tuple[int, Sequence[str]]]] = defaultdict(list)
+        for name, line, modules in functions:
+            self._by_name[name].append((line, modules))
+
+    def known(self, code: str, function: str | None, message: str, line: int) -> Known:
+        if not (function and (alike := self._by_name.get(function))):
+            return Known(code, (), message, None)
+        start, modules = alike[max(0, bisect_right(alike, line, key=itemgetter(0)) - 1)]
+        return Known(code, (*modules, function), message, line - start)
+
+
 def gist(message: str) -> str:
-    """A message without what a new print of the same module may change: value names and places."""
-    return _NUMBERED.sub("_", message)
+    """A message without what a new print of the same module may change: value names, types and places."""
+    return _REPRINTED.sub("_", message)
 
 
 def ignored_in(
@@ -48,11 +65,15 @@ def ignored_in(
             else:
                 left.append((finding, site))
     if baseline:
-        starts = {
-            function.name: explanation.narrator.range(function.unit, function.span).start.line
+        starts = FunctionStarts(
+            (
+                function.name,
+                explanation.narrator.range(function.unit, function.span).start.line,
+                function.modules,
+            )
             for summary in explanation.summaries.get(path, ())
             for function in summary.functions
-        }
+        )
         yield from _in_baseline(sorted(left, key=lambda item: item[1].range), starts, baseline)
 
 
@@ -78,11 +99,11 @@ _LIKENESS: Sequence[Callable[[Known], Hashable]] = (
 
 
 def _in_baseline(
-    found: Sequence[tuple[Finding, Site]], starts: dict[str, int], baseline: Sequence[Known]
+    found: Sequence[tuple[Finding, Site]], starts: FunctionStarts, baseline: Sequence[Known]
 ) -> Iterator[tuple[Finding, Range]]:
     """Each entry of the baseline excuses one finding."""
     current = [
-        (known_as(finding.code, site.function, site.message, site.range.start.line, starts), finding, site)
+        (starts.known(finding.code, site.function, site.message, site.range.start.line), finding, site)
         for finding, site in found
     ]
     for likeness in _LIKENESS:
@@ -96,8 +117,3 @@ def _in_baseline(
             else:
                 unmatched.append((known, finding, site))
         current, baseline = unmatched, [known for alike in unused.values() for known in alike]
-
-
-def known_as(code: str, function: str | None, message: str, line: int, starts: dict[str, int]) -> Known:
-    """`starts` has the first line of each function."""
-    return Known(code, function, message, line - starts[function] if function in starts else None)

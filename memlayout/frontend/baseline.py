@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..explain.ignoring import Known, known_as
+from ..explain.ignoring import FunctionStarts, Known
 
 
 class Baseline:
@@ -41,10 +41,9 @@ class Baseline:
 
 
 def _findings(file: Mapping[str, Any]) -> Iterator[Known]:
-    starts = {function["name"]: function["line"] for function in file["functions"]}
+    starts = FunctionStarts(
+        (one["name"], one["line"], list(map(str, one["modules"]))) for one in file["functions"]
+    )
     for diagnostic in file["diagnostics"]:
         for site in diagnostic["sites"]:
-            function = site["function"] and str(site["function"])
-            yield known_as(
-                str(diagnostic["code"]), function or None, str(site["message"]), site["line"], starts
-            )
+            yield starts.known(str(diagnostic["code"]), site["function"], str(site["message"]), site["line"])

@@ -142,9 +142,12 @@ def _rewrite(options: Namespace) -> int:
     inputs = set(map(os.path.realpath, paths))
     if replaced := next((target for target in targets.values() if os.path.realpath(target) in inputs), None):
         raise _UsageError(f"the output would replace the input {replaced}; --in-place does that")
+    if len(set(map(os.path.realpath, targets.values()))) < len(targets):
+        raise _UsageError(f"links in {options.output_dir} would put two outputs into one file")
     done = _run(paths, options, with_edits=True)
     failures = list(done.errors)
-    for clash in () if options.quiet else done.clashes:
+    is_quiet = options.quiet or all("ML309" in run.source.config.ignore for run in done.runs.values())
+    for clash in () if is_quiet else done.clashes:
         _tell(clash)
     for linked in done.linked:
         runs = {path: done.runs[path] for path in linked if path in done.runs}

@@ -54,9 +54,9 @@ def read(path: str) -> str:
 
 
 def mirrored(given: Sequence[str], paths: Sequence[str], folder: str) -> dict[str, str]:
-    """Where each path goes under `folder`: at its place below the one folder that holds all that was given."""
+    """Where each path goes under `folder`: at its place below the folder that holds all of `given`."""
     absolute = {path: Path(os.path.abspath(path)) for path in (*given, *paths)}  # noqa: PTH100
     root = os.path.commonpath(
-        [absolute[one] if absolute[one].is_dir() else absolute[one].parent for one in given]
+        [absolute[one] if os.path.isdir(one) else absolute[one].parent for one in given]  # noqa: PTH112
     )
     return {path: str(Path(folder, absolute[path].relative_to(root))) for path in paths}

@@ -1,4 +1,4 @@
-"""Write the user's files. A file is replaced whole, and files that belong together are replaced all or none."""
+"""Write the user's files. Each is replaced whole, and linked ones all or none."""
 
 from __future__ import annotations
 

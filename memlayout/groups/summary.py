@@ -25,7 +25,7 @@ class Group:
 
 
 class Call(NamedTuple):
-    """`caller` calls `callee`, or takes its address. With `is_link`, it declares that function of another file."""
+    """`caller` calls `callee`, or takes its address. With `is_link`, it declares it in another file."""
 
     caller: Symbol
     callee: Symbol
@@ -43,6 +43,7 @@ class Export(NamedTuple):
     place: Place
     linkage: Linkage  # "unknown" for one that cannot be read, or that is not being normalized
     meaning: Hashable  # of its type
+    buffers: Sequence[Node] = ()  # of a declared op, which has no signature
 
 
 class Signature(NamedTuple):

@@ -1,4 +1,4 @@
-"""Follows each view back to its base. The verdicts and the rewrite both ask here, so they see the same maps."""
+"""Follows each view back to its base. The verdicts and the rewrite both ask here, so they agree."""
 
 from __future__ import annotations
 
@@ -171,7 +171,7 @@ class Resolved(NamedTuple):
             validity(step) != Validity.SYMBOL for step in view.steps
         ):
             return False
-        # mlir-opt prints two results of one op in a subscript as `%r#1` and `%r#2`, and cannot read that back.
+        # mlir-opt prints two results of one op in a subscript as `%r#1` and `%r#2`, which it cannot read.
         used = set[Var]().union(*(expr.variables() for expr in (*view.offsets, *view.steps)))
         producers = [_producer(self.symbols.meanings[var.position][0]) for var in used]
         return len(set(producers) - {None}) == len(producers) - producers.count(None)

@@ -199,7 +199,7 @@ def as_strided(layout: Layout | None, shape: Shape) -> Strided | None:
 
 @lru_cache(maxsize=1024)
 def symbolic_strides(layout: Layout, rank: int) -> tuple[Expr, ...] | None:
-    """The offset and then the strides of a layout that has them, over the symbols that `memref.alloc` binds."""
+    """The offset and the strides, if the layout has them, over the symbols that `memref.alloc` binds."""
     if isinstance(layout, Strided):
         symbols = (of(Var("s", position)) for position in count())
         return tuple(

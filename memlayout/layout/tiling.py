@@ -57,7 +57,7 @@ def index_of(digits: Sequence[Digit], loop: int) -> Expr:
 
 
 def split_loops(indices: Sequence[Expr], sizes: Shape) -> tuple[Digit, ...]:
-    """Each loop's digits stand side by side, so the order of the iterations stays. Partial tiles split nothing."""
+    """Each loop's digits stand side by side, so the iterations keep their order. Partial tiles split none."""
     cuts: dict[int, set[int]] = {loop: {1} for loop in range(len(sizes))}
     for atom in (atom for index in indices for atom in index.applications() if atom.is_affine):
         if found := _scale(atom.left, len(sizes)):
@@ -121,7 +121,7 @@ def _largest(expr: Expr, sizes: Shape) -> int | None:
 
 @lru_cache(maxsize=1024)
 def tile(operands: tuple[Placed, ...], sizes: Shape, linear: bool) -> Tiling | None:
-    """With `linear`, a layout may leave a sum such as `d0 * 6 + d1` in a map. Upstream tiling gets those right,
+    """With `linear`, a map may keep a sum such as `d0 * 6 + d1`. Upstream tiling gets those right,
     but not one with a constant, a negative factor or a division."""
     digits = split_loops([index for operand in operands for index in operand.indices], sizes)
     for keeps_sums in (True, False) if linear else (False,):
@@ -153,7 +153,7 @@ def _expansion(axes: Sequence[Exprs | None]) -> tuple[tuple[int, ...], ...] | No
 
 
 def _place(operand: Placed, digits: Sequence[Digit], keeps_sums: bool) -> Iterator[Exprs | None]:
-    """For each axis, the results that index it: one, several if it must be expanded, or None if nothing fits."""
+    """For each axis, the results that index it: several if it must be expanded, None if nothing fits."""
     sizes = tuple(digit.size for digit in digits)
     split = {digit.loop for digit in digits if digit.weight > 1}
     for old, size, is_own in zip(operand.indices, operand.shape, operand.own, strict=True):

@@ -131,7 +131,7 @@ class LaneFit(NamedTuple):
     spanning: tuple[int, ...] = ()  # axes of the view whose edge must be the base's
 
     def within(self, view: View, origin: Hashable = None) -> tuple[View, tuple[int | None, ...]] | None:
-        """The view, flattened if that is what it takes, and the axis of its base for each axis of the vector."""
+        """The view, flattened if need be, and the axis of its base for each axis of the vector."""
         targets = self._targets(view)
         if targets is None and len(view.offsets) != 1:
             targets = self._targets(view := flattened(view, origin))

@@ -49,7 +49,7 @@ class Document:
         return self._text
 
     def edit(self, start: int, end: int, text: str) -> None:
-        """Replace the characters from offset `start` up to `end`. Nothing is read until `analysis` is called."""
+        """Replace the characters from offset `start` up to `end`. Nothing is read until `analysis`."""
         if not 0 <= start <= end <= len(self._text):
             raise ValueError(f"{start} to {end} is not a range in a text of {len(self._text)} characters")
         self._text = self._text[:start] + text + self._text[end:]
@@ -152,7 +152,7 @@ def _changed(old: str, new: str) -> Span:
 
 
 class _PieceRun(Run):
-    """Verdicts from the pieces' summaries. Edits come from the whole text, which is read if they are asked for."""
+    """Verdicts from the pieces' summaries. The whole text is read only if edits are asked for."""
 
     def __init__(self, source: Source, state: _State) -> None:
         super().__init__(source)

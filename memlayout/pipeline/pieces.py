@@ -1,4 +1,4 @@
-"""A file as its top-level ops, each of which can be read alone if stubs stand for the symbols that it names."""
+"""A file as its top-level ops, each read alone with stubs for the symbols that it names."""
 
 from __future__ import annotations
 
@@ -9,17 +9,19 @@ from typing import NamedTuple
 
 from ..config import Config
 from ..dialects import read_program
-from ..program.exports import linkable_ops, top_level
+from ..program.exports import linkable_ops, linked_region, top_level
 from ..program.program import Program
 from ..roles.flow import Function
 from ..roles.globals import Global
 from ..syntax.ir import Op
-from ..syntax.lexical import STRING, SUFFIX
+from ..syntax.lexical import SPACE, STRING, SUFFIX, unquote
 from ..syntax.skimming import symbols_in
 from ..syntax.types import spell_function
 
 _ALIAS = re.compile(rf"[#!]{SUFFIX}")
 _NAME = re.compile(rf"@.*|{STRING}")
+
+_SYM_NAME = re.compile(rf'sym_name"?{SPACE}={SPACE}({STRING})')
 
 
 class Piece(NamedTuple):
@@ -77,7 +79,7 @@ def split(text: str, config: Config) -> Split | None:
             {one: (at.start, text[at.start : at.end]) for one, at in aliases.items()},
             f"module {name} {{\n" if module else "",
         )
-        linkable = set(linkable_ops(program))
+        linkable = set(linkable_ops(program)) if linked_region(program) is region else set()
         return Split(
             frame, [op.start for op in ops], [_piece(program, frame, op, op in linkable) for op in ops]
         )
@@ -100,6 +102,7 @@ def _piece(program: Program, frame: Frame, op: Op, is_linkable: bool) -> Piece:
         stub = f'memref.global "private" {name} : {role.ref.type.text}\n'
     code = frame.prelude(text) + text
     mentions = {symbol.path[0] for symbol in symbols_in(code, 0, len(code))}
+    mentions |= set(map(unquote, _SYM_NAME.findall(code)))
     mentions |= {program.name_of(op)} if op in program.symbols else set()
     return Piece(text, program.name_of(op) if stub else None, stub, frozenset(mentions))
 

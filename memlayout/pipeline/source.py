@@ -78,7 +78,7 @@ class Source:
             boundaries = find_boundaries(program, [tuple_rule(self.config.tuple_ops)], NOTHING_KEPT, False)
             interface = boundaries.interface(self.config.decompose_tuples)
         program.release()
-        return interface
+        return interface._replace(keeps_public=self.config.keep_public)
 
     def release_when_dropped(self) -> None:
         """Free the ops with the last result that needs them. A process that soon exits need not."""

@@ -99,7 +99,7 @@ def _rewrite(source: Source, fates: _Fates) -> list[Splice]:
 
 
 def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Together:
-    """A file that fails is left out. Without `with_edits`, a file is read again if its edits are asked for."""
+    """A file that fails is left out. Without `with_edits`, one is read again if its edits are asked for."""
     sources = {source.path: replace(source, is_one_of_several=True) for source in given}
     errors: dict[str, InputError] = {}
 

@@ -14,6 +14,11 @@ from .outline import GLOBAL_OP, Outline
 
 _ALIAS = re.compile(rf"{STRING}|[#!]{SUFFIX}|\s+")
 
+# Only its dialect knows that `!llvm.ptr<0>` is `!llvm.ptr`, so such a type goes by its name.
+# A tensor goes by its shape and elements.
+_MANY_SPELLINGS = re.compile(r"![\w$]+[.<][\w$.]+|tensor<[^,<>]*")
+_NO_BRACKETS = str.maketrans("", "", "<>.")  # `#gpu<address_space<global>>` is `#gpu.address_space<global>`
+
 
 def top_level(outline: Outline) -> Region:
     """The file's own body, or that of the one module that is all of it."""
@@ -22,22 +27,41 @@ def top_level(outline: Outline) -> Region:
     return ops[0].regions[0] if len(ops) == 1 and ops[0].name in MODULE_OPS and ops[0].regions else body
 
 
+def linked_region(outline: Outline) -> Region:
+    """The body of the program's module, which may be wrapped again or have a transform script beside it."""
+    region = outline.module.body
+    while True:
+        ops = [op for op in region.blocks[0].ops if not _is_transform_script(op)]
+        if not (len(ops) == 1 and ops[0].name in MODULE_OPS and ops[0].regions):
+            return region
+        region = ops[0].regions[0]
+
+
+def _is_transform_script(op: Op) -> bool:
+    inside = op.regions[0].blocks[0].ops if op.name in MODULE_OPS and op.regions else [op]
+    return all(one.name.startswith("transform.") for one in inside)
+
+
 def linkable_ops(outline: Outline) -> Iterator[Op]:
-    ops = (op for block in top_level(outline).blocks for op in block.ops)
+    ops = (op for block in linked_region(outline).blocks for op in block.ops)
     return (op for op in ops if op in outline.symbols and (op.name in FUNCTION_OPS or op.name == GLOBAL_OP))
 
 
 def meaning(outline: Outline, type_: Type) -> Hashable:
     """Equal for two files' spellings of one type, whatever their aliases are called."""
     if isinstance(type_, Memref):
-        space = _expanded(outline, type_.space) if type_.space_number is None else type_.space_number
+        is_number = type_.space_number is not None
+        space = type_.space_number if is_number else _expanded(outline, type_.space).translate(_NO_BRACKETS)
         layout = _expanded(outline, type_.layout.text) if isinstance(type_.layout, Foreign) else type_.layout
         return type_.shape, type_.ranked, layout, space, meaning(outline, type_.element)
     if isinstance(type_, FunctionType | TupleType):
         return getattr(type_, "input_count", None), *(meaning(outline, part) for part in type_.parts)
     if isinstance(type_, Vector):
         return type_.sizes, meaning(outline, type_.element)
-    return _expanded(outline, type_.spelling)
+    text = _expanded(outline, type_.spelling)
+    if found := _MANY_SPELLINGS.match(text):
+        return found[0].translate(_NO_BRACKETS), *(meaning(outline, part) for part in type_.parts)
+    return text
 
 
 def _expanded(outline: Outline, text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -70,6 +70,10 @@ class Outline:
 
     def name_of(self, op: Op) -> str:
         return self.symbols[op].path[0] if op in self.symbols else op.name
+
+    def defined_in(self, scope: Op | None) -> Mapping[str, Op]:
+        """By name, including the ops of other dialects that only seem to define one."""
+        return self._tables.get(scope, {})
 
     def spells_layout(self, op: Op) -> bool:
         return any(self.types.type_at(start).has_layout for start in op.mentions)

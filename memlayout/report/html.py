@@ -103,7 +103,8 @@ def _index(reports: Sequence[FileReport], anchors: Mapping[str, str]) -> Iterato
             (len(staying), f"<tr><td>{_link(report.path, report.path, anchors)}<td>{badges}<td>{fate}")
         )
     affected = sum(bool(count) for count, _ in rows)
-    yield f"<section><h1>{wording.count(len(reports), 'file')}</h1>{_tiles(total)}<p>Layouts stay in {affected:,} of them.</p>"
+    yield f"<section><h1>{wording.count(len(reports), 'file')}</h1>{_tiles(total)}"
+    yield f"<p>Layouts stay in {affected:,} of them.</p>"
     yield from _table(
         "list",
         ("File", "Functions", "Layouts"),

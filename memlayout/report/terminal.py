@@ -153,7 +153,8 @@ def _buffers(page: Canvas, buffers: Sequence[Buffer]) -> None:
     for names, buffer in wording.by_type(buffers):
         if buffer.normalized:
             fate = (
-                f"→ {buffer.new_type or 'folded into its accesses'}{f' ({buffer.form})' if buffer.form else ''}",
+                f"→ {buffer.new_type or 'folded into its accesses'}"
+                + (f" ({buffer.form})" if buffer.form else ""),
                 "green",
             )
         else:

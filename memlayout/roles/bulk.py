@@ -1,4 +1,4 @@
-"""Copies and fills. Each stays the op that it is where that is equivalent, or else becomes linalg or loops."""
+"""Copies and fills. Each stays as it is where that is equivalent, or else becomes linalg or loops."""
 
 from __future__ import annotations
 

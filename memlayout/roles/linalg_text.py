@@ -1,4 +1,4 @@
-"""Write a linalg op as a `linalg.generic` on the new shapes, or as loops. A body in the text stays in place."""
+"""Write a linalg op as a `linalg.generic` on the new shapes, or as loops. A written body stays in place."""
 
 from __future__ import annotations
 

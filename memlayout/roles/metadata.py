@@ -117,7 +117,7 @@ def looked_through(program: Program, buffer: Typed) -> Typed | None:
 
 @dataclass(eq=False)
 class MemoryRun(Access):
-    """A gather, a scatter, an expanding load or a compressing store: it counts elements from its subscript."""
+    """A gather, a scatter, an expanding load or a compressing store: it counts from its subscript."""
 
     def _fit(self) -> LaneFit:
         rank = len(self.subscripts[0].map.results)

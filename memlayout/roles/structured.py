@@ -1,4 +1,4 @@
-"""Linalg ops on memrefs. Each stays one linalg op where the iteration space can be split, or becomes loops."""
+"""Linalg ops on memrefs. Each stays one linalg op where its loops can be split, or becomes loops."""
 
 from __future__ import annotations
 

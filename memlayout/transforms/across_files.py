@@ -30,6 +30,7 @@ class Interface(NamedTuple):
     exports: Sequence[Export]
     sets: Mapping[Symbol, Sequence[int | None]]
     pinned: Mapping[int, str]
+    keeps_public: bool = False
 
 
 def settle(interfaces: Mapping[str, Interface]) -> dict[str, Kept]:
@@ -54,9 +55,17 @@ def settle(interfaces: Mapping[str, Interface]) -> dict[str, Kept]:
     }
     for export, unknown in resolution.doubts:
         pinned |= {sets[one]: f"its form in {paths[unknown.symbol]}" for one in sets_of(export.symbol)}
+    declared = frozenset(same[0].symbol.name for same in resolution.links)
+    for path, interface in interfaces.items():
+        for export in interface.exports if interface.keeps_public else ():
+            if export.linkage == "public" and export.symbol.name not in declared:
+                pinned |= {
+                    sets[one]: f"--keep-public in {path}"
+                    for one in sets_of(export.symbol)
+                    if one[1] is not None
+                }
     positions: dict[str, dict[tuple[str, int], str]] = defaultdict(dict)
     for symbol, path in paths.items():
         found = enumerate(pinned.get(sets[one]) for one in sets_of(symbol))
         positions[path] |= {(symbol.name, position): why for position, why in found if why}
-    declared = frozenset(same[0].symbol.name for same in resolution.links)
     return {path: Kept(positions[path], declared) for path in interfaces}

@@ -13,7 +13,8 @@ def _type(shape):
 
 def _filled(name, shape, rng):
     return f"""{name}_empty = tensor.empty() : {_type(shape)}
-    {name} = linalg.generic {{indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}}
+    {name} = linalg.generic {{indexing_maps = [affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}}
         outs({name}_empty : {_type(shape)}) {{
     ^bb0(%out: i64):
       %i = linalg.index 0 : index
@@ -37,7 +38,8 @@ def _step(rng, source, shape, name, functions):
         return f"{name} = tensor.extract_slice {source}{where} : {old} to {_type(part)}", part
     if kind == "insert":
         return (
-            f"{_filled(f'{name}_a', part, rng)}\n{name} = tensor.insert_slice {name}_a into {source}{where} : {_type(part)} into {old}",
+            f"{_filled(f'{name}_a', part, rng)}\n{name} = tensor.insert_slice {name}_a into "
+            f"{source}{where} : {_type(part)} into {old}",
             shape,
         )
     if kind == "pad":
@@ -51,7 +53,8 @@ def _step(rng, source, shape, name, functions):
         flat, new = f"tensor<{rows * columns}xi64>", (columns, rows)
         collapse = f"{name}_a = tensor.collapse_shape {source} [[0, 1]] : {old} into {flat}"
         return (
-            f"{collapse}\n{name} = tensor.expand_shape {name}_a [[0, 1]] output_shape {list(new)} : {flat} into {_type(new)}",
+            f"{collapse}\n{name} = tensor.expand_shape {name}_a [[0, 1]] output_shape {list(new)} "
+            f": {flat} into {_type(new)}",
             new,
         )
     if kind == "call" and len(functions) < 3:
@@ -59,13 +62,15 @@ def _step(rng, source, shape, name, functions):
         number = len(functions) - 1
         body, result, new = _chain(rng, "%x", shape, functions)
         functions[number] = (
-            f"func.func private @f{number}(%x: {old}) -> {_type(new)} {{\n{body}\nreturn {result} : {_type(new)}\n}}"
+            f"func.func private @f{number}(%x: {old}) -> {_type(new)} "
+            f"{{\n{body}\nreturn {result} : {_type(new)}\n}}"
         )
         return f"{name} = func.call @f{number}({source}) : ({old}) -> {_type(new)}", new
     if kind == "transpose":
         new = columns, rows
         return (
-            f"{_filled(f'{name}_a', new, rng)}\n{name} = linalg.transpose ins({source} : {old}) outs({name}_a : {_type(new)}) permutation = [1, 0]",
+            f"{_filled(f'{name}_a', new, rng)}\n{name} = linalg.transpose ins({source} : {old}) "
+            f"outs({name}_a : {_type(new)}) permutation = [1, 0]",
             new,
         )
     op, other, new = (
@@ -73,7 +78,8 @@ def _step(rng, source, shape, name, functions):
     )
     operands = f"ins({source}, {name}_a : {old}, {_type(other)}) outs({name}_b : {_type(new)})"
     return (
-        f"{_filled(f'{name}_a', other, rng)}\n{_filled(f'{name}_b', new, rng)}\n{name} = linalg.{op} {operands} -> {_type(new)}",
+        f"{_filled(f'{name}_a', other, rng)}\n{_filled(f'{name}_b', new, rng)}\n{name} = "
+        f"linalg.{op} {operands} -> {_type(new)}",
         new,
     )
 
@@ -107,8 +113,10 @@ def generate(seed):
     text = "\n".join([PRELUDE, *functions, main])
     sizes, loops = [rng.randint(1, 4), rng.randint(1, 4)], rng.choice(["for", "forall"])
     results = 3 if loops == "for" else 2
-    script = f"""%ops = transform.structured.match ops{{["linalg.matmul", "linalg.add", "linalg.transpose"]}} in %root : (OP) -> OP
-      %tiled:{results} = transform.structured.tile_using_{loops} %ops tile_sizes {sizes} : (OP) -> ({", ".join(["OP"] * results)})
+    script = f"""%ops = transform.structured.match ops{{["linalg.matmul", "linalg.add", "linalg.transpose"]}}
+        in %root : (OP) -> OP
+      %tiled:{results} = transform.structured.tile_using_{loops} %ops tile_sizes {sizes}
+        : (OP) -> ({", ".join(["OP"] * results)})
     """
     if rng.random() < 0.4:
         script += """%functions = transform.structured.match ops{["func.func"]} in %root : (OP) -> OP

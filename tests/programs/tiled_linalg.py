@@ -95,7 +95,10 @@ def generate(seed):
             element = f"{names[at]}[{', '.join(f'%{loop}' for loop in operands[at])}] : {types[at]}"
             return f"affine.for %once = 0 to 1 {{\n{loops}{body.format(element)}\n{'}' * len(operands[at])}}}"
 
-        op = f"{head} ins({', '.join(names[:-1])} : {', '.join(types[:-1])}) outs({names[-1]} : {types[-1]}) {tail}"
+        op = (
+            f"{head} ins({', '.join(names[:-1])} : {', '.join(types[:-1])}) outs({names[-1]} : "
+            f"{types[-1]}) {tail}"
+        )
         if head == "memref.copy":
             op = f"memref.copy %m0, %m1 : {types[0]} to {types[1]}"
         lines = [
@@ -108,7 +111,9 @@ def generate(seed):
         lines += (f"%size_{loop} = arith.constant {sizes[loop]} : index" for loop in sorted(dynamic))
         for at, loops in enumerate(operands):
             lines.append(
-                f"{names[at]} = memref.alloc({', '.join(f'%size_{loop}' for loop in loops if loop in dynamic)}) : {types[at]}"
+                f"{names[at]} = "
+                f"memref.alloc({', '.join(f'%size_{loop}' for loop in loops if loop in dynamic)})"
+                f" : {types[at]}"
             )
             lines.append(each_element(at, "%v = func.call @mix(%one) : (i64) -> i64\naffine.store %v, {}"))
         lines.append(f"call @kernel({', '.join(names)}) : ({', '.join(types)}) -> ()")

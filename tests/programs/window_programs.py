@@ -48,7 +48,8 @@ def metadata(code):
     if 1 not in window.sizes:  # the stride of a unit axis means nothing
         count, results = 1 + 2 * len(window.sizes), code.name()
         code.line(
-            f"{results}:{count + 1} = memref.extract_strided_metadata {window.typed} -> memref<i64>{', index' * count}"
+            f"{results}:{count + 1} = memref.extract_strided_metadata {window.typed} -> "
+            f"memref<i64>{', index' * count}"
         )
         for position in range(count):
             code.mix(f"{results}#{position + 1}", "index")
@@ -132,10 +133,12 @@ def vector(code):
     mask = ""
     if list(axes) == list(range(rank - count, rank)) and rng.random() < 0.3:
         mask = ", " + code.value(
-            f"vector.create_mask {', '.join(code.index(rng.randint(0, n)) for n in lanes)} : vector<{shape}xi1>"
+            f"vector.create_mask {', '.join(code.index(rng.randint(0, n)) for n in lanes)} : "
+            f"vector<{shape}xi1>"
         )
     results = ", ".join(f"d{axis}" for axis in axes)
-    traits = f"{{in_bounds = [{', '.join([str(fits).lower()] * count)}], permutation_map = affine_map<({', '.join(f'd{axis}' for axis in range(rank))}) -> ({results})>}}"
+    flags, dims = ", ".join([str(fits).lower()] * count), ", ".join(f"d{axis}" for axis in range(rank))
+    traits = f"{{in_bounds = [{flags}], permutation_map = affine_map<({dims}) -> ({results})>}}"
     padding = code.value("arith.constant 900 : i64")
     read = f"vector.load {at}" if is_plain else f"vector.transfer_read {at}, {padding}{mask} {traits}"
     value = code.value(f"{read} : {window.type}, {type_}")

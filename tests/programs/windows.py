@@ -1,4 +1,4 @@
-"""Views for the generator: what is true of each at run time, what its type says, and the ops that make them."""
+"""Views for the generator: what is true of each at run time, what its type says, and their ops."""
 
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -50,7 +50,10 @@ class Window:
     @property
     def type(self):
         layout = f", strided<[{', '.join(map(_spelled, self.strides))}], offset: {_spelled(self.offset)}>"
-        return f"memref<{''.join(f'{_spelled(size)}x' for size in self.shape)}i64{'' if self.is_plain else layout}>"
+        return (
+            f"memref<{''.join(f'{_spelled(size)}x' for size in self.shape)}"
+            f"i64{'' if self.is_plain else layout}>"
+        )
 
     @property
     def typed(self):
@@ -211,7 +214,8 @@ def expand(code, source):
     )
     return code.made(
         window,
-        f"memref.expand_shape {source.name} {groups} output_shape [{sizes}] : {source.type} into {window.type}",
+        f"memref.expand_shape {source.name} {groups} output_shape [{sizes}] : {source.type} into "
+        f"{window.type}",
     )
 
 
@@ -268,7 +272,8 @@ def reinterpret(code, source, sizes=None):
     name, type_ = operand.split(" : ")
     return code.made(
         window,
-        f"memref.reinterpret_cast {name} to offset: {at}, sizes: {long}, strides: {by} : {type_} to {window.type}",
+        f"memref.reinterpret_cast {name} to offset: {at}, sizes: {long}, strides: {by} : {type_} "
+        f"to {window.type}",
     )
 
 

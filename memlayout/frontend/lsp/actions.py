@@ -20,6 +20,7 @@ from .snapshot import Snapshot
 
 _REWRITE, _FIX = lsp.CodeActionKind.RefactorRewrite, lsp.CodeActionKind.QuickFix
 _OPS_KEY = "normalizable-ops"
+_NO_GLOB = re.compile(r"[\w$.-]+")
 _OPEN_LIST = re.compile(rf"""[ \t]*["']?{_OPS_KEY}["']?[ \t]*=[ \t]*\[""")
 
 
@@ -75,7 +76,7 @@ def _rewrites(snapshot: Snapshot, offset: int) -> Iterator[Action]:
 
 
 def _fixes(snapshot: Snapshot, finding: Finding, site: Site, new_config_in: Path | None) -> Iterator[Action]:
-    if any(line.startswith(_OPS_KEY) for line in finding.fix()):
+    if any(line.startswith(_OPS_KEY) for line in finding.fix()) and _NO_GLOB.fullmatch(finding.op_name):
         config = nearest_file(snapshot.folder) or (new_config_in and new_config_in / FILE_NAME)
         if config:
             title = f"Declare in {FILE_NAME} that {printable(finding.op_name)} needs only new types"

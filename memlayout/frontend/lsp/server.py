@@ -125,7 +125,7 @@ class Server(LanguageServer):
     def _update(
         self, file: _OpenFile, version: int, changes: int, text: ClientText
     ) -> list[lsp.Diagnostic] | None:
-        """The new diagnostics, if anything is new. The configuration is read each time, so that edits count."""
+        """The new diagnostics, if anything is new. The configuration may be new too."""
         path = to_fs_path(file.uri) if file.uri.startswith("file:") else None
         folder = Path(path).parent if path else Path(self.workspace.root_path or ".")
         try:
