@@ -73,6 +73,12 @@ def test_a_baseline_tells_modules_apart_and_survives_new_aliases(tmp_path):
     assert check("--baseline", known, stdin=view + modules("", scan())) == (1, [("<stdin>:10", "ML101")])
 
 
+def test_a_finding_that_another_release_worded_otherwise_is_known(tmp_path):
+    report = command("analyze", "--format", "json", stdin=function("f", scan())).stdout
+    (known := tmp_path / "known.json").write_text(report.replace("ML101", "ML111").replace("uses", "takes"))
+    assert check("--baseline", known, stdin="\n" + function("f", scan())) == (0, [])
+
+
 def test_a_report_of_the_first_release_is_a_baseline():
     assert check("examples/blocked.mlir", "--baseline", "tests/golden/written-by-cc82e8d.json") == (0, [])
 

@@ -95,6 +95,13 @@ _LIKENESS: Sequence[Callable[[Known], Hashable]] = (
     lambda known: known,
     lambda known: known[:3],
     lambda known: (known.code, known.function, gist(known.message)),
+    # Another release may give the same op another code, or other words. Notes start at ML300.
+    lambda known: (
+        known.code < "ML300",
+        known.function,
+        known.line_in_function,
+        gist(known.message).partition(" ")[0],
+    ),
 )
 
 

@@ -17,7 +17,7 @@ class Baseline:
         try:
             report = json.loads(Path(path).read_bytes())
             if report["version"] != 1:
-                raise InputError(f"a report of version {report['version']} cannot be a baseline", path=path)
+                raise InputError(f"a report of version {report['version']!r} cannot be a baseline", path=path)
             self._files = {file["path"]: tuple(_findings(file)) for file in report["files"]}
             # A report names its files from where it was made: most often here, else beside the report.
             self._by_place = {
