@@ -17,7 +17,7 @@ from typing import NamedTuple
 import kernels as kernel_races
 import typing_client
 
-from memlayout.cli import FORMATS
+from memlayout.frontend.formats import FORMATS
 
 MLIR_OPT = str(kernel_races.LLVM / "bin/mlir-opt")
 MEMLAYOUT = [sys.executable, "-m", "memlayout"]

@@ -13,11 +13,11 @@ from contextlib import contextmanager, nullcontext
 from typing import NoReturn
 
 from . import collector
+from .frontend.formats import FORMATS
 from .version import VERSION
 
 _SPLIT_MARKER = "--split-marker"
 _LLVM_OPTION = re.compile(r"-[qj]*o[a-z0-9]*(?:[a-z0-9]=.*|-[a-z][a-z0-9-]*(?:=.*)?)", re.DOTALL)
-FORMATS = ("text", "concise", "json", "sarif", "github", "html", "dot")
 
 
 def _op_pair(text: str) -> tuple[str, ...]:

@@ -103,6 +103,7 @@ MALFORMED = [
     (declaration("memref<4x4xf32, strided<[1]>>"), "1:38", "1 strides"),
     (declaration(T) + "\n\u200bfunc.func private @g()", "2:1", "stray zero width space (U+200B)"),
     (declaration(T) + "\n\ufefffunc.func private @g()", "2:1", "stray byte-order mark (U+FEFF)"),
+    ("\x1b[1m" + declaration(T), "1:1", "stray terminal colour code"),
     ("\ufeff\ufeff" + declaration(T), "1:1", "stray byte-order mark"),
     ('func.func @plain() {\n  foo.bar "é" // é\n  ret\u2060urn\n}', "3:6", "stray word joiner (U+2060)"),
     (body("memref.dealloc\u00a0%m : !t"), "4:15", "stray no-break space"),

@@ -15,7 +15,7 @@ import pytest
 import memlayout
 from memlayout import cli, limits
 from memlayout.codes import catalogue
-from memlayout.dialects import described_ops, krnl, shipped_traits, views
+from memlayout.dialects import described_ops, krnl, shipped_traits, view_removal
 
 DOCS = fixtures.ROOT / "docs"
 PAGES = [fixtures.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -123,7 +123,7 @@ def test_every_op_and_code_is_tabled():
     ops = {
         *described_ops(),
         *krnl.OPS,
-        *views.OPS,
+        *view_removal.OPS,
         *shipped_traits().normalizable_ops,
         *shipped_traits().indexed_ops,
     } - {"^"}

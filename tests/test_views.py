@@ -86,4 +86,4 @@ def test_a_window_that_moves_through_a_ring_of_calls_settles():
 def test_a_view_of_itself_stays():
     text = f"func.func @f() {{\n  return\n^dead:\n  %v = memref.cast %v : {ANY} to {ANY}\n  return\n}}"
     rewrite = memlayout.normalize(text, VIEWS)
-    assert (rewrite.text, [one.code for one in rewrite.analysis.diagnostics]) == (text, ["ML111"])
+    assert (rewrite.text, [one.code for one in rewrite.analysis.diagnostics]) == (text, ["ML208"])

@@ -53,7 +53,7 @@ def read_program(text: str, config: Config, skim: bool = True, stubs_end: int = 
 
 def _described(name: str, config: Config) -> Reader | None:
     dialect = "func" if name == LABEL else name.partition(".")[0]
-    modules = ["views"] * config.remove_views + [dialect] * (dialect in DIALECTS)
+    modules = ["view_removal"] * config.remove_views + [dialect] * (dialect in DIALECTS)
     return next(filter(None, (_ops_of(module).get(name) for module in modules)), None)
 
 

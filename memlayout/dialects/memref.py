@@ -10,12 +10,12 @@ from ..editing.operands import DYNAMIC
 from ..layout.shape import Form
 from ..program.program import Mixed, Reader
 from ..roles.bulk import Bulk
+from ..roles.casts import SLICE_ATTRIBUTES, Cast, Reinterpretation, Retyping, ShapeCast
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation, ByteView, WholeUse
 from ..roles.queries import ShapeQuery
 from ..roles.role import Role
 from ..roles.subview import Subview
-from ..roles.views import SLICE_ATTRIBUTES, Cast, Reinterpretation, Retyping, ShapeCast
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import Use

@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..pipeline.run import Run
 from ..report import FileReport, Link, printable, wording
 from . import batch, files, writing
+from .formats import FORMATS
 
 BAD_INPUT = 2
 
@@ -78,7 +79,7 @@ def _report(run: Run, options: Namespace) -> FileReport:
     links = [
         Link(number, path_of(twin.unit), twin.name, carries) for number, twin, carries in run.listing.links
     ]
-    splices = run.splices if options.format == "html" else ()
+    splices = run.splices if FORMATS[options.format].shows_edits else ()
     return FileReport(
         source.path,
         source.text,
@@ -92,12 +93,13 @@ def _report(run: Run, options: Namespace) -> FileReport:
 
 
 def _analyze(options: Namespace) -> int:
-    if options.why and options.format not in ("text", "json"):
+    format_ = FORMATS[options.format]
+    if options.why and not format_.shows_proofs:
         raise _UsageError("--why goes with --format text or json")
     paths, reports = _paths(options), []
     if files.is_among(options.output, paths):
         raise _UsageError(f"the report would replace its own input, {options.output}")
-    done = _run(paths, options, with_edits=options.format == "html")
+    done = _run(paths, options, with_edits=format_.shows_edits)
     errors = list(done.errors.values())
     for run in done.runs.values():
         if (options.why or options.check) and not run.source.config.normalize:
@@ -111,23 +113,21 @@ def _analyze(options: Namespace) -> int:
             reports.append(_report(run, options))
     if reports and options.why and not any(report.proofs for report in reports):
         raise _UsageError(wording.no_such_function(options.why, reports))
-    if reports and options.format == "text":
+    if reports or format_.is_always_written:
+        writing.write(options.output, _rendered(reports, errors, options))
+    return BAD_INPUT if errors else int(options.check and any(report.fails_check for report in reports))
+
+
+def _rendered(reports: Sequence[FileReport], errors: Sequence[InputError], options: Namespace) -> str:
+    if options.format == "text":
         from ..report import terminal, why
 
-        writing.write(
-            options.output, (why if options.why else terminal).render(reports, _is_terminal(options))
-        )
-    elif reports or options.format in ("sarif", "github"):  # a CI job uploads these whatever happened
-        writing.write(
-            options.output, import_module(f"memlayout.report.{options.format}").render(reports, errors)
-        )
-    if options.format == "sarif":
-        from ..report.sarif import cut_note
-
-        places = sum(len(found.sites) for report in reports for found in report.analysis.diagnostics)
-        if cut := cut_note(places + len(errors)):
-            _tell(f"memlayout: warning: {cut}")
-    return BAD_INPUT if errors else int(options.check and any(report.fails_check for report in reports))
+        render = why.render if options.why else terminal.render
+        return render(reports, _is_terminal(options))
+    renderer = import_module(f"memlayout.report.{options.format}")
+    if hasattr(renderer, "cut_note") and (cut := renderer.cut_note(reports, errors)):
+        _tell(f"memlayout: warning: {cut}")
+    return str(renderer.render(reports, errors))
 
 
 def _rewrite(options: Namespace) -> int:

@@ -34,7 +34,7 @@ def render(reports: Sequence[FileReport], errors: Sequence[InputError]) -> str:
         *map(writer.error, errors),
     ]
     invocation: _Json = {"executionSuccessful": not errors}
-    if cut := cut_note(len(results)):
+    if cut := cut_note(reports, errors):
         results = sorted(results, key=lambda result: _LEVELS.index(result["level"]))[: limits.SARIF_RESULTS]
         invocation["toolExecutionNotifications"] = [{"level": "warning", "message": {"text": cut}}]
     used = {result["ruleId"] for result in results}
@@ -57,8 +57,9 @@ def render(reports: Sequence[FileReport], errors: Sequence[InputError]) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def cut_note(count: int) -> str | None:
+def cut_note(reports: Sequence[FileReport], errors: Sequence[InputError]) -> str | None:
     """What to say if a report has more results than code scanning takes."""
+    count = len(errors) + sum(len(found.sites) for report in reports for found in report.analysis.diagnostics)
     if count <= limits.SARIF_RESULTS:
         return None
     return (

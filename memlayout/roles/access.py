@@ -74,7 +74,8 @@ class Access(Role):
 
     @property
     def is_disposable(self) -> bool:
-        return type(self) is Access
+        """Nothing keeps it for the later steps, so it must have no part in them."""
+        return type(self).examine is Role.examine and type(self).prepare is Role.prepare
 
     def connect(self, graph: GraphBuilder) -> None:
         first = graph.operand(self.subscripts[0].buffer)

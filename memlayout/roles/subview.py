@@ -15,9 +15,9 @@ from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
 from ..syntax.ir import Use, Value
 from ..syntax.types import Memref
+from .casts import Slice
 from .memory import folded_size, static_part
 from .role import Folding, role_of
-from .views import Slice
 
 
 @dataclass(eq=False)

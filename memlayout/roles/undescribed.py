@@ -15,19 +15,15 @@ from ..program.program import Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import LABEL, Op, Use, Value
-from ..syntax.lexical import COMMENT, SPACE, STRING, SUFFIX, has_type_colon, skip_group
+from ..syntax.lexical import COMMENT, SPACE, STRING, has_type_colon, skip_group
 from ..syntax.lists import TypeRef
 from ..syntax.types import Memref, Type
+from ..syntax.wrappers import wrapped_memref
 from .flow import Flow
 from .role import Role, role_of
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
 _BRACE = re.compile(rf"\{{|{STRING}|{COMMENT}")
-# An op's own syntax may leave out the name of its dialect's type, as in `: <memref<8xi8>>`.
-_TYPE_PART = re.compile(
-    rf"{STRING}|{COMMENT}|(?P<memref>\bmemref\b)"
-    rf"|(?P<wrapper>!{SUFFIX}<|(?<=[\s:,(])<(?={SPACE}(?:memref|!)))|[!#]{SUFFIX}"
-)
 # Ops of these dialects always spell a memref type that they take or give.
 _TRANSPARENT_DIALECTS = (
     "arith.",
@@ -93,29 +89,6 @@ def outside_attributes(program: Program, op: Op) -> Iterator[TypeRef]:
             position = skip_group(program.text, found.start()) if found[0] == "{" else found.end()
         if position <= ref.start:
             yield ref
-
-
-def _wrapped_memref(program: Program, op: Op) -> str | None:
-    """A dialect's type that the op spells and that holds a memref, as `!hls.axi<memref<8xi8>>` does."""
-    text, aliases = program.text, program.module.aliases
-    bounds = [op.name_end, *(at for region in op.regions for at in (region.start, region.end)), op.end]
-    pending: list[tuple[int, int, str | None]] = [
-        (*span, None) for span in zip(bounds[::2], bounds[1::2], strict=True)
-    ]
-    seen = set()
-    while pending:
-        position, end, wrapper = pending.pop()
-        while found := _TYPE_PART.search(text, position, end):
-            position = found.end()
-            if found["memref"] and wrapper:
-                return wrapper
-            if found["wrapper"] and not wrapper:
-                position = skip_group(text, position - 1)
-                pending.append((found.end(), position, f"{found['wrapper']}...>"))
-            elif (alias := aliases.get(found[0])) and (alias.start, bool(wrapper)) not in seen:
-                seen.add((alias.start, bool(wrapper)))
-                pending.append((alias.value_start, alias.end, wrapper))
-    return None
 
 
 def spells_no_type(program: Program, op: Op) -> bool:
@@ -188,7 +161,9 @@ class Normalizable(Role):
             graph.expose(buffer)
             if buffer.foreign:  # it stays, and probably wraps one of the others
                 graph.join(buffers)
-        if not any(buffer.foreign for buffer in buffers) and (wrapper := _wrapped_memref(graph.program, op)):
+        if not any(buffer.foreign for buffer in buffers) and (
+            wrapper := wrapped_memref(graph.program.module, op)
+        ):
             for buffer in buffers:
                 graph.note(
                     buffer, facts.Misread(op.name), op, f"the memref in {wrapper} might no longer match"

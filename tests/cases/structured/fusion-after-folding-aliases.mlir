@@ -1,4 +1,5 @@
 // WHAT: Loop fusion is right once the expanded operand is folded back into its buffer.
+// FLAGS: --llvm-version 22
 // RESULT: 3
 // THEN: --convert-linalg-to-affine-loops --fold-memref-alias-ops --canonicalize --affine-loop-fusion
 

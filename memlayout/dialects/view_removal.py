@@ -11,11 +11,11 @@ from ..layout.affine import Var, number
 from ..layout.shape import symbolic_strides
 from ..layout.view_forms import may_be_identity
 from ..program.program import Description, Mixed, Reader
+from ..roles.casts import Reinterpretation, Retyping
 from ..roles.memory import Allocation, memref_of
 from ..roles.metadata import AlignmentHint, MemoryRun, MemoryUse, Metadata
 from ..roles.subview import Subview
 from ..roles.view_makers import ViewMaker
-from ..roles.views import Reinterpretation, Retyping
 from ..syntax import grammar
 from ..syntax.attributes import Unreadable, list_counts, list_elements
 from ..syntax.cursor import Cursor
