@@ -66,6 +66,12 @@ def _passed(out: Conversion, use: Use, binding: Binding) -> list[str]:
 
 def _as_several(out: Conversion, use: Use, phi: Node) -> list[str]:
     """What a value passes into a phi: a buffer, and the indices that travel beside it."""
+    names = _buffer_and_indices(out, use, phi)
+    out.reached(use, names[0])
+    return names
+
+
+def _buffer_and_indices(out: Conversion, use: Use, phi: Node) -> list[str]:
     node, fate, code = out.graph.node_of(use), out.fate(phi), out.before(use.op)
     assert node
     if fate.form:

@@ -10,6 +10,7 @@ import pytest
 
 HOME = Path(os.environ.get("LLVM_HOME", "/usr/lib/llvm-22"))
 TO_LLVM = [
+    "--convert-bufferization-to-memref",
     "--convert-linalg-to-loops",
     "--lower-vector-mask",
     "--lower-vector-multi-reduction",

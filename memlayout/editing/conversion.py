@@ -72,17 +72,18 @@ class Conversion(Patch, TypeConverter):
         node = self.graph.node_of(use)
         return self.views.resolve(node) if node and self.goes(node) else None
 
-    def retarget(self, typed: Typed, operand: Operand) -> None:
+    def retarget(self, typed: Typed, operand: Operand, touches_elements: bool = False) -> None:
         """Give an op another operand."""
+        if touches_elements:
+            self.reached(typed.use, operand.name)
         self.redirect(typed.use, operand.name)
         self.respell(typed.ref[1:], operand.type)
         self._retargeted[typed.ref.start] = operand.type
 
-    def reached(self, typed: Typed, buffer: Operand) -> Operand:
+    def reached(self, use: Use, name: str) -> None:
         """Note the value through which an op now reaches an operand's elements."""
-        if self.view(typed.use):
-            self._reached_as[typed.use.value].add(buffer.name)
-        return buffer
+        if self.graph.views and self.goes(self.graph.node_of(use)):
+            self._reached_as[use.value].add(name)
 
     def affine_views_with_two_names(self) -> set[Value | None]:
         """Affine passes would take each for two buffers, and reorder its accesses."""
@@ -215,7 +216,7 @@ class Conversion(Patch, TypeConverter):
         node = self.graph.node_of(buffer.use)
         if view := view or self.view(buffer.use):
             located = self.views.locate(view, indices, terms, self.before(op))
-            self._reached_as[buffer.use.value].add(located.buffer.name)
+            self.reached(buffer.use, located.buffer.name)
             return located
         if not (node and self.goes(node)):
             return Located(self.operand(buffer), tuple(indices))
@@ -224,6 +225,8 @@ class Conversion(Patch, TypeConverter):
             constant = self.program.constant(item)
             return terms.of(self.mixed(item) if constant is None else constant)
 
+        if self.graph.views:
+            self.reached(buffer.use, self.name(buffer.use))
         while folded := self.graph.folded.get(node):
             indices, buffer, node = folded.to_source(indices, operand), folded.operand, folded.source
         assert node.form

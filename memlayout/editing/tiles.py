@@ -110,7 +110,8 @@ def tiled_operands(
             if (key := (buffer, new.shape)) not in expanded:  # one buffer stays one value
                 expanded[key] = code.expand(buffer, groups, sizes, new)
             buffer = expanded[key]
-        found.append(out.reached(operand, buffer))
+        out.reached(operand.use, buffer.name)
+        found.append(buffer)
     return found
 
 

@@ -5,20 +5,23 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from ..syntax.lexical import without_comments
+from ..syntax.lexical import not_code
 
 # What no release before this one reads.
 _SINCE = {
-    16: r"(?:strided|array)\s*<|linalg\.(?:map|reduce|transpose|broadcast)\b",
-    17: r"<\s*\{|ub\.poison",
-    18: r"arith\.(?:m..imumf|m..numf|overflow)|overflow\s*<|lowerBoundMap",
-    19: r"output_shape|linalg\.(?:min|square|select|powf|elementwise|contract|pack)\b",
+    16: r"strided\s*<|array\s*<\s*[if]\d|linalg\.(?:map|reduce|transpose|broadcast)\b",
+    17: r"\)\s*(?:\[[^\[\]]*\]\s*)?<\s*\{|ub\.poison\b",
+    18: r"arith\.(?:m..imumf|m..numf)\b|#arith\.overflow\b|overflow\s*<|lowerBoundMap\s*=",
+    19: r"output_shape\s*\[|static_output_shape\s*="
+    r"|linalg\.(?:min|square|select|powf|elementwise|contract|pack)\b",
 }
 # What no release after this one reads.
 _UNTIL = {
     17: r"arith\.m(?:ax|in)f\b",
     18: r"memref\.expand_shape\s++%[^\s\[]++[\s\d,\[\]]++:",
 }
+_IN_A_NAME = re.compile(r"[\w$.@%^#!-]")
+_OP_NAME = re.compile(r'(?<!@)"[\w.]+"\s*\(')
 
 
 class LlvmRelease:
@@ -31,11 +34,21 @@ class LlvmRelease:
 
     @cached_property
     def _code(self) -> str:
-        return without_comments(self._text)
+        """Without comments, dialects' own syntax, or strings other than the names of ops."""
+        pieces, position = [], 0
+        for start, end in not_code(self._text):
+            if not _OP_NAME.match(self._text, start):
+                pieces.append(self._text[position:start])
+                position = end
+        return " ".join([*pieces, self._text[position:]])
 
     def _shows(self, pattern: str) -> bool:
         if pattern not in self._found:
-            self._found[pattern] = re.search(pattern, self._code) is not None
+            code = self._code
+            self._found[pattern] = any(
+                found[0][0] == ")" or not (found.start() and _IN_A_NAME.match(code, found.start() - 1))
+                for found in re.finditer(pattern, code)
+            )
         return self._found[pattern]
 
     def is_at_least(self, release: int) -> bool:

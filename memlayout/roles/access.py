@@ -182,8 +182,8 @@ class Access(Role):
         is_view = view or (out.graph.folded and subscript.node(out.graph) in out.graph.folded)
         if is_view:
             out.retarget(buffer, located.buffer)
-        turns_plain = is_view and (
-            not out.stays_affine(buffer, view) or (out.prefers_plain(buffer) and self._may_become_plain)
+        turns_plain = (is_view and not out.stays_affine(buffer, view)) or (
+            out.prefers_plain(buffer) and self._may_become_plain
         )
         if subscript.map_name and not turns_plain:
             if not self.generic:

@@ -18,12 +18,13 @@ from ..layout.affine import AffineMap, Var, dimensions
 from ..layout.shape import Form
 from ..layout.tiling import Digit, Placed, Tiling, fast_order, tile
 from ..program.program import Program
-from ..program.validity import must_stay_a_symbol
+from ..program.validity import must_not_be_a_dimension, must_stay_a_symbol
 from ..syntax.attributes import Unreadable
-from ..syntax.ir import Use, Value
+from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from . import linalg_text
+from .access import Access
 from .bulk import Bulk
 from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
 from .role import Examination
@@ -77,7 +78,7 @@ class Structured(LinalgOp):
             return str(problem)
         return None
 
-    def _why_not_loops(self, program: Program) -> str | None:
+    def _why_not_loops(self, program: Program, has_view: bool) -> str | None:
         if not all(tiles.loop_axes(self.operands, self.maps)):
             return "no operand gives the length of one of its loops"
         if any(
@@ -88,7 +89,12 @@ class Structured(LinalgOp):
             return "one of its inputs is a tensor"
         if not (self.body or self.has_readable_region()):
             return "its body does not end in a linalg.yield of one value for each output"
-        if any(must_stay_a_symbol(program, op) for op in self.body_ops if op.name == "linalg.index"):
+        is_affine = not has_view and None not in tiles.loop_sizes(self.operands, self.maps)
+        if any(
+            must_stay_a_symbol(program, op) and not (is_affine and _may_be_a_loop_variable(program, op))
+            for op in self.body_ops
+            if op.name == "linalg.index"
+        ):
             return "an affine op in its body needs linalg.index as a symbol"
         return clash_among(self.attributes.entries.keys() - NAMED_ATTRIBUTES - self.own_attributes, "loop")
 
@@ -163,7 +169,7 @@ class Structured(LinalgOp):
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         if not self.fallback and (
-            problem := self._why_not_generic(exam.program) or self._why_not_loops(exam.program)
+            problem := self._why_not_generic(exam.program) or self._why_not_loops(exam.program, True)
         ):
             exam.demand(view, self.op, "whole", problem)
 
@@ -179,14 +185,14 @@ class Structured(LinalgOp):
             for node, form in zip(nodes, forms, strict=True)
             if node and form and not form.map.is_identity
         ]
-        problem = (fixed or self._why_not_loops(exam.program)) if moving else None
+        has_view = any(node in graph.views for node in nodes)
+        problem = (fixed or self._why_not_loops(exam.program, has_view)) if moving else None
         if problem:  # there is no second choice, so it must be a linalg op once all these layouts go
             exam.join(moving)
             triples = zip(self.operands, self.maps, forms, strict=True)
             found = self._tiling(
                 [tiles.placed(one, mapping.results, form) for one, mapping, form in triples], forms
             )
-            has_view = any(node in graph.views for node in nodes)
             if (
                 found
                 and not has_view
@@ -241,11 +247,27 @@ class Structured(LinalgOp):
                 linalg_text.become_generic(out, self, found, operands)
         elif self.fallback:
             self.fallback.become_loops(out)
-        elif self._why_not_generic(out.program) or self._why_not_loops(out.program):
+        elif self._why_not_generic(out.program) or self._why_not_loops(
+            out.program, any(out.view(use) for use, _ in self.operands)
+        ):
             for typed in self.operands:  # each view was shown to have the strides of a plain buffer
                 if (view := out.view(typed.use)) and isinstance(memref := typed.ref.type, Memref):
                     out.retarget(
-                        typed, out.reached(typed, out.views.plain(view, memref.shape, out.before(self.op)))
+                        typed, out.views.plain(view, memref.shape, out.before(self.op)), touches_elements=True
                     )
         else:
             linalg_text.become_loops(out, self)
+
+
+def _may_be_a_loop_variable(program: Program, index: Op) -> bool:
+    """Whether affine ops take the index only as a dimension of a subscript."""
+
+    def is_fine(use: Use) -> bool:
+        if isinstance(role := program.role(use.op), Access):
+            return all(use not in one.operands[one.map.dims :] for one in role.subscripts)
+        return not (use.op.name.startswith("affine.") or must_stay_a_symbol(program, use.op))
+
+    others = (op for op in index.block.ops if op.name == "linalg.index")
+    return all(is_fine(use) for value in index.results for use in value.uses) and not any(
+        must_not_be_a_dimension(program, value) for op in others for value in op.results
+    )

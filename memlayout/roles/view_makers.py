@@ -187,7 +187,7 @@ class ViewMaker(Role):
             view = self.source and out.strided(self.source.use)
             assert self.source and view
             shape = view.view.base.shape if view.view.is_whole else memref_of(self.source.ref).shape
-            out.retarget(self.source, out.views.plain(view, shape, code))
+            out.retarget(self.source, out.views.plain(view, shape, code), touches_elements=True)
         elif self.kind == "move" or (
             self.kind == "hint" and self._made(out).view.base.origin is out.graph.node_at(self.result)
         ):
@@ -237,7 +237,7 @@ class ViewMaker(Role):
         view, code = self._source_view(out), out.before(self.op)
         plain = memref_of(self.result).plain(memref_of(self.result).shape)
         if view.view.spells_identity:
-            out.retarget(self.source, out.views.plain(view, plain.shape, code))
+            out.retarget(self.source, out.views.plain(view, plain.shape, code), touches_elements=True)
             out.respell(self.result[1:], plain.text)
             return
         sizes = out.views.sizes(view, code)

@@ -1,7 +1,7 @@
 // WHAT: Loop fusion is right once the expanded operand is folded back into its buffer.
 // FLAGS: --llvm-version 22
 // RESULT: 3
-// THEN: --convert-linalg-to-affine-loops --fold-memref-alias-ops --canonicalize --affine-loop-fusion
+// THEN: --convert-linalg-to-affine-loops --affine-fold-memref-alias-ops --canonicalize --affine-loop-fusion
 
 #t = affine_map<(i) -> (i floordiv 4, i mod 4)>
 func.func @main() -> i64 {
