@@ -115,7 +115,10 @@ def races(size: int = 256, tile: int = 16, effort: int = 8) -> dict[str, Race]:
     pack = f"%e = memref.expand_shape %m0 {expand}\n" + swap.format(f"%e : {split}", f"%m1 : {blocks}")
     unpack = f"%e = memref.expand_shape %m1 {expand}\n" + swap.format(f"%m0 : {blocks}", f"%e : {split}")
     return {
-        "Matmul on subviews": _matmul_on_subviews(size, tile, effort),
+        **{
+            f"Matmul on {edge}x{edge} subviews": _matmul_on_subviews(size, edge, effort)
+            for edge in (tile // 2, tile, tile * 2, tile * 4)
+        },
         "Matmul on tiled layouts": race([tiled] * 3, matmul, _matmul_on_blocks(blocks), effort),
         "Pack": race([plain, tiled], f"memref.copy %m0, %m1 : {plain} to {tiled}", pack, 200 * effort),
         "Unpack": race([tiled, plain], f"memref.copy %m0, %m1 : {tiled} to {plain}", unpack, 200 * effort),

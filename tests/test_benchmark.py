@@ -14,6 +14,8 @@ import kernels
 import modules
 import typing_client
 
+RACES = kernels.races(32, 8, 1)
+
 
 @pytest.mark.parametrize("shape", modules.SHAPES)
 def test_generated_module_is_valid_and_only_the_chain_is_blocked(shape):
@@ -29,10 +31,10 @@ def test_the_spread_files_link(tmp_path):
     assert [one.analysis.diagnostics for one in memlayout.normalize_files(texts).values()] == [()] * 3
 
 
-@pytest.mark.parametrize("name", kernels.races())
+@pytest.mark.parametrize("name", RACES)
 def test_both_sides_of_a_race_compute_the_same(name):
     llvm_tools.require()
-    assert len(kernels.best_seconds(kernels.races(32, 8, 1)[name], 1)) == 2  # it raises if they differ
+    assert len(kernels.best_seconds(RACES[name], 1)) == 2  # it raises if they differ
 
 
 def test_the_typing_client_gets_every_answer():

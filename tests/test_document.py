@@ -113,3 +113,19 @@ def test_symbols_in_generic_syntax_are_seen_from_other_ops(path):
 def test_an_edit_outside_the_text_is_refused():
     with pytest.raises(ValueError, match="not a range"):
         memlayout.Document("").edit(0, 1, "")
+
+
+def check_one_group_at_a_time(seed):
+    rng, program = random.Random(seed), generate(seed)
+    text, config = program.text, memlayout.Config(pass_sizes=program.pass_sizes)
+    for _ in range(3):
+        run = document_module.current_run(memlayout.Document(text, config))
+        if buffers := run.analysis().buffers:
+            text = fixtures.applied(text, run.group_edits(rng.choice(buffers)))
+    llvm_tools.opt(text)
+    assert llvm_tools.run(memlayout.normalize(text, config).text) == llvm_tools.run(program.erased)
+
+
+def test_groups_that_are_normalized_one_at_a_time_compute_the_same():
+    llvm_tools.require()
+    print(f"{for_seeds(check_one_group_at_a_time, examples=6)} distinct programs ran")

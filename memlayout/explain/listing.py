@@ -11,7 +11,7 @@ from typing import cast
 from ..callgraph import other_end
 from ..groups.fates import TypeConverter
 from ..groups.nodes import Node, Symbol
-from ..groups.summary import Group, Summary
+from ..groups.summary import Group
 from ..results import Buffer, Diagnostic, Function, Reason, Site, Status
 from ..syntax.lexical import Span
 from .explanation import Explanation
@@ -27,6 +27,7 @@ class FileListing:
         self._narrator = explanation.narrator
         self._summaries = explanation.summaries.get(path, ())
         self._types = TypeConverter(self._verdicts.fates)
+        self._codes_of: dict[Group, tuple[str, ...]] = {}
         self.symbols = [function for summary in self._summaries for function in summary.functions]
 
     @property
@@ -46,22 +47,29 @@ class FileListing:
     # Buffers
 
     @cached_property
-    def buffers(self) -> Mapping[Node, Buffer]:
-        """The nodes that users would call buffers, in the order of the text."""
-        units = {summary.unit: number for number, summary in enumerate(self._summaries)}
-        summaries, found = self._verdicts.linked.summaries, []
+    def named(self) -> Mapping[Node, tuple[str, int, Group]]:
+        """The nodes that users would call buffers, each with its name, its group's number and its group."""
+        summaries = self._verdicts.linked.summaries
+        found: dict[Node, tuple[str, int, Group]] = {}
         for number, (group, nodes) in enumerate(self.explanation.groups.get(self.path, {}).items()):
-            codes = self._codes(group)
-            own = [
-                (node, name)
-                for node in nodes
-                if (name := node.name or summaries[node.place.unit].names.get(node))
-            ]
-            for node, name in own or [(nodes[0], nodes[0].place.op)]:
-                found.append((node, self._buffer(summaries[node.place.unit], node, name, number, codes)))
-        return dict(sorted(found, key=lambda item: (units[item[0].place.unit], item[0].span)))
+            names = ((node, node.name or summaries[node.place.unit].names.get(node)) for node in nodes)
+            own = {node: (name, number, group) for node, name in names if name}
+            found |= own or {nodes[0]: (nodes[0].place.op, number, group)}
+        return found
 
-    def _buffer(self, summary: Summary, node: Node, name: str, group: int, codes: tuple[str, ...]) -> Buffer:
+    @cached_property
+    def buffers(self) -> Mapping[Node, Buffer]:
+        """In the order of the text."""
+        units = {summary.unit: number for number, summary in enumerate(self._summaries)}
+        return {
+            node: self.buffer(node)
+            for node in sorted(self.named, key=lambda one: (units[one.place.unit], one.span))
+        }
+
+    def buffer(self, node: Node) -> Buffer:
+        (name, number, group), summary = self.named[node], self._verdicts.linked.summaries[node.place.unit]
+        if group not in self._codes_of:
+            self._codes_of[group] = self._codes(group)
         form = None if node.foreign or node in summary.folded or node in summary.views else node.form
         fate = self._types.fate(node)
         travels = fate.form if fate.goes else None
@@ -70,7 +78,7 @@ class FileListing:
             name=name,
             function=node.place.function_name,
             range=self._narrator.range(summary.unit, node.span),
-            group=group,
+            group=number,
             type=memref.spelling,
             normalized=goes,
             new_type=(self._types.type_of(node) if goes else memref.identity_spelling)
@@ -80,7 +88,7 @@ class FileListing:
             new_shape=form.physical if form else travels.base if travels else None,
             map=form.spelling if form else None,
             padding_bytes=memref.padding_bytes if form else None,
-            codes=codes,
+            codes=self._codes_of[group],
             form=travels.name if travels else None,
         )
 
@@ -94,7 +102,7 @@ class FileListing:
     @property
     def selective_gain(self) -> int:
         rulings, group_of = self._verdicts.rulings, self._verdicts.linked.group_of
-        return sum(rulings[group_of[node]].conclusions.holds("held") for node in self.buffers)
+        return sum(rulings[group_of[node]].conclusions.holds("held") for node in self.named)
 
     # Functions
 

@@ -12,6 +12,7 @@ from .. import collector
 from ..config import Config
 from ..errors import InputError, SourceError
 from ..explain.explanation import Explanation
+from ..groups.nodes import Node
 from ..results import Analysis, Buffer, Edit
 from ..syntax.lexical import Span
 from ..syntax.positions import Lines, Origin
@@ -157,7 +158,7 @@ class _PieceRun(Run):
     def __init__(self, source: Source, state: _State) -> None:
         super().__init__(source)
         self._state = state
-        self._near: dict[int, Sequence[tuple[Span, Buffer]]] = {}
+        self._near: dict[int, Sequence[tuple[Span, Node]]] = {}
 
     @cached_property
     def digests(self) -> Sequence[Digest]:
@@ -191,7 +192,7 @@ class _PieceRun(Run):
     def group_edits(self, buffer: Buffer) -> tuple[Edit, ...]:
         return self._whole.group_edits(buffer)
 
-    def occurrences_near(self, offset: int) -> Sequence[tuple[Span, Buffer]]:
+    def occurrences_near(self, offset: int) -> Sequence[tuple[Span, Node]]:
         starts = self._state.split.starts
         if (number := max(0, bisect_right(starts, offset) - 1)) not in self._near:
             text, start, _ = self._state.fragments[number]

@@ -16,7 +16,7 @@ from ..explain.ignoring import ignored_in
 from ..explain.listing import FileListing
 from ..explain.proofs import prove
 from ..groups.fates import Fate
-from ..groups.nodes import Symbol
+from ..groups.nodes import Node, Symbol
 from ..groups.summary import Group
 from ..results import Analysis, Buffer, Edit, Proof, Site
 from ..syntax.lexical import Span
@@ -133,35 +133,34 @@ class Run:
     # Positions
 
     @cached_property
-    def _alike(self) -> dict[tuple[Group, object], Buffer]:
+    def _alike(self) -> dict[tuple[Group, object], Node]:
         """A buffer for each group and type, to stand for a spelling that is no value's."""
-        group_of = self.listing.explanation.verdicts.linked.group_of
         return {
-            (group_of[node], node.type.key): one for node, one in reversed([*self.listing.buffers.items()])
+            (group, node.type.key): node for node, (_, _, group) in reversed([*self.listing.named.items()])
         }
 
-    def occurrences_in(self, section: Section, digest: Digest) -> list[tuple[Span, Buffer]]:
+    def occurrences_in(self, section: Section, digest: Digest) -> list[tuple[Span, Node]]:
         """Every name and type in a section that stands for a buffer, in order."""
         if not (section.digest.summary and digest.summary):
             return []
-        buffers, group_of = self.listing.buffers, self.listing.explanation.verdicts.linked.group_of
+        named, explanation = self.listing.named, self.listing.explanation
+        group_of, span_of = explanation.verdicts.linked.group_of, explanation.narrator.span
         judged = dict(zip(section.digest.summary.buffers, digest.summary.buffers, strict=True))
-        named = (buffers[node] for node in judged.values() if node in buffers)
-        found = [((buffer.range.start.offset, buffer.range.end.offset), buffer) for buffer in named]
+        found = [(span_of(node.place.unit, node.span), node) for node in judged.values() if node in named]
         for span, whole in section.occurrences():
             nodes = map(judged.__getitem__, whole.buffers())
             choices = (
-                buffers.get(node) or self._alike.get((group_of[node], node.type.key)) for node in nodes
+                node if node in named else self._alike.get((group_of[node], node.type.key)) for node in nodes
             )
-            found += [(span, buffer) for buffer in islice(filter(None, choices), 1)]
+            found += [(span, node) for node in islice(filter(None, choices), 1)]
         return sorted(found, key=lambda item: item[0])
 
     @cached_property
-    def _occurrences(self) -> list[tuple[Span, Buffer]]:
+    def _occurrences(self) -> list[tuple[Span, Node]]:
         pairs = zip(self.source.sections, self.digests, strict=True)
         return [item for section, digest in pairs for item in self.occurrences_in(section, digest)]
 
-    def occurrences_near(self, offset: int) -> Sequence[tuple[Span, Buffer]]:
+    def occurrences_near(self, offset: int) -> Sequence[tuple[Span, Node]]:
         return self._occurrences
 
     def buffer_at(self, line: int, column: int) -> Buffer | None:
@@ -169,4 +168,5 @@ class Run:
             return None
         occurrences = self.occurrences_near(offset)
         index = bisect_right(occurrences, offset, key=lambda item: item[0][0]) - 1
-        return occurrences[index][1] if index >= 0 and offset < occurrences[index][0][1] else None
+        is_there = index >= 0 and offset < occurrences[index][0][1]
+        return self.listing.buffer(occurrences[index][1]) if is_there else None

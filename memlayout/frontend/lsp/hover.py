@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from operator import itemgetter
 
 from lsprotocol import types as lsp
 
@@ -27,15 +28,20 @@ def hover(snapshot: Snapshot, params: lsp.HoverParams) -> lsp.Hover | None:
 def inlay_hints(snapshot: Snapshot, params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
     text = snapshot.text
     start, end = text.offset(params.range.start), text.offset(params.range.end)
+    listing = snapshot.run.listing
+    ends = (
+        (listing.explanation.narrator.span(node.place.unit, node.span)[1], node) for node in listing.named
+    )
+    shown = sorted(((at, listing.buffer(node)) for at, node in ends if start <= at <= end), key=itemgetter(0))
     return [
         lsp.InlayHint(
-            text.position(buffer.range.end.offset),
+            text.position(at),
             f"→ {wording.shape(buffer.new_shape)}",
             lsp.InlayHintKind.Type,
             padding_left=True,
         )
-        for buffer in snapshot.run.listing.buffers.values()
-        if buffer.normalized and buffer.new_shape is not None and start <= buffer.range.end.offset <= end
+        for at, buffer in shown
+        if buffer.normalized and buffer.new_shape is not None
     ]
 
 
