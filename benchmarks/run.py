@@ -1,6 +1,6 @@
 """Time memlayout against mlir-opt, both as whole processes, and print Markdown tables.
 
-usage: python benchmarks/run.py [ratios] [scaling] [corners] [files] [kernels] [editor] [--runs N]
+usage: python benchmarks/run.py [ratios] [scaling] [corners] [files] [kernels] [editor] [warm] [--runs N]
 """
 
 import argparse
@@ -17,6 +17,7 @@ from typing import NamedTuple
 import kernels as kernel_races
 import typing_client
 
+import memlayout
 from memlayout.frontend.formats import FORMATS
 
 MLIR_OPT = str(kernel_races.LLVM / "bin/mlir-opt")
@@ -170,8 +171,22 @@ def editor(folder: Path, runs: int) -> None:
         row(step, f"{seconds:.2f} s", f"{seconds / times['Opening']:.2f}", f"{seconds / whole.seconds:.2f}")
 
 
+def warm(folder: Path, runs: int) -> None:
+    row = table("Module", "Lines", "Time", "Goal")
+    for shape, size in (("calls", 49), ("chain", 49), ("wide", 222), ("vectors", 44)):
+        text, times = generate(folder, shape, size).read_text(), []
+        for edit in range(1 + runs):
+            # Every offset moves, and where an op blocks, the rules meet a name that they have not seen.
+            edited = f"// {'x' * edit}\n{text}".replace("acme.scan", f"acme.scan{edit}")
+            start = time.perf_counter()
+            memlayout.analyze(edited)
+            times.append(time.perf_counter() - start)
+        median = f"{statistics.median(times[1:]) * 1000:.0f} ms"
+        row(f"`{shape} {size}`", str(len(text.splitlines())), median, "100 ms")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (ratios, scaling, corners, files, kernels, editor)}
+    parts = {part.__name__: part for part in (ratios, scaling, corners, files, kernels, editor, warm)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--runs", type=int, default=3, help="runs of each command (default: 3)")
