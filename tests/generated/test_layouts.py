@@ -1,6 +1,6 @@
 """Random programs compute the same after normalization as with their layouts erased.
 
-For a long run: MEMLAYOUT_EXAMPLES=2000 MEMLAYOUT_SEED=1 pytest -s tests/test_random_programs.py
+For a long run: MEMLAYOUT_EXAMPLES=2000 MEMLAYOUT_SEED=1 pytest -s tests/generated/test_layouts.py
 """
 
 import random
