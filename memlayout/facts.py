@@ -10,7 +10,7 @@ from typing import ClassVar, Literal, dataclass_transform
 
 from .layout.shape import Lack
 
-TraitName = Literal["described", "normalizable", "indexed"]
+Knowledge = Literal["described", "normalizable", "indexed"]
 SizeSource = Literal["outside the module", "nowhere"]
 
 
@@ -36,11 +36,11 @@ class Fact:
         return f"{type(self).__name__}({', '.join(self.columns)})"
 
 
-class Trait(Fact):
+class KnownAs(Fact):
     """Ops of this name are described in `dialects/`, declared normalizable, or declared indexed."""
 
     op: str
-    trait: TraitName
+    how: Knowledge
 
 
 class Option(Fact):

@@ -8,11 +8,11 @@
 # --- Ops ---
 
 # described-op: its description in dialects/ says how to rewrite it.
-rewritable(Op) <= trait(Op, "described")
+rewritable(Op) <= known_as(Op, "described")
 # normalizable-op: it is declared to need new types and nothing else.
-rewritable(Op) <= trait(Op, "normalizable")
+rewritable(Op) <= known_as(Op, "normalizable")
 # indexed-op: it is declared to take subscripts like a load or a store.
-rewritable(Op) <= trait(Op, "indexed")
+rewritable(Op) <= known_as(Op, "indexed")
 
 # --- Layouts with no identity form. They stay, and hold back nothing else. ---
 

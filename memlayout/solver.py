@@ -193,7 +193,7 @@ def _batches(rows: Iterable[FactSet]) -> Iterator[list[FactSet]]:
                 op: set() for fact in row if (op := getattr(fact, "op", None)) is not None
             }
             for fact in row:
-                if isinstance(fact, facts.Trait):
+                if isinstance(fact, facts.KnownAs):
                     own[fact.op].add(fact)
             if len(batch) == _BATCH or any(traits.get(op, given) != given for op, given in own.items()):
                 yield batch

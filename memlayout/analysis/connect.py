@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from .. import facts
-from ..facts import GroupFact, TraitName
+from .. import facts, traits
+from ..facts import GroupFact, Knowledge
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
 from ..groups.nodes import LAYOUTS, Node, Remark, node_tree
@@ -17,12 +17,12 @@ from ..program.program import Program
 from ..roles import flow, undescribed
 from ..roles.globals import GlobalUse
 from ..roles.role import Role, role_of
-from ..syntax.ir import LABEL, Op, Use, Value
+from ..syntax.ir import Op, Use, Value
 
 
 class Connected(NamedTuple):
     graph: Graph
-    described: Mapping[Op, TraitName]  # the ops that touch a layout and have a role
+    described: Mapping[Op, Knowledge]  # the ops that touch a layout and have a role
     roles: Sequence[Role]  # theirs, except the disposable ones
     remarks: Sequence[Remark]
 
@@ -30,8 +30,8 @@ class Connected(NamedTuple):
 def connect(program: Program, removes_views: bool) -> Connected:
     graph = GraphBuilder(program, removes_views=removes_views)
     visited, roles = _visit(graph)
-    described = {op: trait for op, trait in visited.items() if trait}
-    _note_references(graph, {op: _unknown_buffers(graph, op) for op, trait in visited.items() if not trait})
+    described = {op: how for op, how in visited.items() if how}
+    _note_references(graph, {op: _unknown_buffers(graph, op) for op, how in visited.items() if not how})
     for role in roles:
         if isinstance(role, undescribed.Normalizable):
             role.connect_late(graph)
@@ -42,14 +42,14 @@ def connect(program: Program, removes_views: bool) -> Connected:
     return Connected(graph.finish(), described, tuple(roles), remarks)
 
 
-def _visit(graph: GraphBuilder) -> tuple[dict[Op, TraitName | None], list[Role]]:
+def _visit(graph: GraphBuilder) -> tuple[dict[Op, Knowledge | None], list[Role]]:
     """Connect each op that spells a layout, or that touches a value or symbol that has one."""
     program = graph.program
     alias_limits.check(program, lambda type_: type_.has_layout)
     type_at = program.types.type_at
     pending = [op for op in program.ops for start in op.mentions if type_at(start).has_layout]
     pending += program.users_of_layouts()
-    visited: dict[Op, TraitName | None] = {}
+    visited: dict[Op, Knowledge | None] = {}
     roles: list[Role] = []
     # In the order of the text, so that a view with a plain type is known as one before its uses are.
     queued = {op.start: op for op in pending}
@@ -57,8 +57,8 @@ def _visit(graph: GraphBuilder) -> tuple[dict[Op, TraitName | None], list[Role]]
     while starts:
         op = queued[heappop(starts)]
         role = role_of(program, op)
-        visited[op] = role.trait if role else None
-        if role and role.trait:
+        visited[op] = role.known_as if role else None
+        if role and role.known_as:
             role.connect(graph)
             roles += [] if role.is_disposable else [role]
         else:
@@ -82,10 +82,10 @@ def _note_unclaimed(graph: GraphBuilder) -> None:
 def _unclaimed(program: Program, item: Value | Use) -> tuple[GroupFact, Op, str]:
     op = item.op
     if isinstance(item, Value) and item.start >= op.name_start:  # a region's argument
-        owner = (op.parent if op.name == LABEL else op) or op
+        owner = (op.parent if traits.LABEL in op.traits else op) or op
         return facts.EntersFrom(owner.name), owner, ""
     role = role_of(program, op)
-    if (misreading := program.misreading(op)) or (role and role.trait):
+    if (misreading := program.misreading(op)) or (role and role.known_as):
         return facts.Misread(op.name), op, misreading or f"{item.name} is in a place that is not described"
     if isinstance(item, Value):
         return facts.MadeBy(op.name), op, ""

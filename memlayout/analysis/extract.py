@@ -44,14 +44,14 @@ def extract(program: Program, config: Config) -> Extraction:
     buffers = tuple(
         buffer for node in sorted(graph.nodes, key=lambda node: node.span) for buffer in node.buffers()
     )
-    traits = {
-        name: facts.Trait(name, trait) for name, trait in {op.name: t for op, t in described.items()}.items()
+    known = {
+        name: facts.KnownAs(name, how) for name, how in {op.name: t for op, t in described.items()}.items()
     }
     summary = Summary(
         unit=graph.places.unit,
         buffers=buffers,
         names=dict(_names(graph, roles)),
-        groups=tuple(_groups(graph, buffers, (early, late), traits, frozenset(_options(config)))),
+        groups=tuple(_groups(graph, buffers, (early, late), known, frozenset(_options(config)))),
         folded=frozenset([*graph.folded, *graph.steps]),
         functions=tuple(symbols[op] for op in program.functions if not program.is_stub(op)),
         calls=tuple(
@@ -101,7 +101,7 @@ def _examine_views(exam: Examination) -> None:
             role = role_of(exam.program, use.op)
             if role and node in graph.views:
                 role.demand(exam, use, node)
-            elif not (role and role.trait == "described") and not exam.program.misreading(use.op):
+            elif not (role and role.known_as == "described") and not exam.program.misreading(use.op):
                 for view in views:  # it may be a function that takes one
                     exam.demand(view, use.op, "nothing", "it may depend on where the view lies in its base")
 
@@ -139,7 +139,7 @@ def _groups(
     graph: Graph,
     buffers: Sequence[Node],
     records: Sequence[Records],
-    traits: Mapping[str, facts.Trait],
+    known: Mapping[str, facts.KnownAs],
     options: frozenset[facts.Fact],
 ) -> Iterator[Group]:
     flows = (
@@ -168,7 +168,7 @@ def _groups(
         if graph.views and (view := next((node for node in nodes if node in graph.views), None)):
             witnesses[facts.View()] = [Witness(view, facts.View(), view.place)]
         if (seen := frozenset[facts.Fact](witnesses)) not in rows:
-            ops = (traits.get(getattr(fact, "op", "")) for fact in seen)
+            ops = (known.get(getattr(fact, "op", "")) for fact in seen)
             rows[seen] = seen.union(options, filter(None, ops), [facts.Group()])
         yield Group(tuple(nodes), witnesses, rows[seen], root in exposed)
 

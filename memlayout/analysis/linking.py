@@ -135,7 +135,7 @@ def _context(parts: Sequence[Group], has_one_config: bool) -> Iterator[Fact]:
     """Files may have different configurations. What permits a change counts only where they all agree."""
     rows = list({part.facts: part for part in parts}.values())
     for fact in frozenset[Fact]().union(*(row.facts for row in rows)):
-        if isinstance(fact, facts.Trait):
+        if isinstance(fact, facts.KnownAs):
             users = (
                 row for row in rows if any(getattr(seen, "op", None) == fact.op for seen in row.witnesses)
             )

@@ -8,10 +8,11 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from .. import traits
 from ..config import Config
 from ..program import ending
 from ..program.program import Program, Reader
-from ..syntax.ir import FUNCTION_OPS, LABEL, Op
+from ..syntax.ir import LABEL, Op
 
 # Each has a module here, which is loaded with the first op of that dialect.
 DIALECTS = ("func", "affine", "arith", "builtin", "cf", "index", "linalg", "memref", "scf", "vector")
@@ -72,14 +73,15 @@ def _declared(name: str, config: Config) -> Reader | None:
 
 def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
     @cache
-    def by_name(name: str, in_old_function: bool) -> Reader | None:
+    def by_name(name: str, in_old_function: bool, is_function: bool) -> Reader | None:
         if in_old_function or name.startswith("std."):
             name = _standard_2020().get(name.removeprefix("std."), name)
-        return _described(_DEFAULT_DIALECT.get(name, name), config) or _declared(name, config)
+        described = _described(_DEFAULT_DIALECT.get(name, name), config)
+        # A declaration is about operands and results, not about a signature.
+        return described if described or is_function else _declared(name, config)
 
     def find(op: Op) -> Reader | None:
-        if op.is_function and op.name not in FUNCTION_OPS:
-            return None  # a declared trait is about operands and results, not about a signature
-        return by_name(op.name, op.function is not None and op.function.name in ("func", "builtin.func"))
+        is_old = op.function is not None and traits.BEFORE_LLVM_15 in op.function.traits
+        return by_name(op.name, is_old, op.is_function)
 
     return find

@@ -285,7 +285,8 @@ def _fill_or_copy(form: _Form) -> Role:
     role, op = _any_rank(form, bodies.moved(form.is_unsigned)), form.cursor.op
     last = role.body_ops[-1].uses if len(role.body_ops) == 1 else ()
     only_moves = not form.generic or [use.value for use in last] == role.body_arguments[:1]
-    if len(form.inputs) == len(form.outputs) == 1 and only_moves:
+    elements = {"".join(element.type.split()) for element in role.elements(str)}
+    if len(form.inputs) == len(form.outputs) == len(elements) == 1 and only_moves:
         filler = form.inputs[0] if op.name == "linalg.fill" else None
         with suppress(Unreadable):  # one that converts its elements can only be composed
             buffers, own = role.operands[bool(filler) :], NAMED_ATTRIBUTES | role.own_attributes

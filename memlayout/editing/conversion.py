@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import TypeVar
 
+from .. import traits
 from ..groups.fates import Fate, TypeConverter
 from ..groups.graph import Graph
 from ..groups.nodes import Node
@@ -90,7 +91,7 @@ class Conversion(Patch, TypeConverter):
         return {
             value
             for value, names in self._reached_as.items()
-            if value and len(names) > 1 and any(use.op.name.startswith("affine.") for use in value.uses)
+            if value and len(names) > 1 and any(traits.AFFINE in use.op.traits for use in value.uses)
         }
 
     def prefers_plain(self, buffer: Typed) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from .. import traits
 from ..program.program import Program
-from ..syntax.ir import FUNCTION_OPS, Op
+from ..syntax.ir import Op
 from ..syntax.lexical import SUFFIX
 
 _NAME = re.compile(rf"%{SUFFIX}")
@@ -42,7 +43,9 @@ class FreshNames:
     def _scope(self, function: Op | None) -> Op | None:
         if function and function not in self._scopes:
             outer = self._scope(function.parent and function.parent.function)
-            self._scopes[function] = outer or (function if function.name in FUNCTION_OPS else None)
+            self._scopes[function] = outer or (
+                function if traits.ISOLATED_FROM_ABOVE in function.traits else None
+            )
         return self._scopes[function]
 
     @cached_property

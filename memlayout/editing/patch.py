@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 
+from .. import traits
 from ..program.program import Program
 from ..syntax import splices
 from ..syntax.attributes import Attributes
@@ -19,10 +20,6 @@ from .op_builder import Line, OpBuilder
 from .operands import Operand
 
 _REST_OF_LINE = re.compile(rf"[ \t]*+{COMMENT}")
-# These allow no other ops inside, so new ones go before them.
-_CLOSED_REGIONS = frozenset(
-    {"vector.mask", "scf.forall.in_parallel", "omp.atomic.capture", "acc.atomic.capture"}
-)
 
 
 class Patch:
@@ -47,7 +44,7 @@ class Patch:
     def usable_at(self, use: Use, value: Operand) -> str:
         """A name for `value` in the place of `use`. MLIR takes no `%r#1` for a switch's default block."""
         op, name = use.op, value.name
-        if "#" not in name or op.generic or op.name not in ("cf.switch", "switch"):
+        if "#" not in name or op.generic or traits.SWITCH not in op.traits:
             return name
         if op not in self._default_ends:
             labels = without_comments(self.text[op.start : op.end]).split("^", 2)[:2]
@@ -149,7 +146,7 @@ class Patch:
         return OpBuilder(lambda hint: self.fresh(op, hint), op.generic, is_bare, self.program.llvm)
 
     def before(self, op: Op) -> OpBuilder:
-        while op.parent and op.parent.name in _CLOSED_REGIONS:
+        while op.parent and traits.CLOSED_REGION in op.parent.traits:
             op = op.parent
         if op not in self._before:
             self._before[op] = self.builder(op)
@@ -208,4 +205,4 @@ class Patch:
 
 
 def is_from_2020(op: Op) -> bool:
-    return op.function is not None and op.function.name == "func"
+    return op.function is not None and traits.BEFORE_LLVM_15 in op.function.traits

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from string import ascii_letters, digits
 
+from .. import traits
 from ..syntax.ir import Op
 from ..syntax.lexical import SPACE, STRING, Span, without_comments
 from ..syntax.splices import Splice, place
@@ -46,8 +47,8 @@ def open_op_before(text: str, op: Op) -> Op | None:
     previous = ops[position - 1] if position else None
     if previous is None or previous.generic or previous.regions or previous.mentions:
         return None
-    if previous.name.startswith(("affine.", "arith.", "index.")):
-        return None  # what these leave out, no operand could be
+    if traits.NO_OPTIONAL_OPERAND in previous.traits:
+        return None
     code = _NOT_SYNTAX.sub("", without_comments(text[previous.name_end : previous.end]))
     return None if _HAS_END.search(code) else previous
 

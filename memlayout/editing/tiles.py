@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
 
+from .. import traits
 from ..layout import views
 from ..layout.affine import AffineMap, Expr, Var
 from ..layout.shape import Form, Shape
@@ -56,14 +57,14 @@ def _shares_a_loop_with_an_affine_access(use: Use) -> bool:
     op, outermost = use.op, None
     while op.parent:
         op = op.parent
-        outermost = op if op.name in ("affine.for", "affine.parallel") else outermost
+        outermost = op if traits.AFFINE_LOOP in op.traits else outermost
     if not (outermost and use.value):
         return False
     uses = use.value.uses
     inside = range(
         *(bisect_left(uses, at, key=attrgetter("start")) for at in (outermost.start, outermost.end))
     )
-    return any(uses[at].op.name.startswith("affine.") for at in inside)
+    return any(traits.AFFINE in uses[at].op.traits for at in inside)
 
 
 def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> Placed | None:
@@ -115,7 +116,7 @@ def tiled_operands(
     return found
 
 
-def traits(maps: Sequence[AffineMap], reduces: Sequence[bool], quoted: bool) -> dict[str, str]:
+def generic_attributes(maps: Sequence[AffineMap], reduces: Sequence[bool], quoted: bool) -> dict[str, str]:
     """Only generic syntax since LLVM 16 spells the iterator types as attributes of the dialect."""
     kinds = ["reduction" if is_reduction else "parallel" for is_reduction in reduces]
     iterators = ", ".join(f'"{kind}"' if quoted else f"#linalg.iterator_type<{kind}>" for kind in kinds)

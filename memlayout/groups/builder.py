@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .. import facts
+from .. import facts, traits
 from ..errors import SourceError
 from ..program.program import Mixed, Program
-from ..syntax.ir import FUNCTION_OPS, LABEL, Op, Use, Value
+from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Binding, Typed, TypeRef
 from ..syntax.types import Type
@@ -138,7 +138,11 @@ class GraphBuilder(Recorder):
         op = at.op if at else value.op
         for use in value.uses:
             # An unknown op with regions may have bound this name again.
-            if use.op.regions and use.op.name not in FUNCTION_OPS and not self.program.role(use.op):
+            if (
+                use.op.regions
+                and traits.ISOLATED_FROM_ABOVE not in use.op.traits
+                and not self.program.role(use.op)
+            ):
                 other = self.new_node(type_, op, op.head, value) if self.tracking.touches(type_) else None
                 self.note_all(other, facts.EntersFrom(use.op.name), use.op)
                 return other
@@ -207,7 +211,7 @@ class GraphBuilder(Recorder):
 
     def link(self, op: Op, mine: Sequence[Binding], theirs: Sequence[Binding | None], what: str) -> None:
         """Merge two lists of the same values, position by position."""
-        called = "the block" if op.name == LABEL else op.name
+        called = "the block" if traits.LABEL in op.traits else op.name
         if len(mine) != len(theirs):
             raise SourceError(
                 op.start, f"{called} disagrees with {what}: it has {len(mine)}, not {len(theirs)}"

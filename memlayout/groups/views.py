@@ -6,17 +6,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from .. import limits
+from .. import limits, traits
 from ..layout import affine, views
 from ..layout.affine import Apply, Expr, Var, number
 from ..layout.shape import Shape, symbolic_strides
 from ..layout.view_forms import LaneFit, ViewForm, typed_form
 from ..layout.views import Base, Exprs, View
-from ..syntax.ir import FUNCTION_OPS, LABEL
 from ..syntax.types import Memref
 from .nodes import Node, Place
-
-ALLOCATIONS = ("memref.alloc", "memref.alloca", "memref.get_global")
 
 
 class Validity(IntEnum):
@@ -231,7 +228,7 @@ class ViewResolver:
         assert memref.strides
         form = self._form_of(node)
         if form is None and node.form:  # it is normalized, and keeps its strides in its subscripts
-            physical, is_allocation = node.form.physical, node.place.op in ALLOCATIONS
+            physical, is_allocation = node.form.physical, traits.ALLOCATES in traits.of(node.place.op)
             view = views.whole(_base(symbols, node, physical, is_allocation, node.is_top_level))
             if not node.form.map.is_identity:
                 offset, *strides = (
@@ -341,6 +338,9 @@ def _validity(is_top_level: bool) -> Validity:
 
 
 def _producer(scalar: Scalar) -> int | None:
-    if isinstance(scalar, Companion | LogicalSize) and scalar.node.place.op not in (LABEL, *FUNCTION_OPS):
+    if isinstance(scalar, Companion | LogicalSize) and not traits.of(scalar.node.place.op) & {
+        traits.LABEL,
+        traits.FUNCTION,
+    }:
         return scalar.node.place.span[0]
     return scalar.producer if isinstance(scalar, Index) else None

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Iterable
 
+from .. import traits
 from ..syntax.attributes import CutShort, Unreadable
 from ..syntax.cursor import Cursor
-from ..syntax.ir import MODULE_OPS, Op
+from ..syntax.ir import Op
 from ..syntax.lexical import SUFFIX, WORD, without_comments
 from ..syntax.scanner import OPEN_ENDS, truncation
 from .program import Program, Reader
@@ -55,21 +56,22 @@ def _begins_something(tail: str, aliases: Container[str], op_names: Iterable[str
     if name[0] in "#!":
         return "." not in name and name not in aliases
     return name.endswith(".") or any(
-        whole != name and whole.startswith(name) for whole in (*op_names, *MODULE_OPS)
+        whole != name and whole.startswith(name) for whole in (*op_names, *traits.MODULE.names)
     )
 
 
 def _lacks_its_end(program: Program, op: Op, reader: Reader | None, tail: str) -> bool:
-    if not op.generic and (op.is_function or op.name in MODULE_OPS):
+    is_module, is_func = traits.MODULE in op.traits, traits.FUNC_FUNC in op.traits and not op.generic
+    if not op.generic and (op.is_function or is_module):
         if op.regions:
-            return op.name in ("func.func", *MODULE_OPS) and program.text[op.end - 1] not in "})"
-        if op.name in MODULE_OPS or program.text.find("(", op.start, op.end) < 0:
+            return (is_func or is_module) and program.text[op.end - 1] not in "})"
+        if is_module or program.text.find("(", op.start, op.end) < 0:
             return True
     ending = _LACKS_RESULTS if op.generic else _LACKS_DICTIONARY if op.is_function else None
     if ending and ending.search(tail):
         return True
     cursor = Cursor(program.types, op)
-    if op.name == "func.func" and not op.generic and cursor.starts_with("@", "public"):
+    if is_func and cursor.starts_with("@", "public"):
         return True  # only a function with a body can be public
     try:
         if op.generic:
@@ -77,5 +79,5 @@ def _lacks_its_end(program: Program, op: Op, reader: Reader | None, tail: str) -
         elif reader and not op.regions:
             reader(cursor)
     except Unreadable as problem:
-        return isinstance(problem, CutShort) or (op.name == "func.func" and not op.generic)
+        return isinstance(problem, CutShort) or is_func
     return False

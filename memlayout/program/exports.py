@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterator
 
-from .. import limits
+from .. import limits, traits
 from ..layout.shape import Foreign
-from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, Region
+from ..syntax.ir import Op, Region
 from ..syntax.lexical import STRING, SUFFIX, without_comments
 from ..syntax.types import FunctionType, Memref, TupleType, Type, Vector
-from .outline import GLOBAL_OP, Outline
+from .outline import Outline
 
 _ALIAS = re.compile(rf"{STRING}|[#!]{SUFFIX}|\s+")
 
@@ -24,7 +24,7 @@ def top_level(outline: Outline) -> Region:
     """The file's own body, or that of the one module that is all of it."""
     body = outline.module.body
     ops = body.blocks[0].ops
-    return ops[0].regions[0] if len(ops) == 1 and ops[0].name in MODULE_OPS and ops[0].regions else body
+    return ops[0].regions[0] if len(ops) == 1 and _is_module(ops[0]) else body
 
 
 def linked_region(outline: Outline) -> Region:
@@ -32,19 +32,25 @@ def linked_region(outline: Outline) -> Region:
     region = outline.module.body
     while True:
         ops = [op for op in region.blocks[0].ops if not _is_transform_script(op)]
-        if not (len(ops) == 1 and ops[0].name in MODULE_OPS and ops[0].regions):
+        if not (len(ops) == 1 and _is_module(ops[0])):
             return region
         region = ops[0].regions[0]
 
 
+def _is_module(op: Op) -> bool:
+    return traits.MODULE in op.traits and bool(op.regions)
+
+
 def _is_transform_script(op: Op) -> bool:
-    inside = op.regions[0].blocks[0].ops if op.name in MODULE_OPS and op.regions else [op]
-    return all(one.name.startswith("transform.") for one in inside)
+    inside = op.regions[0].blocks[0].ops if _is_module(op) else [op]
+    return all(traits.TRANSFORM_SCRIPT in one.traits for one in inside)
 
 
 def linkable_ops(outline: Outline) -> Iterator[Op]:
     ops = (op for block in linked_region(outline).blocks for op in block.ops)
-    return (op for op in ops if op in outline.symbols and (op.name in FUNCTION_OPS or op.name == GLOBAL_OP))
+    return (
+        op for op in ops if op in outline.symbols and op.traits & {traits.ISOLATED_FROM_ABOVE, traits.GLOBAL}
+    )
 
 
 def meaning(outline: Outline, type_: Type) -> Hashable:

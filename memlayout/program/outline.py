@@ -8,17 +8,16 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from .. import traits
 from ..syntax import names, scanner, skimming
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
-from ..syntax.ir import FUNCTION_OPS, MODULE_OPS, Op, SymbolRef
+from ..syntax.ir import Op, SymbolRef
 from ..syntax.lexical import COMMENT, SECTION_BREAK, STRING, skip_group, unquote
 from ..syntax.type_reader import TypeReader
 
-GLOBAL_OP = "memref.global"
-_CORE = re.compile(r"(?:func|memref|std)\.|[^.]*$")  # the other ops of these dialects only use symbols
 _BEFORE_A_NAME = re.compile(rf"[@(\[{{]|{STRING}|{COMMENT}")
-_CALLS = ("call", "constant")
+_CERTAIN_SYMBOLS = {traits.ISOLATED_FROM_ABOVE, traits.MODULE, traits.GLOBAL}
 
 
 class Calls(NamedTuple):
@@ -40,14 +39,16 @@ class Outline:
         names.resolve(self.module, self.module.body, {}, None)
         self.ops = self.module.ops
         for op in self.ops:
-            if op.is_function or op.name == GLOBAL_OP or (op.regions and _is_module(op)):
+            if traits.FUNCTION in op.traits or traits.GLOBAL in op.traits or (op.regions and _is_module(op)):
                 self._declare(op)
         others = [op for op in self.ops if not (op.function or op in self.symbols)]
         for op in others:
             if op.regions:
                 self._declare_if_free(op)
         for op in others:
-            if not (op.uses or op.results or op in self.symbols or _CORE.match(op.name)):
+            if not (
+                op.uses or op.results or op in self.symbols or traits.DEFINES_NO_OTHER_SYMBOL in op.traits
+            ):
                 self._declare_if_unclaimed(op)
         self._refuse_clashing_values()
 
@@ -84,15 +85,14 @@ class Outline:
             return
         self.symbols[op] = symbol
         earlier = self._tables.setdefault(op.parent, {}).setdefault(symbol.path[0], op)
-        is_certain = op.name in FUNCTION_OPS or op.name in MODULE_OPS or op.name == GLOBAL_OP
-        if earlier is not op and is_certain and _is_module(op.parent):
+        if earlier is not op and op.traits & _CERTAIN_SYMBOLS and _is_module(op.parent):
             raise scanner.redefinition(self.text, symbol.start, f"@{symbol.path[0]}")
 
     def _declare_if_free(self, op: Op) -> None:
         """Custom syntax does not say whether `acme.op @f {...}` defines `@f` or names it."""
         symbol = self._defined_symbol(op)
         other = self.lookup(op, symbol) if symbol and not op.generic else None
-        if not (other and (other.parent is op.parent or other.is_function or other.name == GLOBAL_OP)):
+        if not (other and (other.parent is op.parent or other.is_function or traits.GLOBAL in other.traits)):
             self._declare(op)
 
     def _declare_if_unclaimed(self, op: Op) -> None:
@@ -142,7 +142,7 @@ class Outline:
     @cached_property
     def references(self) -> list[tuple[Op, SymbolRef, Op]]:
         """Each op that names a symbol, with the name and its definition. A skimmed body is one op."""
-        users = [op for op in self.ops if op.symbols or op.is_function]
+        users = [op for op in self.ops if op.symbols or op.function is op]
         return [reference for op in users for reference in self._references(op)]
 
     def _references(self, op: Op) -> Iterator[tuple[Op, SymbolRef, Op]]:
@@ -171,10 +171,10 @@ class Outline:
         ]
 
     def _is_callee(self, user: Op, symbol: SymbolRef) -> bool:
-        if user.name.endswith(_CALLS) and len(user.symbols) == 1:
+        if traits.CALL in user.traits and len(user.symbols) == 1:
             return True
         return skimming.follows_a_call(self.text, user.name_start, symbol.start)
 
 
 def _is_module(op: Op | None) -> bool:
-    return op is None or op.name == "module" or op.name.endswith(".module")
+    return op is None or traits.SYMBOL_TABLE in op.traits

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from .. import limits
+from .. import limits, traits
 from ..layout.affine import AffineMap
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
-from ..syntax.ir import LABEL, Op, Use, Value
+from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 from .llvm_release import LlvmRelease
@@ -123,7 +123,7 @@ class Program(Outline):
     def definer(self, value: Value) -> Description | None:
         """The role that gives `value`. For an entry block's argument, that of the op around it."""
         op = value.op
-        if op.name == LABEL and op.parent and op.block is op.block.region.blocks[0]:
+        if traits.LABEL in op.traits and op.parent and op.block is op.block.region.blocks[0]:
             op = op.parent
         return self.role(op)
 

@@ -7,12 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .. import traits
 from ..syntax.ir import Op, Value
 from .program import Bound, Program
-
-# MLIR takes a size of these ops' results as a symbol if the operand behind it is one.
-_PASS_SIZES = ("memref.alloc", "memref.view", "memref.subview", "memref.cast")
-_TAKE_ANY_INDEX = ("apply", "min", "max", "linearize_index", "delinearize_index", "yield")
 
 
 def must_stay_a_symbol(program: Program, op: Op) -> bool:
@@ -38,15 +35,14 @@ def _dependents(op: Op) -> Iterator[Op | None]:
     """The users that make a symbol of a symbol from the op, and None for each that needs one."""
     for value in op.results:
         for user in (use.op for use in value.uses):
-            dialect, _, name = user.name.partition(".")
-            if op.name in _PASS_SIZES:  # MLIR looks through all casts, to the top level too
-                if user.name == "memref.cast" or (user.name == "memref.dim" and not value.is_top_level):
+            if traits.PASSES_SIZES in op.traits:  # MLIR looks through all casts, to the top level too
+                if traits.SHAPE_CAST in user.traits or (traits.DIM in user.traits and not value.is_top_level):
                     yield user
             elif value.is_top_level:
                 break
-            elif dialect == "affine" and name not in _TAKE_ANY_INDEX and not _stores(user, value):
+            elif _checks(user, value):
                 yield None
-            elif user.name in _PASS_SIZES or not (user.regions or user.mentions):
+            elif traits.PASSES_SIZES in user.traits or not (user.regions or user.mentions):
                 yield user  # any pure op of symbols gives a symbol
 
 
@@ -56,7 +52,7 @@ def must_not_be_a_dimension(program: Program, result: Value) -> bool:
     reached = set(values)
     for value in values:  # grows while it is walked
         for use in value.uses:
-            role = program.role(use.op) if use.op.name == "affine.apply" and use.op.results else None
+            role = program.role(use.op) if traits.AFFINE_APPLY in use.op.traits and use.op.results else None
             if role and isinstance(formula := role.index_source(use.op.results[0]), Bound):
                 if use in formula.operands[formula.map.dims :]:
                     return True
@@ -65,6 +61,7 @@ def must_not_be_a_dimension(program: Program, result: Value) -> bool:
     return False
 
 
-def _stores(op: Op, value: Value) -> bool:
-    """Whether `value` is only what an affine store writes."""
-    return op.name.endswith("store") and all(use.value is not value for use in op.uses[1:])
+def _checks(op: Op, index: Value) -> bool:
+    """Whether the op takes the index only if it is a valid dimension or symbol."""
+    is_stored = traits.AFFINE_STORE in op.traits and all(use.value is not index for use in op.uses[1:])
+    return traits.AFFINE in op.traits and traits.TAKES_ANY_INDEX not in op.traits and not is_stored

@@ -10,7 +10,7 @@ from typing import ClassVar
 from ..editing.conversion import Conversion
 from ..editing.operands import Operand, Terms, indices
 from ..errors import SourceError
-from ..facts import TraitName
+from ..facts import Knowledge
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
 from ..groups.nodes import Node
@@ -58,7 +58,7 @@ class Subscript:
 
 @dataclass(eq=False, slots=True)
 class Access(Role):
-    trait: ClassVar[TraitName] = "described"
+    known_as: ClassVar[Knowledge] = "described"
     subscripts: Sequence[Subscript]
     attributes: Attributes
     generic: Generic | None
@@ -105,8 +105,8 @@ class Access(Role):
 
     @property
     def _may_become_plain(self) -> bool:
-        if self.plain_name == "memref.prefetch" and self.attributes.dictionaries and not self.generic:
-            return False  # its custom syntax has no place for attributes
+        if not (self.generic or self.stored or self.op.results) and self.attributes.dictionaries:
+            return False  # the custom syntax of `memref.prefetch` has no place for attributes
         return bool(self.plain_name) and not {"alignment", "nontemporal"} & self.attributes.entries.keys()
 
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
@@ -210,7 +210,7 @@ class Access(Role):
 class IndexedAccess(Access):
     """A user's op that is declared to take subscripts."""
 
-    trait: ClassVar = "indexed"
+    known_as: ClassVar = "indexed"
 
     def connect(self, graph: GraphBuilder) -> None:
         super().connect(graph)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .. import traits
 from ..layout.affine import AffineMap
 from ..program.program import Bound, Program
 from ..syntax.ir import Use, Value
@@ -33,6 +34,8 @@ class IndexFormula(Role):
     def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
         # Deep in a chain, follow single operands only, so that the question stays linear.
         simple = (
-            self.op.name == "affine.apply" and not self.map.symbols and (depth < 3 or len(self.operands) < 2)
+            traits.AFFINE_APPLY in self.op.traits
+            and not self.map.symbols
+            and (depth < 3 or len(self.operands) < 2)
         )
         return simple and all(program.is_affine_index(operand, depth) for operand in self.operands)

@@ -20,9 +20,9 @@ from ..layout.affine import AffineMap, dimensions
 from ..layout.shape import are_compatible
 from ..layout.tiling import fast_order, tile
 from ..syntax.attributes import Attributes, Unreadable
-from ..syntax.ir import Op, Use, Value
+from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
-from ..syntax.types import Memref, Type
+from ..syntax.types import Memref
 from .memory import memref_of
 from .role import Examination, Role
 
@@ -31,7 +31,7 @@ from .role import Examination, Role
 class Bulk(Role):
     """Writes every element of its last buffer: from the first buffer, or from `filler`."""
 
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     buffers: Sequence[Typed]
     filler: Typed | None
     attributes: Attributes
@@ -44,7 +44,7 @@ class Bulk(Role):
         if not (first.ranked and last.ranked and are_compatible(first.shape, last.shape)):
             raise Unreadable("its buffers are unranked or differ in shape")
         element = self.filler.ref.type if self.filler else first.element
-        if element.key != last.element.key or _converts(self.op, element, last.element):
+        if element.key != last.element.key:
             raise Unreadable("it converts its elements")
         if self.filler and self.filler.ref.type.has_layout:
             raise Unreadable("it fills a buffer with buffers")
@@ -148,7 +148,7 @@ class Bulk(Role):
         found = fast_order(found, 1, frozenset())
         operands = tiles.tiled_operands(out, self.op, self.buffers, shapes, found)
         code, count, attributes = out.before(self.op), len(found.digits), self.attributes.spell()
-        traits = tiles.traits(
+        traits = tiles.generic_attributes(
             [AffineMap(count, 0, results) for results in found.maps], [False] * count, not code.has_properties
         )
         value, other = (Operand(code.fresh(name), element.text) for name in ("in", "out"))
@@ -184,10 +184,3 @@ class Bulk(Role):
                 )
             nest.store(-1, value)
         out.become_last_written(self.op, self.end, self.attributes.spell(self.own_attributes))
-
-
-def _converts(op: Op, first: Type, second: Type) -> bool:
-    """A type's key does not tell `complex<f32>` from `complex<f64>`."""
-    return op.name.startswith("linalg.") and "".join(first.spelling.split()) != "".join(
-        second.spelling.split()
-    )

@@ -32,7 +32,7 @@ SLICE_ATTRIBUTES = ("static_offsets", "static_sizes", "static_strides")
 class Retyping(Role):
     """A view whose layout follows from its source's, such as `expand_shape`. It is never rewritten."""
 
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     source: Typed
     result: TypeRef
     attributes: Attributes

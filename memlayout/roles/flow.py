@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from .. import facts
+from .. import facts, traits
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..groups.sizes import lost_axes
-from ..program.outline import GLOBAL_OP
 from ..program.program import Bound as Bound
 from ..program.program import Induction as Induction
 from ..program.program import Program
@@ -55,7 +54,7 @@ class Exit(NamedTuple):
 
 @dataclass(eq=False)
 class Flow(Role):
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     bindings: Sequence[Binding] = ()
     listings: Sequence[Listing] = ()
     counts: Sequence[Count] = ()
@@ -189,7 +188,7 @@ class Loop(Flow):
         return next((induction for induction in self.inductions if induction.value is value), None)
 
     def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
-        return self.op.name.startswith("affine.") and any(found.value is value for found in self.inductions)
+        return traits.AFFINE in self.op.traits and any(found.value is value for found in self.inductions)
 
 
 @dataclass(eq=False)
@@ -251,7 +250,7 @@ class Call(Flow):
             return
         name = "@" + "::@".join(self.callee.path)
         target = program.lookup(self.op, self.callee)
-        is_missing = target is None or target.name == GLOBAL_OP
+        is_missing = target is None or traits.GLOBAL in target.traits
         if is_missing and any(binding.type.has_layout for binding in self.bindings):
             raise SourceError(self.callee.start, f"undefined function {name}")
         if target and isinstance(function := program.role(target), Function):
@@ -268,7 +267,7 @@ class Call(Flow):
 
 @dataclass(eq=False)
 class Select(Role):
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     condition: Use
     choices: Sequence[Use]
     refs: Sequence[TypeRef]

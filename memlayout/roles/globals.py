@@ -32,7 +32,7 @@ class _Initializer(NamedTuple):
 
 @dataclass(eq=False)
 class Global(Role):
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     ref: TypeRef
     is_defined: bool
     initializer: Span | None = None  # None if there are no values
@@ -146,7 +146,7 @@ def _addresses(form: Form) -> Iterator[int]:
 
 @dataclass(eq=False)
 class GlobalUse(Role):
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     symbol: SymbolRef
     ref: TypeRef
 

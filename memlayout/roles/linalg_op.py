@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from .. import traits
 from ..editing.op_builder import OpBuilder
 from ..editing.operands import Operand
 from ..layout.affine import AffineMap
@@ -77,7 +78,7 @@ class LinalgOp(Role):
         if len(self.op.regions) != 1 or len(self.op.regions[0].blocks) != 1 or not self.body_ops:
             return False
         last, counts = self.body_ops[-1], (self.input_count, len(self.operands))
-        is_yield = last.name == "linalg.yield" and len(last.uses) == counts[1] - counts[0]
+        is_yield = traits.LINALG_YIELD in last.traits and len(last.uses) == counts[1] - counts[0]
         return is_yield and all(use.value for use in last.uses) and len(self.body_arguments) in counts
 
     def elements(self, fresh: Callable[[str], str]) -> list[Operand]:

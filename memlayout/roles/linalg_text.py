@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .. import traits
 from ..editing import tiles
 from ..editing.conversion import Conversion
 from ..editing.loop_nest import LoopNest
@@ -17,7 +18,7 @@ from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
 
 
 def _loop_indices(out: Conversion, role: LinalgOp) -> list[LoopIndex]:
-    found = (out.program.role(op) for op in role.body_ops if op.name == "linalg.index")
+    found = (out.program.role(op) for op in role.body_ops if traits.LINALG_INDEX in op.traits)
     return [index for index in found if isinstance(index, LoopIndex)]
 
 
@@ -31,22 +32,22 @@ def become_generic(out: Conversion, role: LinalgOp, tiling: Tiling, operands: Se
     maps = [AffineMap(count, 0, results) for results in tiling.maps]
     is_old = '"' in attributes.value("iterator_types") or not out.program.llvm.is_at_least(16)
     reduces = [digit.loop in role.reductions for digit in tiling.digits]
-    traits = tiles.traits(maps, reduces, quoted=not role.generic or is_old)
+    given = tiles.generic_attributes(maps, reduces, quoted=not role.generic or is_old)
     _rebuild_indices(out, role, tiling)
     if not role.is_named:  # keep the spelling, often an alias, of what does not change
         triples = zip(attributes.elements("indexing_maps"), role.maps, maps, strict=True)
         kept = [out.text[slice(*span)] if old == new else str(new) for span, old, new in triples]
         changes = {"indexing_maps": f"[{', '.join(kept)}]"}
-        out.set_attributes(attributes, changes if count == role.maps[0].dims else traits | changes)
+        out.set_attributes(attributes, changes if count == role.maps[0].dims else given | changes)
     elif role.generic:
         out.replace((op.name_start, op.name_end), '"linalg.generic"')
         sizes = [role.input_count, len(operands) - role.input_count]
         name = "operandSegmentSizes" if out.program.llvm.is_at_least(17) else "operand_segment_sizes"
         segments = attributes.resized_segments(sizes) or {name: f"array<i32: {sizes[0]}, {sizes[1]}>"}
-        out.set_attributes(attributes, dict.fromkeys(NAMED_ATTRIBUTES) | traits | segments)
+        out.set_attributes(attributes, dict.fromkeys(NAMED_ATTRIBUTES) | given | segments)
     else:
         others = attributes.spell(leave_out=NAMED_ATTRIBUTES | {attributes.segments_name})
-        _spell_region(out, role, tiles.generic_head(traits, operands, role.input_count, others))
+        _spell_region(out, role, tiles.generic_head(given, operands, role.input_count, others))
 
 
 def _rebuild_indices(out: Conversion, role: LinalgOp, tiling: Tiling) -> None:

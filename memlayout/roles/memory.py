@@ -79,7 +79,7 @@ class Sized(Role):
 
 @dataclass(eq=False)
 class Allocation(Sized):
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     symbols: Sequence[Use] = ()
     symbols_span: Span = (0, 0)  # a custom op's `[%s]`
 
@@ -124,7 +124,7 @@ class ByteView(Sized):
 class WholeUse(Role):
     """Takes a buffer and cares about neither its shape nor its elements."""
 
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     buffer: Typed
 
     def connect(self, graph: GraphBuilder) -> None:

@@ -25,7 +25,7 @@ from .role import Examination, Role
 class MemoryUse(Role):
     """Frees or compares the memory behind its buffers, wherever in it they lie."""
 
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     buffers: Sequence[Typed]
 
     def connect(self, graph: GraphBuilder) -> None:

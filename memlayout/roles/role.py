@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, cast
 from ..config import Config
 from ..editing.conversion import Conversion
 from ..editing.patch import Patch
-from ..facts import TraitName
+from ..facts import Knowledge
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
 from ..groups.nodes import Node
@@ -49,7 +49,7 @@ class Folding(NamedTuple):
 class Role(Description):
     """The defaults claim nothing, so whatever a role leaves out keeps its layout. Roles never change."""
 
-    trait: ClassVar[TraitName | None] = None
+    known_as: ClassVar[Knowledge | None] = None
 
     def connect(self, graph: GraphBuilder) -> None:
         """Claim the op's operands and results, and say which of them change together."""

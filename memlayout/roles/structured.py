@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import ClassVar
 
-from .. import facts
+from .. import facts, traits
 from ..editing import tiles
 from ..editing.conversion import Conversion
 from ..editing.op_builder import OpBuilder, clash_among
@@ -29,19 +28,10 @@ from .bulk import Bulk
 from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
 from .role import Examination
 
-# Ops that leave no trace of the order in which they run. In 2020 arithmetic had no prefix.
-_IN_ANY_ORDER = re.compile(
-    r"""(?:arith|math|complex|index|scf|ub|builtin)\..+ | linalg\.(?:yield|index) | tensor\.(?:extract|dim)
-    | (?:affine|memref)\.(?:load|get_global|subview|cast|dim|rank|apply|min|max|if|for|yield)
-    | vector\.(?!\w*(?:store|write|scatter|print)).+
-    | (?:std\.)?(?!call|store|dma|assert|\w*atomic)[^.]+""",
-    re.VERBOSE,
-)
-
 
 @dataclass(eq=False)
 class Structured(LinalgOp):
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     fallback: Bulk | None = None  # for a fill or a copy that converts nothing
     takes_any_rank: bool = False  # it has no attribute about particular axes
     _obstacle: str | None = field(default=None, init=False)
@@ -68,7 +58,8 @@ class Structured(LinalgOp):
         if "library_call" in self.attributes:
             return "its library call expects the old layout"
         if any(
-            op.name == "linalg.index" and not isinstance(program.role(op), LoopIndex) for op in self.body_ops
+            traits.LINALG_INDEX in op.traits and not isinstance(program.role(op), LoopIndex)
+            for op in self.body_ops
         ):
             return "a linalg.index in its body cannot be read"
         try:
@@ -93,7 +84,7 @@ class Structured(LinalgOp):
         if any(
             must_stay_a_symbol(program, op) and not (is_affine and _may_be_a_loop_variable(program, op))
             for op in self.body_ops
-            if op.name == "linalg.index"
+            if traits.LINALG_INDEX in op.traits
         ):
             return "an affine op in its body needs linalg.index as a symbol"
         return clash_among(self.attributes.entries.keys() - NAMED_ATTRIBUTES - self.own_attributes, "loop")
@@ -111,14 +102,12 @@ class Structured(LinalgOp):
         """Whether the body, or an input that is also an output, could tell in which order the loops run."""
         values = [(use.value, mapping) for (use, _), mapping in zip(self.operands, self.maps, strict=True)]
         outputs = dict(values[self.input_count :])
-        names = (op.name for region in self.op.regions for op in region.walk())
-        return any(outputs.get(value, own) != own for value, own in values) or not all(
-            map(_IN_ANY_ORDER.fullmatch, names)
-        )
+        writes = any(traits.WRITES_NOTHING not in op.traits for body in self.op.regions for op in body.walk())
+        return writes or any(outputs.get(value, own) != own for value, own in values)
 
     def _is_pointwise(self) -> bool:
         """Whether it may run over any shape, as long as all its buffers have that shape."""
-        uses_index = any(op.name == "linalg.index" for op in self.body_ops)
+        uses_index = any(traits.LINALG_INDEX in op.traits for op in self.body_ops)
         is_plain = self.takes_any_rank and "library_call" not in self.attributes and not uses_index
         return is_plain and self._is_elementwise(self.maps) and not self._sees_order()
 
@@ -265,9 +254,9 @@ def _may_be_a_loop_variable(program: Program, index: Op) -> bool:
     def is_fine(use: Use) -> bool:
         if isinstance(role := program.role(use.op), Access):
             return all(use not in one.operands[one.map.dims :] for one in role.subscripts)
-        return not (use.op.name.startswith("affine.") or must_stay_a_symbol(program, use.op))
+        return not (traits.AFFINE in use.op.traits or must_stay_a_symbol(program, use.op))
 
-    others = (op for op in index.block.ops if op.name == "linalg.index")
+    others = (op for op in index.block.ops if traits.LINALG_INDEX in op.traits)
     return all(is_fine(use) for value in index.results for use in value.uses) and not any(
         must_not_be_a_dimension(program, value) for op in others for value in op.results
     )

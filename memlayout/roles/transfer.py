@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import NamedTuple
 
+from .. import traits
 from ..editing.conversion import Conversion
 from ..editing.gathers import may_gather
 from ..editing.op_builder import OpBuilder
@@ -94,7 +95,7 @@ class Transfer(VectorAccess):
 
     @property
     def _is_masked_by_parent(self) -> bool:
-        return self.op.parent is not None and self.op.parent.name == "vector.mask"
+        return self.op.parent is not None and traits.MASKING in self.op.parent.traits
 
     # On a view
 

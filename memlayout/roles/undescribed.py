@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from .. import facts
+from .. import facts, traits
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..program.program import Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
-from ..syntax.ir import LABEL, Op, Use, Value
+from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import COMMENT, SPACE, STRING, has_type_colon, skip_group
 from ..syntax.lists import TypeRef
 from ..syntax.types import Memref, Type
@@ -24,18 +24,6 @@ from .role import Role, role_of
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
 _BRACE = re.compile(rf"\{{|{STRING}|{COMMENT}")
-# Ops of these dialects always spell a memref type that they take or give.
-_TRANSPARENT_DIALECTS = (
-    "arith.",
-    "math.",
-    "index.",
-    "affine.",
-    "scf.",
-    "vector.",
-    "memref.",
-    "complex.",
-    "llvm.",
-)
 
 
 def generic_form(program: Program, op: Op) -> Generic | None:
@@ -114,7 +102,7 @@ class UnrealizedCast(Role):
 class Normalizable(Role):
     """Has its operand and result types changed, and nothing else."""
 
-    trait: ClassVar = "normalizable"
+    known_as: ClassVar = "normalizable"
     generic: Generic | None
 
     def connect(self, graph: GraphBuilder) -> None:
@@ -220,10 +208,10 @@ class Normalizable(Role):
             graph.join(buffers + theirs)
         elif (
             not other.generic
-            and other.name != LABEL
-            and (not (role and role.trait) or isinstance(role, Normalizable))
+            and traits.LABEL not in other.traits
+            and (not (role and role.known_as) or isinstance(role, Normalizable))
         ):
-            spells_plain = other.name.startswith(_TRANSPARENT_DIALECTS) or not spells_no_type(program, other)
+            spells_plain = traits.SPELLS_ITS_MEMREFS in other.traits or not spells_no_type(program, other)
             if not spells_plain or program.spells_layout(other) or touched_buffers(graph, other):
                 for buffer in buffers:
                     graph.note(buffer, doubt, other)
@@ -240,7 +228,7 @@ def note_reference(graph: GraphBuilder, user: Op, target: Op) -> None:
 
 def _passes_layout(program: Program, op: Op) -> bool:
     """Whether a region's label or last op may carry a buffer across the region's edge."""
-    is_edge = op.name == LABEL or op.name.endswith(("yield", "return", "terminator")) or not program.role(op)
+    is_edge = bool(op.traits & {traits.LABEL, traits.TERMINATOR}) or not program.role(op)
     return is_edge and program.spells_layout(op)
 
 

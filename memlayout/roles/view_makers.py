@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from .. import facts
+from .. import facts, traits
 from ..editing.conversion import Conversion
 from ..editing.loop_nest import LoopNest
 from ..editing.operands import Operand, indices
@@ -14,7 +14,6 @@ from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..groups.view_nodes import is_strided
 from ..groups.views import (
-    ALLOCATIONS,
     Index,
     Item,
     Resolved,
@@ -50,7 +49,7 @@ _OF_VIEW_MAKERS = frozenset(
 
 @dataclass(eq=False)
 class ViewMaker(Role):
-    trait: ClassVar = "described"
+    known_as: ClassVar = "described"
     kind: StepKind
     source: Typed | None
     result: TypeRef
@@ -103,7 +102,7 @@ class ViewMaker(Role):
         if (node := graph.value_node(value, source.ref.type, use)) and is_strided(node):
             return node
         graph.step_uses[use.start] = use
-        is_allocation = value.op.name in ALLOCATIONS and value in value.op.results
+        is_allocation = traits.ALLOCATES in value.op.traits and value in value.op.results
         return TextBuffer(use.start, memref_of(source.ref), is_allocation, value.is_top_level)
 
     def _item(self, graph: GraphBuilder, item: Mixed | None) -> Item:

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import re
 
+from .. import traits
 from ..errors import SourceError
-from .ir import FUNCTION_OPS, MODULE_OPS, Op
+from .ir import Op
 from .lexical import SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD, skip_group
 
 _RESULT = rf"%{SUFFIX}(?:{SPACE}:{SPACE}[0-9]++)?"
@@ -28,17 +29,6 @@ _PIECE = re.compile(
 )
 _KEYWORD_OF_DICTIONARY = re.compile(r"(?:(?<![\w$.@!#%^-])attributes|=)\Z")
 _SWITCH_LABEL = re.compile(r"(?<![\w$.%#-])(?:default|-?[0-9]\w*)\Z")
-_TERMINATOR = re.compile(r"(?:^|\.)(?:yield|return|terminator)\Z")
-# In these dialects, whose ops get rewritten, spacing must not decide.
-_DESCRIBED = re.compile(
-    r"(?:func|memref|arith|index|cf|scf|affine|vector|linalg|builtin|std)\.|(?:call|return|constant)"
-)
-_TAKES_A_BODY = re.compile(
-    r"""scf\.(?!yield|condition|reduce\.return).* | affine\.(?:for|if|parallel) | memref\.alloca_scope
-    | vector\.(?:mask|warp_execute_on_lane_0) | linalg\.generic""",
-    re.VERBOSE,
-)
-_NAME_THEIR_BODY = ("linalg.map", "linalg.reduce")  # `{ arith.addf }` right after the op's name
 
 
 class Braces:
@@ -49,10 +39,10 @@ class Braces:
     def open_region(self, op: Op, start: int, before: int, in_brackets: bool) -> bool:
         """Whether the `{` at `start` does. The token before it ends at `before`."""
         text = self.text
-        if not in_brackets and (op.name in FUNCTION_OPS or op.name in MODULE_OPS):
+        if not in_brackets and op.traits & {traits.ISOLATED_FROM_ABOVE, traits.MODULE}:
             return not self._follows(_KEYWORD_OF_DICTIONARY, before)
         opening = _OPENING.match(text, start)
-        if opening is None or (before == op.name_end and op.name in _NAME_THEIR_BODY):
+        if opening is None or (before == op.name_end and traits.NAMES_ITS_BODY in op.traits):
             return False
         if opening.lastgroup == "region":
             return True
@@ -71,12 +61,12 @@ class Braces:
     def _expects_region(self, op: Op, before: int, opening: re.Match[str]) -> bool:
         if op.is_function:
             return True
-        if op.name == "scf.index_switch":
+        if traits.HAS_CASES in op.traits:
             return self._follows(_SWITCH_LABEL, before)
-        if _DESCRIBED.match(op.name):
-            return self.text[before - 1] != "}" and _TAKES_A_BODY.fullmatch(op.name) is not None
+        if traits.KNOWN_BRACES in op.traits:
+            return self.text[before - 1] != "}" and traits.TAKES_A_BODY in op.traits
         name = opening["name"]
-        if _TERMINATOR.search(name):
+        if traits.TERMINATOR in traits.of(name):
             return True
         # A printer puts a region's ops on lines of their own, and a dictionary on the op's.
         return "\n" in opening[0] and not name.isidentifier() and self.text[before - 1] != "}"

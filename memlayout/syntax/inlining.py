@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from .. import limits
+from .. import limits, traits
 from ..errors import SourceError
 from .attributes import splat_of
 from .ir import Op
@@ -30,7 +30,6 @@ _USE = re.compile(
     re.VERBOSE,
 )
 _SEGMENT_SPLAT = re.compile(r"operand_segment(?:s|_sizes)\s*+=\s*+(dense\s*+<\s*+[0-9]++\s*+>)")
-_CUSTOM_USERS = ("call", "call_indirect", "scf.while")
 
 
 def inline_aliases(types: TypeReader) -> list[Splice]:
@@ -43,9 +42,9 @@ def inline_aliases(types: TypeReader) -> list[Splice]:
     ):
         return splices
     room = limits.ALIAS_FACTOR * len(text) + limits.ALIAS_GROWTH
-    for op in module.ops:
-        for start, end in _own_text(op) if op.generic or op.name.endswith(_CUSTOM_USERS) else ():
-            for splice in _inline(types, start, end, op.generic or op.name == "scf.while"):
+    for op in (op for op in module.ops if op.generic or traits.SPELLS_A_SIGNATURE in op.traits):
+        for start, end in _own_text(op):
+            for splice in _inline(types, start, end, op.generic or traits.WHILE in op.traits):
                 if (room := room - len(splice.text)) < 0:
                     raise SourceError(splice.start, "the module is too large once its aliases are expanded")
                 splices.append(splice)

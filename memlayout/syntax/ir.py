@@ -10,12 +10,10 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from .. import traits
 from .lexical import Span
 
 LABEL = "^"  # the name of the pseudo-op that stands for a block's label
-OLD_FUNCTION_OPS = frozenset({"func", "builtin.func"})  # before LLVM 15
-FUNCTION_OPS = OLD_FUNCTION_OPS | {"func.func"}
-MODULE_OPS = frozenset({"builtin.module", "module"})
 
 
 class Unreadable(Exception):
@@ -39,8 +37,8 @@ class Value:
         """Whether a function defines it outside all loops and other regions."""
         op = self.op
         is_result = self.start < op.name_start
-        holder = op.parent if is_result or op.name == LABEL else op
-        return holder is not None and holder.name in FUNCTION_OPS
+        holder = op.parent if is_result or traits.LABEL in op.traits else op
+        return holder is not None and traits.AFFINE_SCOPE in holder.traits
 
     @property
     def occurrences(self) -> list[Value | Use]:
@@ -86,8 +84,8 @@ class Op:
     start: int
     name_start: int
     name_width: int
+    traits: frozenset[traits.Trait] = frozenset()
     end: int = 0
-    is_function: bool = False  # of any dialect: `func.func`, `llvm.func`, `gpu.func`...
     function: Op | None = None  # the enclosing function; a function's is itself
     results: Sequence[Value] = ()
     uses: Sequence[Use] = ()
@@ -95,6 +93,16 @@ class Op:
     symbols: Sequence[SymbolRef] = ()
     successors: Sequence[str] = ()
     regions: Sequence[Region] = ()
+
+    @property
+    def is_function(self) -> bool:
+        """Of any dialect: `func.func`, `llvm.func`, `gpu.func`..."""
+        return traits.FUNCTION in self.traits
+
+    @property
+    def is_alias(self) -> bool:
+        """The scanner holds an alias's definition in an op until it ends."""
+        return self.name[0] in "!#"
 
     @property
     def name_end(self) -> int:

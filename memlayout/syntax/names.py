@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .ir import FUNCTION_OPS, Block, Module, Op, Region, Use, Value
+from .. import traits
+from .ir import Block, Module, Op, Region, Use, Value
 from .lexical import SPACE, SUFFIX
 
 Scope = dict[str, Sequence[Value]]
@@ -28,8 +29,8 @@ def resolve(module: Module, region: Region, scope: Scope, function: Op | None) -
             block.label.function = function
             scope.update(bound_by(block.label))
         for op in block.ops:
-            op.function = op if op.is_function else function
-            if op.name in FUNCTION_OPS:
+            op.function = op if traits.FUNCTION in op.traits else function
+            if traits.ISOLATED_FROM_ABOVE in op.traits:
                 for use in op.uses:
                     _bind(use)
                 for body in op.regions:
@@ -76,7 +77,7 @@ def _restore(module: Module, left: Region, scope: Scope, hidden: Hidden) -> None
 def _may_come_first(later: Op, region: Region) -> bool:
     """Whether an op further down the text may dominate `region`: from another block, or in a graph region."""
     owner = later.parent
-    is_ordered = owner is not None and (owner.is_function or owner.name.startswith(("scf.", "affine.")))
+    is_ordered = owner is not None and (owner.is_function or traits.SSACFG_REGIONS in owner.traits)
     return not (is_ordered and _is_inside(region.op, later.block))
 
 
@@ -116,10 +117,8 @@ def _resolve_header(text: str, op: Op, scope: Scope) -> Scope:
 def _runs_after(later: Op, op: Op) -> bool:
     """Whether the results of `later`, which does not start before `op`, are certainly out of its reach."""
     owner = later.parent
-    is_ordered = owner is not None and (
-        owner.name in FUNCTION_OPS or owner.name.startswith(("scf.", "affine."))
-    )
-    return is_ordered and _is_inside(op, later.block)
+    is_ordered = owner and owner.traits & {traits.ISOLATED_FROM_ABOVE, traits.SSACFG_REGIONS}
+    return bool(is_ordered) and _is_inside(op, later.block)
 
 
 def _is_inside(op: Op | None, block: Block) -> bool:

@@ -8,13 +8,10 @@ from __future__ import annotations
 
 import re
 
-from .ir import OLD_FUNCTION_OPS, Op
+from .. import traits
+from .ir import Op
 from .lexical import SPACE, SUFFIX, has_type_colon, skip_space, without_comments
 
-# MLIR's own dialects. Their regions take no ops without a prefix, but for those of `func` and `builtin`.
-UPSTREAM = re.compile(
-    r"(?:func|builtin|memref|arith|index|math|cf|scf|affine|vector|linalg|tensor|gpu|omp|acc|llvm)\.|module\Z"
-)
 _FUNC_OR_BUILTIN_OP = re.compile(
     rf"""return\b | call{SPACE}[@\#] | call_indirect{SPACE}% | unrealized_conversion_cast\b
     | func{SPACE}(?:(?:private|public|nested){SPACE})?@ | module{SPACE}(?:[@{{]|attributes)""",
@@ -51,7 +48,6 @@ _GENERIC_OPERANDS = re.compile(
     {SPACE}(?:[\[<({{]|:{SPACE}[(!])""",
     re.VERBOSE,
 )
-_QUOTES_ITS_CALLEE = ("call_opaque", "call_intrinsic", "emitc.call")
 _WINDOW = 2000  # characters at the end of an op that are looked at, so that a long op is not read often
 
 
@@ -92,24 +88,24 @@ def word_starts_op(text: str, op: Op, word: str, start: int) -> bool:
 
 def string_starts_op(text: str, op: Op, start: int, end: int) -> bool:
     """For a string before `(`: the name of a generic op, or what `emitc.call_opaque "f"(%x)` calls."""
-    if op.generic or op.name[0] in "!#":
+    if op.generic or op.is_alias:
         return True
     is_whole = _has_type_or_body(text, op, start)
     if not _GENERIC_OPERANDS.match(text, end):
         return is_whole and _lines_up(text, op, start)
-    if is_whole or op.name.endswith(_QUOTES_ITS_CALLEE):
+    if is_whole or traits.QUOTES_ITS_CALLEE in op.traits:
         return is_whole
-    return bool(UPSTREAM.match(op.name) or UPSTREAM.match(text, start + 1)) or _lines_up(text, op, start)
+    return traits.UPSTREAM in op.traits | traits.of(text[start + 1 : end - 1]) or _lines_up(text, op, start)
 
 
 def _takes_bare_ops(op: Op) -> bool:
     """Whether the region around `op` may have a default dialect, as all had in 2020."""
     parent = op.parent
-    if parent and not UPSTREAM.match(parent.name):
+    if parent and traits.UPSTREAM not in parent.traits:
         return True
     while parent and not parent.is_function:
         parent = parent.parent
-    return parent is not None and parent.name in OLD_FUNCTION_OPS
+    return parent is not None and traits.BEFORE_LLVM_15 in parent.traits
 
 
 def _has_type_or_body(text: str, op: Op, end: int) -> bool:

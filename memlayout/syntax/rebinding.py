@@ -7,8 +7,8 @@ reaches the value through that name alone.
 
 from __future__ import annotations
 
+from .. import traits
 from .ir import Module, Region, Use, Value
-from .op_starts import UPSTREAM
 
 
 def operands_behind(module: Module) -> dict[Use, Use]:
@@ -20,7 +20,7 @@ def operands_behind(module: Module) -> dict[Use, Use]:
         for op in (op for block in region.blocks for op in block.ops):
             uses = [(use.value, use) for use in op.uses if use.value and not use.binds]
             behind.update((use, operands[value]) for value, use in uses if value in operands)
-            may_rebind = op.regions and not (op.generic or UPSTREAM.match(op.name))
+            may_rebind = op.regions and not (op.generic or traits.UPSTREAM in op.traits)
             own = {value: use for value, use in uses if value not in operands} if may_rebind else {}
             operands.update(own)
             for inner in op.regions:

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from sys import intern
 from typing import TypeVar
 
-from .. import limits
+from .. import limits, traits
 from ..errors import SourceError
 from . import characters, lexical, op_starts
 from .braces import Braces
-from .ir import FUNCTION_OPS, LABEL, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
+from .ir import LABEL, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
 from .lexical import COMMENT, SPACE, STRING, SUFFIX
 from .skimming import may_hold_layout, symbols_in
 from .tokens import TOKEN, values_in
@@ -140,7 +140,7 @@ class _Scanner:
                 op.uses, self.uses = tuple(self.uses), []
             if self.mentions:
                 op.mentions, self.mentions = tuple(self.mentions), []
-            if op.name[0] in "!#":
+            if op.is_alias:
                 self._define_alias(op)
             elif not op.name_width:
                 raise SourceError(op.start, "expected an operation")
@@ -159,9 +159,8 @@ class _Scanner:
             name = name[1:-1]
             if not name or name[0] in "!#^":
                 raise SourceError(name_start, "expected an operation name")
-        op = self.op = Op(intern(name), generic, self.block, start, name_start, name_end - name_start)
-        if "func" in name:
-            op.is_function = name.endswith(".func") or name == "func"
+        op = Op(intern(name), generic, self.block, start, name_start, name_end - name_start, traits.of(name))
+        self.op = op
         self.block.ops.append(op)
         self.module.ops.append(op)
         return op
@@ -388,7 +387,7 @@ class _Scanner:
         region = self.block.region
         region.labels = region.labels or {}
         region.labels[name] = self.block
-        self.op = self.block.label = Op(LABEL, False, self.block, start, start, end - start)
+        self.op = self.block.label = Op(LABEL, False, self.block, start, start, end - start, traits.of(LABEL))
         self.module.ops.append(self.op)
         self.opened.append(start)  # nothing among the arguments starts an op
         position = lexical.skip_space(self.text, end) + 1
@@ -413,7 +412,7 @@ class _Scanner:
             return self._on_open(found)
         region = Region(op, start)
         op.regions = _appended(op.regions, region)
-        if start >= self.scanned_until and op.name in FUNCTION_OPS and self._skim(op, region):
+        if start >= self.scanned_until and traits.ISOLATED_FROM_ABOVE in op.traits and self._skim(op, region):
             return region.end
         if len(self.outer) >= limits.REGION_DEPTH:
             raise SourceError(start, f"regions nest more than {limits.REGION_DEPTH} deep")
@@ -425,7 +424,7 @@ class _Scanner:
     def _opens_region(self, op: Op, start: int) -> bool:
         if op.generic:
             return len(self.opened) == 1 and self.text[self.opened[0]] == "("
-        if op.name[0] in "!#" or (self.opened and self.text[self.opened[-1]] == "<"):
+        if op.is_alias or (self.opened and self.text[self.opened[-1]] == "<"):
             return False
         return self.braces.open_region(op, start, self._code_end(start), bool(self.opened))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from .. import traits
 from .ir import SymbolRef
 from .lexical import STRING, WORD, code_between, symbol_path, without_comments
 
@@ -11,7 +12,8 @@ _MAY_HOLD_LAYOUT = re.compile(r"memref(?:\s*+<[^<>,/]*+[,</]|\s*+/)")
 _TYPE_ALIAS = re.compile(r"![\w$-]++(?![.<])")
 _NAME = rf"(?:{WORD}|{STRING})"
 _SYMBOL_REFS = re.compile(rf"@{_NAME}(?:\s*+:\s*+:\s*+@{_NAME})*|{STRING}")  # in text without comments
-_CALL_SITE = re.compile(r"""(?:call|constant(?:\s*+\{[^{}]*+\})?|(?:callee|value)"?\s*+=)\s*+\Z""")
+_CALLEE_KEY = re.compile(r"""(?:callee|value|kernel)"?\s*+=\s*+\Z""")
+_BEFORE_A_CALLEE = re.compile(r"(?:\{[^{}]*+\}|\[[^\[\]]*+\]|\sasync\b|\s)++\Z")
 _CALL_SITE_WIDTH = 200  # characters before a callee's name in which the call is looked for
 
 
@@ -33,4 +35,6 @@ def symbols_in(text: str, start: int, end: int) -> list[SymbolRef]:
 
 def follows_a_call(text: str, floor: int, start: int) -> bool:
     """Whether the symbol at `start` stands where a call names its callee. It only draws the call graph."""
-    return _CALL_SITE.search(without_comments(text[max(floor, start - _CALL_SITE_WIDTH) : start])) is not None
+    before = without_comments(text[max(floor, start - _CALL_SITE_WIDTH) : start])
+    words = _BEFORE_A_CALLEE.sub("", before).replace("=", " ").rsplit(None, 1)
+    return any(traits.CALL in traits.of(word) for word in words[-1:]) or bool(_CALLEE_KEY.search(before))

@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 
-from .. import limits
+from .. import limits, traits
 from ..errors import SourceError
 from ..layout.affine import AffineMap
 from ..layout.shape import Foreign, Incomputable, Layout, Shape, Strided
 from . import grammar
-from .ir import OLD_FUNCTION_OPS, Alias, Module
+from .ir import Alias, Module
 from .lexical import (
     SPACE,
     STRING,
@@ -258,7 +258,7 @@ class TypeReader:
     @cached_property
     def _composes_layouts(self) -> bool:
         """MLIR once composed the layouts of a type that lists several. Since LLVM 14 it keeps the last."""
-        return any(op.name in OLD_FUNCTION_OPS for op in self.module.ops)
+        return any(traits.BEFORE_LLVM_15 in op.traits for op in self.module.ops)
 
 
 def _space_number(attribute: str) -> int | None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from .. import traits
 from ..editing.one_to_n import Expansion, OneToN
 from ..editing.op_builder import OpBuilder
 from ..editing.operands import Operand
@@ -43,7 +44,7 @@ def decompose(program: Program, rules: Sequence[TypeRule], kept: Kept, keeps_pub
 def _place_to_rebuild(program: Program, use: Use) -> Op:
     """Right before the user, unless that is a `dim` that is a symbol only of a top-level value."""
     op = use.op
-    if op.name.endswith(".dim") and use.value and use.value.is_top_level and must_stay_a_symbol(program, op):
+    if traits.DIM in op.traits and use.value and use.value.is_top_level and must_stay_a_symbol(program, op):
         while op.parent and op.parent is not op.function:
             op = op.parent
     return op
@@ -264,7 +265,7 @@ class _Decomposer:
                 self.patch.redirect(use, self.patch.usable_at(use, whole))
         for (op, value), name in rebuilt.items():
             is_index = self.part_types.get(value) == "index"
-            if "#" in name and is_index and op.name.startswith("affine.") and not op.generic:
+            if "#" in name and is_index and traits.AFFINE in op.traits and not op.generic:
                 self._avoid_repeated_group(op, value, name)
 
     def _avoid_repeated_group(self, op: Op, value: Value, name: str) -> None:

@@ -84,7 +84,7 @@ def enumerated_columns():
 def test_a_value_that_no_clause_names_keeps_the_layout(kind, column):
     others = {"end": "result", "relation": "other", "op": "a.b"}
     fact = kind(*("unforeseen" if name == column else others[name] for name in kind.__annotations__))
-    row = frozenset({facts.Group(), facts.Trait("a.b", "described"), fact})
+    row = frozenset({facts.Group(), facts.KnownAs("a.b", "described"), fact})
     conclusions = solver.solve([row])[row]
     assert not conclusions.holds("normalizable")
     assert conclusions.holds("warned") or kind is facts.TiedTo  # the warning is the other group's
@@ -186,7 +186,7 @@ def test_an_interrupted_question_leaves_no_facts_behind(monkeypatch):
 
 def test_more_rows_than_one_question_takes():
     def row(number):
-        trait = [facts.Trait(f"batch.op{number}", "normalizable")] * (number % 2)
+        trait = [facts.KnownAs(f"batch.op{number}", "normalizable")] * (number % 2)
         return frozenset({facts.Group(), facts.UsedBy(f"batch.op{number}"), *trait})
 
     answers = solver.solve([row(number) for number in range(150)])
@@ -198,7 +198,7 @@ def test_more_rows_than_one_question_takes():
 def test_the_options_and_traits_of_one_row_do_not_reach_another():
     used, sized = facts.UsedBy("apart.op"), facts.SizeComesFrom("outside the module")
     given = [
-        [used, facts.Trait("apart.op", "normalizable")],
+        [used, facts.KnownAs("apart.op", "normalizable")],
         [used],
         [sized, facts.Option("pass-sizes")],
         [sized],
