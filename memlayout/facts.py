@@ -11,6 +11,9 @@ from typing import ClassVar, Literal, dataclass_transform
 from .layout.shape import Lack
 
 Knowledge = Literal["described", "normalizable", "indexed"]
+OptionName = Literal[
+    "selective", "pass-sizes", "keep-externals", "remove-views", "assume-contiguous", "keep-public"
+]
 SizeSource = Literal["outside the module", "nowhere"]
 
 
@@ -46,9 +49,7 @@ class KnownAs(Fact):
 class Option(Fact):
     """The user asked for this."""
 
-    name: Literal[
-        "selective", "pass-sizes", "keep-externals", "remove-views", "assume-contiguous", "keep-public"
-    ]
+    name: OptionName
 
 
 class GroupFact(Fact):
@@ -95,6 +96,30 @@ class Misread(GroupFact):
     op: str
 
 
+class Unsupported(GroupFact):
+    """This op was read, and its description has no rewrite for what it does here."""
+
+    op: str
+
+
+class HiddenName(GroupFact):
+    """This op has an operand whose name an earlier region defines too."""
+
+    op: str
+
+
+class GivesSymbol(GroupFact):
+    """An affine op needs a result or a size of this op as a symbol, and its replacement would give none."""
+
+    op: str
+
+
+class AttributeClash(GroupFact):
+    """This op has an attribute whose name means something to the op that would replace it."""
+
+    op: str
+
+
 class SubscriptedBy(GroupFact):
     """This op writes `%m[...]` on a value, and nothing says what the subscripts mean."""
 
@@ -132,18 +157,16 @@ class LayoutHas(GroupFact):
     feature: Lack | Literal["shared elements"]
 
 
-class ViewOf(GroupFact):
-    """A value is a view that this op makes of such a buffer, and that is not folded into its uses."""
+class ViewOfPlain(GroupFact):
+    """A value is a view that this op makes of a buffer with no layout."""
 
     op: str
-    base: Literal["plain", "laid-out"]
 
 
-class Viewed(GroupFact):
-    """This op takes a view of a value. The view is `accessed` if loads and stores are all its uses."""
+class ViewEscapes(GroupFact):
+    """It is or has a view by this op that crosses a call, loop or branch, or that an op needs."""
 
     op: str
-    fate: Literal["accessed", "escapes"]
 
 
 class Cast(GroupFact):
@@ -180,7 +203,7 @@ class Initializer(GroupFact):
 
 
 class View(GroupFact):
-    """Under `--remove-views`: the group is a view that an op makes, or a phi that views flow into."""
+    """The group is a view that an op makes or, under `--remove-views`, a phi that views flow into."""
 
 
 class Phi(GroupFact):
@@ -191,7 +214,7 @@ class AtEdge(GroupFact):
     """The phi is in the signature of a public function or a declaration."""
 
 
-class Source(GroupFact):
+class SourceIs(GroupFact):
     """A view flows into the phi: one with the identity's strides, a part of a base's axes, or any other."""
 
     kind: Literal["identity", "window", "strided"]
@@ -201,11 +224,10 @@ class SourcesDiffer(GroupFact):
     """Two of the phi's sources have bases of different ranks, or run along different axes of them."""
 
 
-class ViewUse(GroupFact):
-    """This op takes the view, and can be written on its base only for some maps, or for none."""
+class NeededBy(GroupFact):
+    """This op takes the view, and cannot be written on its base."""
 
     op: str
-    outcome: Literal["fits", "needs the view"]
 
 
 class TiedTo(GroupFact):
@@ -215,14 +237,14 @@ class TiedTo(GroupFact):
 
 
 class InBlockedFunction(GroupFact):
-    """A value is in a function that is `left_whole`."""
+    """A value is in a function that is `blocked`."""
 
 
 class FunctionFact(Fact):
     """Something that holds for a function."""
 
 
-class Function(FunctionFact):
+class IsFunction(FunctionFact):
     """It is a function of any dialect, with or without a body."""
 
 
@@ -233,7 +255,7 @@ class HasBlockingOp(FunctionFact):
 
 
 class ReachedByCalls(FunctionFact):
-    """Calls, in either direction, connect it to another function that is `left_whole`."""
+    """Calls, in either direction, connect it to another function that is `blocked`."""
 
 
 class Contains(FunctionFact):

@@ -9,7 +9,6 @@ EXPRESSION_DEPTH = 48
 EXPRESSION_LENGTH = 20_000  # characters of one map or subscript
 EXPRESSION_DIVISIONS = 256  # in one map or subscript
 RANK = 64
-VIEW_DEPTH = 64  # subviews of subviews that are folded
 VIEW_TERMS = 12  # in an offset, size or step of a view, before it gets a value of its own
 GATHERED_LANES = 4096
 INITIALIZER_ELEMENTS = 1 << 24

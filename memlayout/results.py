@@ -124,7 +124,7 @@ class Proof:
     steps: tuple[Proof, ...] = ()
 
 
-class Source(Protocol):
+class _Answers(Protocol):
     """Answers the questions that are too costly to answer in advance."""
 
     def buffer_at(self, line: int, column: int) -> Buffer | None: ...
@@ -140,7 +140,7 @@ class Analysis:
     buffers: tuple[Buffer, ...]
     diagnostics: tuple[Diagnostic, ...]  # warnings first, ranked by what fixing each would free
     selective_gain: int  # buffers that `selective` would normalize too
-    _source: Source = field(repr=False, compare=False)
+    _source: _Answers = field(repr=False, compare=False)
 
     @property
     def layouts_stay(self) -> bool:

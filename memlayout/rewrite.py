@@ -7,7 +7,7 @@ from functools import partial
 
 from .analysis.extract import Extraction
 from .editing.conversion import Conversion
-from .editing.operands import Operand
+from .editing.operands import indices
 from .groups.fates import Fate
 from .groups.nodes import Node
 from .roles.flow import Flow, Select
@@ -97,10 +97,10 @@ def _rewrite_select(out: Conversion, select: Select) -> None:
     sides = [_as_several(out, choice, result) for choice in select.choices]
     for choice, side in zip(select.choices, sides, strict=True):
         out.redirect(choice, side.pop(0))
-    code = out.after(select.op)
-    for name, chosen, other in zip(out.companion_names(result), *sides, strict=True) if result.name else ():
-        code.select(out.name(select.condition), chosen, other, Operand(name, "index"))
-        code.name_last(name)
+    if result.name:
+        out.after(select.op).select_each(
+            out.name(select.condition), indices(out.companion_names(result)), *sides
+        )
 
 
 def _respell_types(out: Conversion) -> None:

@@ -4,6 +4,35 @@
 # A comment of the form `name: reason` names the clause below it; `--why` prints both.
 # The rules fail closed: they name the values of a fact that are safe, and any other keeps the layout.
 # A finding is placed where the first premise of its clause was seen.
+#
+# No relation is recursive. `analysis/verdicts.py` asks in rounds, and feeds each answer back as facts:
+#
+#   Round        Python reads            and follows            to give the next round
+#   1. Forms     form(G, Form)           views through phis     source_is, sources_differ, needed_by
+#   2. Groups    blocks(G, Code)         the op to its function has_blocking_op
+#   3. Blocking  blocked(F)              calls, both ways       reached_by_calls, in_blocked_function
+#   4. Ties      normalizable(G)         views to their bases   tied_to
+#   5. Status    normalizable(G)         groups to functions    contains
+#
+# What the derived relations mean:
+#
+#   rewritable(Op)             memlayout or the user says how the op is rewritten
+#   no_identity_form(G, Code)  the type has no equal without a layout; lacks_form(G) for any code
+#   source_stays(G, Code)      where a value comes from cannot give another type
+#   use_stays(G, Code)         an op that takes a value cannot be rewritten
+#   keeps_view(G)              without --remove-views, a view of it is needed as a value
+#   needs_base(G)              a source of the view is no whole plain buffer
+#   needs_strides(G)           its sources are not parts of one base's axes
+#   contiguous(G)              its run-time strides are taken to be a plain buffer's
+#   form(G, Form)              how the view travels through its phi; has_form(G) for any form
+#   blocks(G, Code)            a use of the group blocks the function that the use is in
+#   blocked(F)                 the function keeps all its layouts
+#   pinned(G)                  the group stays for a cause of its own
+#   kept_by_blocking(G)        it stays only because one of its functions is blocked
+#   normalizable(G)            its layout goes
+#   keeps_layout(F), status(F, Status)
+#   warned(G, Code), noted(G, Code)   the findings
+#   unfixable(G, Code)         it stays whatever else is fixed, so it does not count against other fixes
 
 # --- Ops ---
 
@@ -17,83 +46,89 @@ rewritable(Op) <= known_as(Op, "indexed")
 # --- Layouts with no identity form. They stay, and hold back nothing else. ---
 
 # symbolic-map: the shape would depend on a value that the type does not carry.
-formless(G, "ML201") <= layout_has(G, "symbol")
+no_identity_form(G, "ML201") <= layout_has(G, "symbol")
 # run-time-strides: no static index formula finds the elements.
-formless(G, "ML202") <= layout_has(G, "run-time stride") & ~option("remove-views")
+no_identity_form(G, "ML202") <= layout_has(G, "run-time stride") & ~option("remove-views")
 # base-out-of-sight: it is a view, but not of any buffer that the module shows.
-formless(G, "ML208") <= layout_has(G, "run-time stride") & option("remove-views")
+no_identity_form(G, "ML208") <= layout_has(G, "run-time stride") & option("remove-views")
 # negative-index: an identity buffer has no element below index 0.
-formless(G, "ML203") <= layout_has(G, "negative index")
+no_identity_form(G, "ML203") <= layout_has(G, "negative index")
 # too-large: the new shape cannot be written as a type.
-formless(G, "ML204") <= layout_has(G, "overflow")
+no_identity_form(G, "ML204") <= layout_has(G, "overflow")
 # foreign-layout: only affine and strided layouts have a known meaning.
-formless(G, "ML206") <= (
+no_identity_form(G, "ML206") <= (
     layout_has(G, Feature) & (Feature != "shared elements")
     & (Feature != "symbol") & (Feature != "run-time stride") & (Feature != "negative index") & (Feature != "overflow")
 )
-# any-formless: one type without an identity form is enough.
-lacks_form(G) <= formless(G, Code)
+# any-missing-form: one type without an identity form is enough.
+lacks_form(G) <= no_identity_form(G, Code)
 
 # --- Values whose source cannot be rewritten. They stay, and hold back nothing else. ---
 
 # unknown-source: nothing says that the op can give another type.
-stranded(G, "ML102") <= made_by(G, Op) & ~rewritable(Op)
+source_stays(G, "ML102") <= made_by(G, Op) & ~rewritable(Op)
 # untraced-argument: whatever supplies the argument would still supply the old type.
-stranded(G, "ML102") <= enters_from(G, Op)
+source_stays(G, "ML102") <= enters_from(G, Op)
 # view-of-plain: the layout is the view's position in its base, which has nothing to change.
-unfolded(G, "ML205") <= view_of(G, Op, "plain")
-# unfolded-view: the layout is the view's position in its base, which keeps its own.
-unfolded(G, "ML106") <= view_of(G, Op, Base) & (Base != "plain")
-# view-stays: a view that is not folded into its uses needs its layout.
-stranded(G, Code) <= unfolded(G, Code)
+source_stays(G, "ML205") <= view_of_plain(G, Op) & ~option("remove-views")
 # kept-public: its callers are not given, and the user asked to keep such signatures.
-stranded(G, "ML115") <= public(G) & option("keep-public")
+source_stays(G, "ML115") <= public(G) & option("keep-public")
 # cast-result: the other side of the cast has another layout.
-stranded(G, "ML104") <= cast(G, "result", Relation) & (Relation != "same map") & (Relation != "row-major")
+source_stays(G, "ML104") <= cast(G, "result", Relation) & (Relation != "same map") & (Relation != "row-major")
 
 # --- Uses that cannot be rewritten. ---
 
 # unknown-user: the op may depend on the rank or on the order of the elements.
-obstructed(G, "ML101") <= used_by(G, Op) & ~rewritable(Op) & ~view(G)
+use_stays(G, "ML101") <= used_by(G, Op) & ~rewritable(Op) & ~view(G)
 # untraced-exit: whatever receives the value would still expect the old type.
-obstructed(G, "ML112") <= leaves_to(G, Op)
+use_stays(G, "ML112") <= leaves_to(G, Op)
 # named-global: the op may read the global's elements by position.
-obstructed(G, "ML112") <= named_by(G, Op, Symbol) & (Symbol != "function")
+use_stays(G, "ML112") <= named_by(G, Op, Symbol) & (Symbol != "function")
 # kept-external: its definition is elsewhere and is not being rewritten.
-obstructed(G, "ML103") <= in_declaration(G) & option("keep-externals")
+use_stays(G, "ML103") <= in_declaration(G) & option("keep-externals")
 # unknown-twin: its declaration or definition in another file will keep the old type.
-obstructed(G, "ML116") <= linked_to_unknown(G)
+use_stays(G, "ML116") <= linked_to_unknown(G)
 # revealing-cast: code behind the cast reads the old rank or strides at run time.
-obstructed(G, "ML104") <= (
+use_stays(G, "ML104") <= (
     cast(G, End, Relation) & (End != "result") & (Relation != "same map") & (Relation != "row-major")
 )
 # elements-apart: one contiguous access reaches them only if they are proven adjacent in the new shape.
-obstructed(G, "ML105") <= spans(G, Op, Placement) & (Placement != "adjacent")
-# escaping-view: a view that is more than accessed needs the layout of its base.
-obstructed(G, "ML106") <= viewed(G, Op, Fate) & (Fate != "accessed")
+use_stays(G, "ML105") <= spans(G, Op, Placement) & (Placement != "adjacent")
+# escaping-view: without the option, a view goes only if all its uses are written on its base.
+keeps_view(G) <= view_escapes(G, Op) & ~option("remove-views")
+# kept-view: a view that stays needs its own layout, and that of its base.
+use_stays(G, "ML106") <= keeps_view(G)
 # size-crosses-interface: carrying the size would change a signature that other modules see.
-obstructed(G, "ML107") <= size_comes_from(G, "outside the module") & ~option("pass-sizes")
+use_stays(G, "ML107") <= size_comes_from(G, "outside the module") & ~option("pass-sizes")
 # size-lost: the new shape does not hold the size, and nothing can carry it.
-obstructed(G, "ML108") <= size_comes_from(G, Source) & (Source != "outside the module")
+use_stays(G, "ML108") <= size_comes_from(G, Source) & (Source != "outside the module")
 # invalid-linalg: new types alone would make the op compute something else.
-obstructed(G, "ML109") <= composed(G, Op, Outcome) & (Outcome != "valid")
+use_stays(G, "ML109") <= composed(G, Op, Outcome) & (Outcome != "valid")
 # unmovable-initializer: its values must move with the layout, which takes a list of elements that fits.
-obstructed(G, "ML110") <= initializer(G, Form) & (Form != "elements")
+use_stays(G, "ML110") <= initializer(G, Form) & (Form != "elements")
 # misread-op: what is not understood is not rewritten.
-obstructed(G, "ML111") <= misread(G, Op)
+use_stays(G, "ML111") <= misread(G, Op)
+# unsupported-use: the op's description has no rewrite for this case.
+use_stays(G, "ML111") <= unsupported(G, Op)
+# hidden-name: the rewrite would repeat an operand where its name means another value.
+use_stays(G, "ML111") <= hidden_name(G, Op)
+# lost-symbol: the op's replacement would leave an affine op with an invalid symbol.
+use_stays(G, "ML111") <= gives_symbol(G, Op)
+# clashing-attribute: the attribute would change the meaning of the op's replacement.
+use_stays(G, "ML111") <= attribute_clash(G, Op)
 # unexplained-subscripts: new types alone would leave the subscripts pointing elsewhere.
-obstructed(G, "ML113") <= subscripted_by(G, Op) & ~view(G)
+use_stays(G, "ML113") <= subscripted_by(G, Op) & ~view(G)
 # likely-subscripts: generic syntax spells a load or a store this way.
-obstructed(G, "ML113") <= given_indices(G, Op) & ~rewritable(Op) & ~view(G)
+use_stays(G, "ML113") <= given_indices(G, Op) & ~rewritable(Op) & ~view(G)
 # needs-the-view: only an op whose meaning is known can be given the base in place of the view.
-obstructed(G, "ML114") <= view_use(G, Op, Outcome) & (Outcome != "fits")
+use_stays(G, "ML114") <= needed_by(G, Op) & ~keeps_view(G)
 
 # --- The form in which a view travels where sources meet: the first that fits them all ---
 
 # real-window: the plain type cannot say where such a source starts, or how far apart its elements are.
-needs_base(G) <= source(G, Kind) & (Kind != "identity")
+needs_base(G) <= source_is(G, Kind) & (Kind != "identity")
 # strided-source: it is no part of a base's own axes.
-needs_strides(G) <= source(G, Kind) & (Kind != "identity") & (Kind != "window")
+needs_strides(G) <= source_is(G, Kind) & (Kind != "identity") & (Kind != "window")
 # bases-differ: no one base type and choice of axes serves all sources.
 needs_strides(G) <= sources_differ(G)
 # plain-form: every source is a plain buffer, or has the strides of one.
@@ -111,31 +146,31 @@ form(G, "flat") <= at_edge(G) & option("pass-sizes") & ~contiguous(G)
 # any-form: one form is enough.
 has_form(G) <= form(G, Form)
 # unseen-side: code that is not given passes or expects run-time strides.
-stranded(G, "ML207") <= phi(G) & ~has_form(G)
+source_stays(G, "ML207") <= phi(G) & ~has_form(G)
 
-# --- Functions that are left whole ---
+# --- Blocked functions ---
 
 # blocks-function: as in mlir-opt, a function is rewritten whole or not at all.
-blocks(G, Code) <= obstructed(G, Code) & holds(G, Origin) & ~lacks_form(G) & ~view(G) & ~option("selective")
+blocks(G, Code) <= use_stays(G, Code) & holds(G, Origin) & ~lacks_form(G) & ~view(G) & ~option("selective")
 # blocked-by-own-op: the op that blocks is in this function.
-left_whole(F) <= has_blocking_op(F, Code)
+blocked(F) <= has_blocking_op(F, Code)
 # blocked-by-calls: as in mlir-opt, blocking spreads to callers and callees.
-left_whole(F) <= reached_by_calls(F)
+blocked(F) <= reached_by_calls(F)
 
 # --- Each group's verdict ---
 
 # pinned-by-layout: there is no type to change to.
-pinned(G) <= formless(G, Code)
+pinned(G) <= no_identity_form(G, Code)
 # pinned-by-source: a group is rewritten whole, and its source cannot be.
-pinned(G) <= stranded(G, Code)
+pinned(G) <= source_stays(G, Code)
 # pinned-by-use: a group is rewritten whole, and one of its uses cannot be.
-pinned(G) <= obstructed(G, Code)
+pinned(G) <= use_stays(G, Code)
 # pinned-by-view: a view that stays needs its source as it is, and a source that stays has no plain base.
 pinned(G) <= tied_to(G, End)
-# held-by-call-graph: only a blocked function keeps it, so --selective would free it.
-held(G) <= in_blocked_function(G) & ~pinned(G) & ~view(G)
+# kept-by-call-graph: only a blocked function keeps it, so --selective would free it.
+kept_by_blocking(G) <= in_blocked_function(G) & ~pinned(G) & ~view(G)
 # nothing-in-the-way: it has a type to change to, and every source and use can be rewritten.
-normalizable(G) <= group(G) & ~pinned(G) & ~held(G)
+normalizable(G) <= group(G) & ~pinned(G) & ~kept_by_blocking(G)
 
 # --- Each function's status ---
 
@@ -148,24 +183,22 @@ status(F, "partial") <= contains(F, "normalizable") & keeps_layout(F)
 # no-layout-goes: it has layouts, and keeps them all.
 status(F, "blocked") <= keeps_layout(F) & ~contains(F, "normalizable")
 # no-layouts: it has nothing to normalize.
-status(F, "plain") <= function(F) & ~keeps_layout(F) & ~contains(F, "normalizable")
+status(F, "plain") <= is_function(F) & ~keeps_layout(F) & ~contains(F, "normalizable")
 
 # --- The warnings: only the causes that are worth fixing ---
 
 # report-use: no use matters to a layout that has no identity form.
-warned(G, Code) <= obstructed(G, Code) & ~lacks_form(G)
+warned(G, Code) <= use_stays(G, Code) & ~lacks_form(G)
 # report-source: nor does its source.
-warned(G, Code) <= stranded(G, Code) & ~lacks_form(G)
-# report-view: a view explains its own layout, whatever that is.
-warned(G, Code) <= unfolded(G, Code) & lacks_form(G)
-# any-view: one value that is a view is enough.
-has_view(G) <= unfolded(G, Code)
+warned(G, Code) <= source_stays(G, Code) & ~lacks_form(G)
+# report-view: a view explains the layout of what it is passed to, whatever that is.
+warned(G, "ML205") <= source_stays(G, "ML205") & lacks_form(G)
 # report-layout: nothing else explains it.
-warned(G, Code) <= formless(G, Code) & ~has_view(G)
-# inherent-layout: it stays whatever else is fixed, so it takes no credit from another fix.
-inherent(G, Code) <= formless(G, Code)
-# inherent-view: so does a view of a buffer that is already plain.
-inherent(G, "ML205") <= unfolded(G, "ML205")
+warned(G, Code) <= no_identity_form(G, Code) & ~source_stays(G, "ML205")
+# unfixable-layout: no declaration or flag gives the type an identity form.
+unfixable(G, Code) <= no_identity_form(G, Code)
+# unfixable-view: nor does the view of a plain buffer go with any fix to another group.
+unfixable(G, "ML205") <= source_stays(G, "ML205")
 
 # --- The notes: what a rewrite takes on trust, or what the user should know about it ---
 

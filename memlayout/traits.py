@@ -30,11 +30,19 @@ def of(name: str) -> frozenset[Trait]:
     return frozenset(trait for trait in _TABLE if trait.holds_for(name))
 
 
+# Users declare only the ops of other dialects.
+OF_LLVM = Trait(
+    """^ acc.* affine.* amdgpu.* amx.* arith.* arm_neon.* arm_sme.* arm_sve.* async.* bufferization.*
+    builtin.* cf.* complex.* emitc.* func.* gpu.* index.* linalg.* llvm.* math.* memref.* ml_program.* mpi.*
+    nvgpu.* nvvm.* omp.* ptr.* rocdl.* scf.* shard.* sparse_tensor.* spirv.* tensor.* transform.* ub.*
+    vector.* x86vector.* xegpu.*"""
+)
+
 # Symbols and scopes
 FUNCTION = Trait("func *.func")
-ISOLATED_FROM_ABOVE = Trait("func builtin.func func.func")  # the functions that are known to be
-AFFINE_SCOPE = Trait("func builtin.func func.func")
-CALL = Trait("*call *constant")  # or takes a function's address
+ISOLATED_FROM_ABOVE = Trait("func builtin.func func.func gpu.func")  # the functions that are known to be
+AFFINE_SCOPE = Trait("func builtin.func func.func gpu.func")
+CALL = Trait("*call *constant gpu.launch_func")  # or takes a function's address
 GLOBAL = Trait("memref.global")
 SYMBOL_TABLE = Trait("module *.module")
 MODULE = Trait("module builtin.module")

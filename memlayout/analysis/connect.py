@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .. import facts, traits
 from ..facts import GroupFact, Knowledge
-from ..groups.builder import GraphBuilder
+from ..groups.builder import GraphBuilder, hidden_name
 from ..groups.graph import Graph
 from ..groups.nodes import LAYOUTS, Node, Remark, node_tree
 from ..program import alias_limits
@@ -51,7 +51,7 @@ def _visit(graph: GraphBuilder) -> tuple[dict[Op, Knowledge | None], list[Role]]
     pending += program.users_of_layouts()
     visited: dict[Op, Knowledge | None] = {}
     roles: list[Role] = []
-    # In the order of the text, so that a view with a plain type is known as one before its uses are.
+    # In the order of the text, so that a view is known as one before its uses are.
     queued = {op.start: op for op in pending}
     starts = sorted(queued)
     while starts:
@@ -60,7 +60,8 @@ def _visit(graph: GraphBuilder) -> tuple[dict[Op, Knowledge | None], list[Role]]
         visited[op] = role.known_as if role else None
         if role and role.known_as:
             role.connect(graph)
-            roles += [] if role.is_disposable else [role]
+            if not role.is_disposable:
+                roles.append(role)
         else:
             undescribed.learn_types(graph, op)
         while graph.new_values:
@@ -94,13 +95,11 @@ def _unclaimed(program: Program, item: Value | Use) -> tuple[GroupFact, Op, str]
 
 
 def _note_shadowed(graph: GraphBuilder) -> None:
-    """A rewrite repeats a view's or a size's operands at the uses, where their names must mean the same."""
+    """A rewrite repeats a cast's or a size's operands at the uses, where their names must mean the same."""
     for use in (use for value in graph.program.module.shadowed for use in value.uses):
         for node in filter(None, map(graph.values.get, use.op.results)):
-            is_view = node in graph.folded or node in graph.same_sizes
-            if is_view or any(size is use for size in graph.sizes.get(node, ())):
-                detail = f"a region above it defines another {use.name}, so rename one of them"
-                graph.note(node, facts.Misread(use.op.name), use.op, detail)
+            if node in graph.same_sizes or any(size is use for size in graph.sizes.get(node, ())):
+                graph.note(node, facts.HiddenName(use.op.name), use.op, hidden_name(use))
 
 
 def _note_unspelled(graph: GraphBuilder, ops: list[Op]) -> Iterator[Remark]:
@@ -169,10 +168,10 @@ def _note_cyclic_views(graph: GraphBuilder) -> None:
     """MLIR allows them in a block that nothing reaches."""
     reached: dict[Node, Node] = {}  # each view, with the one from which it was first reached
     for start in list(graph.made):
-        node: object = start
-        while isinstance(node, Node) and node in graph.made and node not in reached:
+        node: Node | None = start
+        while node and node in graph.made and node not in reached:
             reached[node] = start
             node = graph.steps[graph.made[node]].source
-        if isinstance(node, Node) and reached.get(node) is start:
+        if node and reached.get(node) is start:
             del graph.steps[op := graph.made.pop(node)]
-            graph.note(node, facts.Misread(op.name), op, "it makes a view of its own result")
+            graph.note(node, facts.Unsupported(op.name), op, "it makes a view of its own result")

@@ -10,7 +10,7 @@ from ..groups.nodes import Symbol
 from ..groups.places import Places
 from ..groups.summary import Export, Linkage
 from ..program.exports import linkable_ops, linked_region, meaning
-from ..roles.flow import Function
+from ..roles.flow import FunctionOp
 from ..roles.globals import Global
 from ..roles.undescribed import Normalizable
 
@@ -24,10 +24,10 @@ def exports(places: Places, is_rewritten: bool = True) -> Iterator[Export]:
             role = None
         linkage: Linkage = "unknown"
         types: tuple[object, ...] = ()
-        if isinstance(role, Function | Global):
+        if isinstance(role, FunctionOp | Global):
             linkage = "declared" if role.is_declaration else "private" if role.is_private else "public"
-            inputs = len(role.parameters) if isinstance(role, Function) else None
-            spelled = [one.type for one in role.bindings] if isinstance(role, Function) else [role.ref.type]
+            inputs = len(role.parameters) if isinstance(role, FunctionOp) else None
+            spelled = [one.type for one in role.bindings] if isinstance(role, FunctionOp) else [role.ref.type]
             types = inputs, *(meaning(program, type_) for type_ in spelled)
         yield Export(
             places.symbols[op],

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import starmap
 
 from .. import facts
 from ..config import Config
 from ..groups.graph import Graph
-from ..groups.nodes import Node, Witness
+from ..groups.nodes import Node, Symbol, Witness
 from ..groups.partition import Partition
 from ..groups.records import Records
 from ..groups.summary import Call, Group, Signature, Summary
-from ..groups.views import SourceSize
 from ..program.program import Program
 from ..roles import flow
 from ..roles.globals import Global
@@ -39,28 +40,25 @@ def extract(program: Program, config: Config) -> Extraction:
     graph, described, roles, remarks = connect(program, config.remove_views)
     exam = Examination(graph, config)
     plans = {role.op: plan for role in roles if (plan := role.examine(exam)) is not None}
-    _examine_views(exam)
+    if graph.views:
+        _examine_views(exam)
     early, late, symbols = graph.records, exam.records(), graph.places.symbols
-    buffers = tuple(
-        buffer for node in sorted(graph.nodes, key=lambda node: node.span) for buffer in node.buffers()
-    )
-    known = {
-        name: facts.KnownAs(name, how) for name, how in {op.name: t for op, t in described.items()}.items()
-    }
+    known = {op.name: how for op, how in described.items()}
+    context = [*starmap(facts.KnownAs, known.items()), *_options(config)]
+    roots = _groups(graph, (early, late))
     summary = Summary(
         unit=graph.places.unit,
-        buffers=buffers,
+        buffers=graph.buffers,
         names=dict(_names(graph, roles)),
-        groups=tuple(_groups(graph, buffers, (early, late), known, frozenset(_options(config)))),
-        folded=frozenset([*graph.folded, *graph.steps]),
+        groups=tuple(gather(graph.buffers, roots, (early, late), context, partial(_type_witnesses, graph))),
         functions=tuple(symbols[op] for op in program.functions if not program.is_stub(op)),
         calls=tuple(
             Call(symbols[caller], symbols[callee], (start, end))
             for caller, callee, start, end in program.calls
             if caller in symbols
         ),
-        signatures={symbols[op]: _signature(graph, op) for op in graph.signatures if op in symbols},
-        stubs=frozenset(symbol for op, symbol in symbols.items() if program.is_stub(op)),
+        signatures=signatures(graph),
+        stubs=graph.places.stubs,
         remarks=remarks,
         merges=tuple(pair for pair in graph.merges if _may_grow(graph, pair[0])),
         flows=tuple(pair for pair in graph.flows if _may_grow(graph, pair[1]) or pair[0] in graph.views),
@@ -70,6 +68,7 @@ def extract(program: Program, config: Config) -> Extraction:
             key=lambda bar: bar.place.span,
         ),
         needs=sorted(early.needs + late.needs, key=lambda need: need.place.span),
+        removes_views=config.remove_views,
         views=graph.views,
         steps=graph.steps,
         demands=tuple(exam.demands),
@@ -78,24 +77,16 @@ def extract(program: Program, config: Config) -> Extraction:
 
 
 def _examine_views(exam: Examination) -> None:
-    """What each view needs of the buffer that it comes from, and what each of its users needs of the view."""
+    """What each phi needs of its sources, and what each op needs of a view that it takes."""
     graph = exam.graph
-    for op, step in graph.step_of.items():
-        if isinstance(step.source, Node) and step.source not in graph.views:
-            exam.expose(step.source)  # some view of the view may reach its gaps
-        if isinstance(step.source, Node) and step.kind != "reinterpret":
-            given = step.lists[1] if step.kind == "slice" else None
-            for axis in range(len(step.source.memref.shape)):
-                if given is None or any(SourceSize(axis) in items for items in step.lists):
-                    exam.need(op, [(step.source, axis)])
-    for source, phi in graph.flows if graph.views else ():
+    for source, phi in graph.flows:
         if source in graph.views and phi not in graph.views:
             exam.expose(phi)  # its gaps are other elements of the base
         elif source and source not in graph.views and phi in graph.views:
             exam.expose(source)
             for axis in range(len(source.memref.shape)):
                 exam.need(graph.value_of[source].op, [(source, axis)])
-    for value, node in graph.values.items() if graph.views else ():
+    for value, node in graph.values.items():
         views = [buffer for buffer in node.buffers() if buffer in graph.views]
         for use in value.uses if views else ():
             role = role_of(exam.program, use.op)
@@ -106,9 +97,14 @@ def _examine_views(exam: Examination) -> None:
                     exam.demand(view, use.op, "nothing", "it may depend on where the view lies in its base")
 
 
+def signatures(graph: Graph) -> dict[Symbol, Signature]:
+    symbols = graph.places.symbols
+    return {symbols[op]: _signature(graph, op) for op in graph.signatures if op in symbols}
+
+
 def _signature(graph: Graph, op: Op) -> Signature:
     role, place = graph.places.program.role(op), graph.places(op)
-    if isinstance(role, flow.Function):
+    if isinstance(role, flow.FunctionOp):
         types = [binding.type for binding in role.bindings]
         return Signature(
             place, types, [graph.bindings.get(one) for one in role.bindings], len(role.parameters)
@@ -124,7 +120,7 @@ def _may_grow(graph: Graph, node: Node) -> bool:
 
 def _names(graph: Graph, roles: Sequence[Role]) -> Iterator[tuple[Node, str]]:
     for role in roles:
-        if isinstance(role, flow.Function):
+        if isinstance(role, flow.FunctionOp):
             unnamed = role.parameters if role.is_declaration else ()
             for kind, bindings in (("argument", unnamed), ("result", role.results)):
                 for position, binding in enumerate(bindings):
@@ -135,19 +131,29 @@ def _names(graph: Graph, roles: Sequence[Role]) -> Iterator[tuple[Node, str]]:
             yield from ((buffer, name) for buffer in graph.signatures[role.op])
 
 
-def _groups(
-    graph: Graph,
-    buffers: Sequence[Node],
-    records: Sequence[Records],
-    known: Mapping[str, facts.KnownAs],
-    options: frozenset[facts.Fact],
-) -> Iterator[Group]:
+def _groups(graph: Graph, records: Sequence[Records]) -> Partition[Node]:
     flows = (
         (phi, source)
         for source, phi in graph.flows
         if source and not (source in graph.views or phi in graph.views)
     )
-    roots = Partition(graph.merges, flows, *(one.ties for one in records))
+    return Partition(graph.merges, flows, *(one.ties for one in records))
+
+
+def _type_witnesses(graph: Graph, nodes: Sequence[Node]) -> Iterator[Witness]:
+    yield from layout_witnesses([node for node in nodes if node not in graph.views])
+    if view := next((node for node in nodes if node in graph.views), None):
+        yield Witness(view, facts.View(), view.place)
+
+
+def gather(
+    buffers: Sequence[Node],
+    roots: Partition[Node],
+    records: Sequence[Records],
+    context: Collection[facts.Fact],
+    of_types: Callable[[Sequence[Node]], Iterable[Witness]] = lambda _: (),
+) -> Iterator[Group]:
+    """Each set of `roots` with its facts. `context` has the options, and how each op is known."""
     members: dict[Node, list[Node]] = defaultdict(list)
     for buffer in buffers:
         members[roots[buffer]].append(buffer)
@@ -158,15 +164,13 @@ def _groups(
     ):
         found[roots[witness.node]].setdefault(witness.fact, []).append(witness)
     exposed = {roots[node] for one in records for node in one.exposed}
+    known = {fact.op: fact for fact in context if isinstance(fact, facts.KnownAs)}
+    options = [fact for fact in context if isinstance(fact, facts.Option)]
     rows: dict[frozenset[facts.Fact], frozenset[facts.Fact]] = {}  # most groups have the same facts
     for root, nodes in members.items():
         witnesses = found[root]
-        for witness in layout_witnesses(
-            [node for node in nodes if node not in graph.folded and node not in graph.views]
-        ):
+        for witness in of_types(nodes):
             witnesses.setdefault(witness.fact, []).append(witness)
-        if graph.views and (view := next((node for node in nodes if node in graph.views), None)):
-            witnesses[facts.View()] = [Witness(view, facts.View(), view.place)]
         if (seen := frozenset[facts.Fact](witnesses)) not in rows:
             ops = (known.get(getattr(fact, "op", "")) for fact in seen)
             rows[seen] = seen.union(options, filter(None, ops), [facts.Group()])
@@ -174,15 +178,12 @@ def _groups(
 
 
 def _options(config: Config) -> Iterator[facts.Option]:
-    if config.selective:
-        yield facts.Option("selective")
-    if config.pass_sizes:
-        yield facts.Option("pass-sizes")
-    if config.remove_views:
-        yield facts.Option("remove-views")
-    if config.assume_contiguous:
-        yield facts.Option("assume-contiguous")
-    if config.keep_public:
-        yield facts.Option("keep-public")
-    if config.externals == "keep":
-        yield facts.Option("keep-externals")
+    chosen: dict[facts.OptionName, bool] = {
+        "selective": config.selective,
+        "pass-sizes": config.pass_sizes,
+        "remove-views": config.remove_views,
+        "assume-contiguous": config.assume_contiguous,
+        "keep-public": config.keep_public,
+        "keep-externals": config.externals == "keep",
+    }
+    return (facts.Option(name) for name, is_chosen in chosen.items() if is_chosen)

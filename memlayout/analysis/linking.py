@@ -29,6 +29,7 @@ class Linked:
     calls: Sequence[Call]
     barriers: Sequence[Barrier]
     witnesses: Sequence[Witness]  # of what only linking shows
+    resolution: Resolution
 
 
 def link(
@@ -66,13 +67,13 @@ def link(
     ]
     calls += (Call(other, first, other.name_span, True) for first, other in twins if first in functions)
     doubts = [
-        Witness(node, facts.LinkedToUnknown(), export.place)
+        Witness(node, facts.LinkedToUnknown(), export.place, "its form in another file")
         for export, _ in resolution.doubts
         for node in export.buffers or buffers(export.symbol)
     ]
     phis = Partition(*(summary.merges for summary in summaries), pairs)
     barriers = [barrier for summary in summaries for barrier in summary.barriers]
-    return Linked(units, groups, group_of, phis, calls, barriers, doubts)
+    return Linked(units, groups, group_of, phis, calls, barriers, doubts, resolution)
 
 
 def _groups(
@@ -124,7 +125,7 @@ def _merged(
     witnesses = dict(sorted(witnesses.items(), key=lambda item: position(item[1][0])))
     if stubs and any(isinstance(fact, facts.LayoutHas) for part in parts for fact in part.witnesses):
         for witness in layout_witnesses(
-            [node for node in nodes if node not in units[node.place.unit][1].folded]
+            [node for node in nodes if node not in units[node.place.unit][1].views]
         ):
             witnesses.setdefault(witness.fact, []).append(witness)
     context = _context(parts, has_one_config=bool(stubs))

@@ -11,15 +11,16 @@ from .. import callgraph, facts, solver
 from ..facts import Fact, GroupFact
 from ..groups.fates import Fate
 from ..groups.nodes import Node, Symbol, Unit, Witness
+from ..groups.partition import Partition
 from ..groups.sizes import SizeFlow, SizeOrigins
 from ..groups.summary import Group
 from ..layout.view_forms import ViewForm
 from ..solver import Conclusions, Derivation, FactSet
 from .linking import Linked
-from .view_flow import follow_views, ties
+from .view_flow import ViewFlow, follow_views, ties
 
 _Subject = TypeVar("_Subject")
-_FUNCTION, _IN_BLOCKED = facts.Function(), facts.InBlockedFunction()
+_FUNCTION, _IN_BLOCKED = facts.IsFunction(), facts.InBlockedFunction()
 _CONTAINS = {True: facts.Contains("normalizable"), False: facts.Contains("kept")}
 
 
@@ -49,10 +50,11 @@ class Verdicts:
     rulings: Mapping[Group, Ruling]
     functions: Mapping[Symbol, Conclusions]
     groups_in: Mapping[Symbol | None, Mapping[Group, Node]]  # each with its first node there
-    roots: Mapping[Symbol, Sequence[Cause]]  # functions that are left whole by their own ops
-    hops: Mapping[Symbol, callgraph.Hop]  # all functions that are left whole
+    roots: Mapping[Symbol, Sequence[Cause]]  # functions that are blocked by their own ops
+    hops: Mapping[Symbol, callgraph.Hop]  # all functions that are blocked
     stays_for: Mapping[Group, Group]  # what stays only because a view ties it to another group
     fates: Mapping[Node, Fate]
+    views: ViewFlow
 
     def fates_in(self, unit: Unit) -> tuple[Fate, ...]:
         """All that the rewrite of one module needs, in the order of its buffers."""
@@ -75,12 +77,8 @@ def causes(group: Group, ruling: Ruling, relation: str) -> Iterator[Cause]:
 
 def decide(linked: Linked) -> Verdicts:
     inquiry, sizes = _Inquiry(linked), _size_flow(linked)
-    views = (
-        follow_views(linked)
-        if any(summary.views or summary.demands for summary in linked.summaries.values())
-        else None
-    )
-    for witness in (*linked.witnesses, *(views.witnesses if views else ())):
+    views = follow_views(linked)
+    for witness in (*linked.witnesses, *views.witnesses):
         inquiry.add(witness)
     for need, (node, axis), barrier in sizes.obstacles():
         detail = f"the size of axis {axis} is lost in the new shape, and {barrier.detail}"
@@ -88,8 +86,8 @@ def decide(linked: Linked) -> Verdicts:
     inquiry.ask_groups()
     roots, hops = inquiry.block()
     rulings, stays_for = inquiry.rulings, {}
-    for cause, witness in (
-        ties(views, linked, [group for group, ruling in rulings.items() if not ruling.goes]) if views else ()
+    for cause, witness in ties(
+        views, linked, [group for group, ruling in rulings.items() if not ruling.goes]
     ):
         inquiry.add(witness)
         stays_for[linked.group_of[witness.node]] = cause
@@ -100,15 +98,20 @@ def decide(linked: Linked) -> Verdicts:
             groups_in[node.place.function].setdefault(group, node)
     for function, known in inquiry.about_functions.items():
         known.update(_CONTAINS[rulings[group].goes] for group in groups_in.get(function, ()))
-    fates = _fates(linked, sizes, views.forms if views else {}, {one for one in rulings if rulings[one].goes})
+    fates = _fates(linked, sizes, views.forms, {one for one in rulings if rulings[one].goes})
     return Verdicts(
-        linked, rulings, _ask(inquiry.about_functions), dict(groups_in), roots, hops, stays_for, fates
+        linked, rulings, _ask(inquiry.about_functions), dict(groups_in), roots, hops, stays_for, fates, views
     )
 
 
 def with_only(verdicts: Verdicts, group: Group) -> Verdicts:
-    """The fates if every other group stayed. No view may tie it to another."""
-    return replace(verdicts, fates=_fates(verdicts.linked, _size_flow(verdicts.linked), {}, {group}))
+    """The fates if every group stayed but this one, and those that views connect to it."""
+    linked, views = verdicts.linked, verdicts.views
+    sets = Partition((linked.group_of[source], linked.group_of[target]) for source, target in views.edges)
+    going = {
+        other for other, ruling in verdicts.rulings.items() if ruling.goes and sets[other] is sets[group]
+    }
+    return replace(verdicts, fates=_fates(linked, _size_flow(linked), views.forms, going))
 
 
 def _fates(
@@ -177,7 +180,7 @@ class _Inquiry:
             self.rulings[group] = Ruling(witnesses[group], conclusions)
 
     def block(self) -> tuple[dict[Symbol, list[Cause]], dict[Symbol, callgraph.Hop]]:
-        """Find the functions that are left whole, and tell the groups in them."""
+        """Find the functions that are blocked, and tell the groups in them."""
         order = {unit: number for number, unit in enumerate(self.linked.summaries)}
         found = [cause for group, ruling in self.rulings.items() for cause in causes(group, ruling, "blocks")]
         own: dict[Symbol, list[Cause]] = {}
@@ -187,19 +190,19 @@ class _Inquiry:
             if function := cause.witness.place.function:
                 own.setdefault(function, []).append(cause)
                 self.about_functions[function].add(facts.HasBlockingOp(cause.code))
-        roots = {function: own[function] for function in self._left_whole(own)}
+        roots = {function: own[function] for function in self._blocked(own)}
         if not roots:
             return {}, {}
         reached = callgraph.spread(list(roots), self.linked.calls)
         for function in reached.keys() - roots.keys():
             self.about_functions[function].add(facts.ReachedByCalls())
-        hops = {function: reached[function] for function in self._left_whole(reached)}
+        hops = {function: reached[function] for function in self._blocked(reached)}
         for group in self.linked.groups:
             if node := next((node for node in group.nodes if node.place.function in hops), None):
                 self.add(Witness(node, _IN_BLOCKED, node.place))
         self.ask_groups()
         return roots, hops
 
-    def _left_whole(self, functions: Iterable[Symbol]) -> list[Symbol]:
+    def _blocked(self, functions: Iterable[Symbol]) -> list[Symbol]:
         answers = _ask({function: self.about_functions[function] for function in functions})
-        return [function for function, conclusions in answers.items() if conclusions.holds("left_whole")]
+        return [function for function, conclusions in answers.items() if conclusions.holds("blocked")]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple, cast
@@ -15,6 +15,7 @@ from ..groups.summary import Group
 from ..groups.views import Step, ViewResolver
 from ..layout.view_forms import FormName, ViewForm, form_of, may_be_identity, plain_form, typed_form
 from ..layout.views import View
+from ..walk import reach
 from .linking import Linked
 
 
@@ -28,21 +29,47 @@ class ViewFlow(NamedTuple):
 def follow_views(linked: Linked) -> ViewFlow:
     summaries = linked.summaries.values()
     views = frozenset[Node]().union(*(summary.views for summary in summaries))
+    if not (views or any(summary.demands for summary in summaries)):
+        return ViewFlow({}, (), (), views)
     steps = {node: step for summary in summaries for node, step in summary.steps.items()}
     flows = [(a, b) for summary in summaries for a, b in summary.flows if a and (a in views or b in views)]
-    chooser = _Chooser(linked, views, steps, flows)
+    roots = _roots(steps)
+    chooser = _Chooser(linked, views, steps, roots, flows)
     chooser.run()
     resolve = ViewResolver(steps, lambda node: chooser.forms.get(linked.phis[node]))
     witnesses = [witness for known in chooser.known.values() for witness in known.values()]
-    for demand in (demand for summary in summaries for demand in summary.demands):
-        use = facts.ViewUse(
-            demand.place.op, "fits" if demand.is_met(resolve(demand.node)) else "needs the view"
-        )
-        witnesses.append(Witness(demand.node, use, demand.place, demand.detail))
-    edges = [*flows, *((step.source, node) for node, step in steps.items() if isinstance(step.source, Node))]
-    return ViewFlow(
-        chooser.forms, witnesses, edges, frozenset(n for n, step in steps.items() if not step.makes_base)
+    made = [(step.source, node) for node, step in steps.items() if step.source]
+    edges = [*flows, *(edge for edge in made if edge[0].is_buffer)]
+    for summary in summaries:
+        of_plain = dict.fromkeys(view for view in summary.steps if not roots[view].is_buffer)
+        witnesses += (Witness(view, facts.ViewOfPlain(view.place.op), view.place) for view in of_plain)
+        # Without the option such a view stays whatever its uses are, so its map is not worked out.
+        demands = [one for one in summary.demands if summary.removes_views or one.node not in of_plain]
+        unmet = [demand for demand in demands if not demand.is_met(resolve(demand.node))]
+        witnesses += (Witness(one.node, facts.NeededBy(one.place.op), one.place, one.detail) for one in unmet)
+        passed = [(source, phi, phi.place) for source, phi in summary.flows if source and phi not in views]
+        for view, taker, user in (*passed, *((one.node, one.node, one.place) for one in unmet)):
+            if view in of_plain:
+                witnesses.append(Witness(taker, facts.ViewOfPlain(view.place.op), view.place))
+            elif view in steps:
+                fact, detail = facts.ViewEscapes(view.place.op), f"the view is passed to {user.op}"
+                witnesses += (Witness(node, fact, view.place, detail) for node in (view, taker, roots[view]))
+    inner = frozenset(
+        view
+        for one in summaries
+        if one.removes_views
+        for view, step in one.steps.items()
+        if not step.makes_base
     )
+    return ViewFlow(chooser.forms, witnesses, edges, inner)
+
+
+def _roots(steps: Mapping[Node, Step]) -> dict[Node, Node]:
+    """For each view that an op makes, the value that its chain of such ops starts from."""
+    made: dict[Node | None, list[Node]] = defaultdict(list)
+    for node, step in steps.items():
+        made[step.source].append(node)
+    return reach([*made[None], *(one for one in made if one and one not in steps)], made.__getitem__)
 
 
 class _Chooser:
@@ -53,6 +80,7 @@ class _Chooser:
         linked: Linked,
         views: frozenset[Node],
         steps: Mapping[Node, Step],
+        roots: Mapping[Node, Node],
         flows: Sequence[tuple[Node, Node]],
     ) -> None:
         self.linked = linked
@@ -61,7 +89,7 @@ class _Chooser:
         self.known: dict[Node, dict[GroupFact, Witness]] = {}
         self.sources: dict[Node, list[tuple[Node, Node]]] = defaultdict(list)
         self.feeds: dict[Node | None, dict[Node, None]] = defaultdict(dict)
-        self._starts: dict[Node, Node | None] = {}
+        self.roots = roots
         self._resolvers: dict[Node | None, ViewResolver] = {}
         phis = linked.phis
         edges = {phis[bar.node]: bar for bar in reversed(linked.barriers) if bar.node in views}
@@ -89,21 +117,14 @@ class _Chooser:
         """With no source in sight, the type speaks for the sources."""
         assert node.memref.strides
         if not may_be_identity(node.memref.shape, node.memref.strides):
-            self._note(phi, facts.Source("strided"), node, f"{node.type.text} cannot be a whole plain buffer")
+            self._note(
+                phi, facts.SourceIs("strided"), node, f"{node.type.text} cannot be a whole plain buffer"
+            )
 
     def _start(self, node: Node) -> Node | None:
         """The phi whose form decides the map of this view, if there is one."""
-        chain = [node]
-        while (
-            chain[-1] not in self._starts
-            and (step := self.steps.get(chain[-1]))
-            and isinstance(step.source, Node)
-        ):
-            chain.append(step.source)
-        phi = self.linked.phis[chain[-1]]
-        start = self._starts.get(chain[-1], phi if phi in self.known else None)
-        self._starts |= dict.fromkeys(chain, start)
-        return start
+        phi = self.linked.phis[self.roots.get(node, node)]
+        return phi if phi in self.known else None
 
     def _view(self, source: Node) -> View:
         if (start := self._start(source)) not in self._resolvers:
@@ -160,7 +181,7 @@ class _Chooser:
         axes = (len(old.base), old.axes) if old and old.name == "window" else None
         for view, (source, target) in zip(views, sources, strict=True):
             name, is_identity = source.name or "its source", view.spells_identity or _is_identity(source)
-            kind = facts.Source("identity" if is_identity else "strided" if view.is_flat else "window")
+            kind = facts.SourceIs("identity" if is_identity else "strided" if view.is_flat else "window")
             self._note(phi, kind, target, f"{name} {_SOURCES[kind.kind]}")
             if (axes := axes or (len(view.offsets), view.axes)) != (len(view.offsets), view.axes):
                 self._note(
@@ -195,7 +216,7 @@ def _is_identity(node: Node) -> bool:
     )
 
 
-def ties(flow: ViewFlow, linked: Linked, staying: Sequence[Group]) -> Iterator[tuple[Group, Witness]]:
+def ties(flow: ViewFlow, linked: Linked, staying: Sequence[Group]) -> Iterable[tuple[Group, Witness]]:
     """What must stay with the groups that do, each with the one of those that it stays for."""
     group_of = linked.group_of
     before: dict[Group, list[tuple[Node, Node]]] = defaultdict(list)
@@ -203,24 +224,26 @@ def ties(flow: ViewFlow, linked: Linked, staying: Sequence[Group]) -> Iterator[t
     for source, target in flow.edges:
         before[group_of[target]].append((source, target))
         after[group_of[source]].append((source, target))
+    found: dict[Group, tuple[Group, Witness]] = {}
     causes = {group: group for group in staying}
-    pending = [(group, False) for group in staying]
-    visited = set(pending)
-    for group, has_no_base in pending:  # grows while it is walked
-        found = [
-            (source, "user", f"{target.name or target.place.op} needs it as it is", target)
-            for source, target in before[group]
+
+    def tied(state: tuple[Group, bool]) -> Iterator[tuple[Group, bool]]:
+        """A state says too whether the group stays because it has no plain base."""
+        group, has_no_base = state
+        users = [
+            (source, "user", f"{to.name or to.place.op} needs it as it is", to)
+            for source, to in before[group]
         ]
-        found += (
+        made = [
             (target, "source", f"{source.name or 'its source'} stays", target)
             for source, target in after[group]
             if has_no_base or source not in flow.inner
-        )
-        for node, end, detail, seen_at in found:
+        ]
+        for node, end, detail, seen_at in (*users, *made):
             if (other := group_of[node]) not in causes:
-                causes[other] = causes[group]
-                fact = facts.TiedTo("user" if end == "user" else "source")
-                yield causes[group], Witness(node, fact, seen_at.place, detail)
-            if (state := (other, end == "source")) not in visited:
-                visited.add(state)
-                pending.append(state)
+                causes[other], fact = causes[group], facts.TiedTo("user" if end == "user" else "source")
+                found[other] = causes[group], Witness(node, fact, seen_at.place, detail)
+            yield other, end == "source"
+
+    reach([(group, False) for group in staying if group in before or group in after], tied)
+    return found.values()

@@ -14,16 +14,15 @@ from ..program import ending
 from ..program.program import Program, Reader
 from ..syntax.ir import LABEL, Op
 
-# Each has a module here, which is loaded with the first op of that dialect.
-DIALECTS = ("func", "affine", "arith", "builtin", "cf", "index", "linalg", "memref", "scf", "vector")
+# A dialect's module is loaded with the first op of that dialect.
+_DIALECTS = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
 
 
-def _ops_of(module: str) -> Mapping[str, Reader]:
-    ops: Mapping[str, Reader] = import_module(f"{__name__}.{module}").OPS
-    return ops
+def _ops_of(dialect: str) -> Mapping[str, Reader]:
+    return import_module(f"{__name__}.{dialect}").OPS if dialect in _DIALECTS else {}
 
 
-def described_ops(dialects: Sequence[str] = DIALECTS) -> Iterator[str]:
+def described_ops(dialects: Sequence[str] = _DIALECTS) -> Iterator[str]:
     return (name for dialect in dialects for name in _ops_of(dialect))
 
 
@@ -52,23 +51,15 @@ def read_program(text: str, config: Config, skim: bool = True, stubs_end: int = 
     return program
 
 
-def _described(name: str, config: Config) -> Reader | None:
-    dialect = "func" if name == LABEL else name.partition(".")[0]
-    modules = ["view_removal"] * config.remove_views + [dialect] * (dialect in DIALECTS)
-    return next(filter(None, (_ops_of(module).get(name) for module in modules)), None)
-
-
 def _declared(name: str, config: Config) -> Reader | None:
-    from . import declared, krnl
+    from .common import declared
 
     shipped = shipped_traits()
     for glob, kind in (*config.indexed_ops.items(), *shipped.indexed_ops.items()):
         if fnmatchcase(name, glob):
             return declared.indexed(is_affine=kind == "affine")
-    is_declared = any(
-        fnmatchcase(name, glob) for glob in (*config.normalizable_ops, *shipped.normalizable_ops)
-    )
-    return declared.normalizable if is_declared else krnl.OPS.get(name)
+    globs = (*config.normalizable_ops, *shipped.normalizable_ops)
+    return declared.normalizable if any(fnmatchcase(name, glob) for glob in globs) else None
 
 
 def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
@@ -76,9 +67,12 @@ def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
     def by_name(name: str, in_old_function: bool, is_function: bool) -> Reader | None:
         if in_old_function or name.startswith("std."):
             name = _standard_2020().get(name.removeprefix("std."), name)
-        described = _described(_DEFAULT_DIALECT.get(name, name), config)
+        name = _DEFAULT_DIALECT.get(name, name)
+        described = _ops_of("func" if name == LABEL else name.partition(".")[0]).get(name)
         # A declaration is about operands and results, not about a signature.
-        return described if described or is_function else _declared(name, config)
+        if is_function or (described and traits.OF_LLVM in traits.of(name)):
+            return described
+        return _declared(name, config) or described
 
     def find(op: Op) -> Reader | None:
         is_old = op.function is not None and traits.BEFORE_LLVM_15 in op.function.traits

@@ -12,7 +12,7 @@ from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.ir import Use
-from . import accesses, control
+from .common import accesses, control
 
 
 def _apply(cursor: Cursor) -> Role:
@@ -98,7 +98,7 @@ def _parallel(cursor: Cursor) -> Role:
         control.Header(one(bounds[0], axis), one(bounds[1], axis), step) for axis, step in enumerate(steps)
     ]
     role = control.loop(cursor.op, headers, results, [])
-    role.is_fixed = True  # each result has a reduction
+    role.fixed = role.bindings  # each result has a reduction
     return role
 
 

@@ -8,7 +8,7 @@ from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.lists import Binding, Count, Listing, make_bindings
-from . import control
+from .common import control
 
 
 def _custom(cursor: Cursor) -> Role:

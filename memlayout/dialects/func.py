@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..program.program import Reader
-from ..roles.flow import Call, Exit, Function, Label, WholeType
+from ..roles.flow import Call, Exit, FunctionOp, Label, WholeType
 from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Signature
 from ..syntax.ir import LABEL, Op, SymbolRef
 from ..syntax.lists import Binding, Entry, Listing, TypeRef, make_bindings
 from ..syntax.types import FunctionType
-from . import control
+from .common import control
 
 
 def _entries(listing: Listing | None) -> Sequence[Entry] | None:
     return listing.entries if listing else None
 
 
-def _label(cursor: Cursor) -> Role:
+def label(cursor: Cursor) -> Label:
     arguments = cursor.listing(cursor.parameter) if cursor.peek_any("(") else Listing([])
     arguments.vanishes = cursor.op.name_end, cursor.last
     return Label(cursor.op, make_bindings(cursor.op, arguments.types, arguments.entries), [arguments])
 
 
-def _function(cursor: Cursor) -> Role:
+def function(cursor: Cursor, terminator: str, after_signature: Callable[[], object] = tuple) -> FunctionOp:
     op, attributes = cursor.op, cursor.attributes
     if op.generic:
         cursor.generic()
@@ -41,6 +41,7 @@ def _function(cursor: Cursor) -> Role:
         visibility = next((word for word in ("private", "public", "nested") if cursor.take(word)), "")
         cursor.symbol()
         inputs, outputs = cursor.listing(cursor.parameter), cursor.arrow_types()
+        after_signature()
         if cursor.take("attributes"):
             cursor.dictionary()
         cursor.skip_rest()
@@ -48,13 +49,13 @@ def _function(cursor: Cursor) -> Role:
         signature = Signature(None, inputs.types, outputs.types, inputs, outputs)
     parameters = make_bindings(op, signature.inputs, _entries(signature.input_listing), _entries(extras[0]))
     results = make_bindings(op, signature.results, _entries(signature.result_listing), _entries(extras[1]))
-    return Function(
+    return FunctionOp(
         op,
         parameters + results,
         [listing for listing in (signature.input_listing, signature.result_listing, *extras) if listing],
         wholes=_aliased(signature, parameters + results),
         entries={0: parameters},
-        exits={0: Exit("func.return", results)},
+        exits={0: Exit(terminator, results)},
         parameters=parameters,
         results=results,
         is_private="private" in (visibility or attributes.value("sym_visibility")),
@@ -144,8 +145,8 @@ def _address_of(op: Op, callee: SymbolRef, ref: TypeRef) -> Call:
 
 
 OPS: dict[str, Reader] = {
-    LABEL: _label,
-    "func.func": _function,
+    LABEL: label,
+    "func.func": lambda cursor: function(cursor, "func.return"),
     "func.return": control.terminator("func.return"),
     "func.call": _call,
     "func.call_indirect": _call,

@@ -8,7 +8,7 @@ from ..roles.role import Role
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
 from ..syntax.types import Memref
-from . import declared
+from .common import declared
 
 
 def _memset(cursor: Cursor) -> Role:

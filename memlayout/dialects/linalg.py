@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from ..editing.tiles import Body
 from ..layout.affine import AffineMap, Expr, dimension, dimensions
 from ..program.program import Reader
 from ..roles.bulk import Bulk
-from ..roles.linalg_op import NAMED_ATTRIBUTES, Body, LoopIndex
+from ..roles.linalg_op import NAMED_ATTRIBUTES, LoopIndex
 from ..roles.role import Role
 from ..roles.structured import Structured
 from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elements
@@ -18,7 +19,7 @@ from ..syntax.cursor import Cursor, Generic
 from ..syntax.lexical import Span, without_comments
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
-from . import linalg_bodies as bodies
+from .common import linalg_bodies as bodies
 
 # One letter for each loop: those of the output, then the reductions in the order of the last input,
 # unless another order stands before a colon.

@@ -7,21 +7,24 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..editing.operands import DYNAMIC
-from ..layout.shape import Form
 from ..program.program import Mixed, Reader
 from ..roles.bulk import Bulk
-from ..roles.casts import SLICE_ATTRIBUTES, Cast, Reinterpretation, Retyping, ShapeCast
+from ..roles.casts import AlignmentCast, ShapeCast, SpaceCast
 from ..roles.globals import Global, GlobalUse
-from ..roles.memory import Allocation, ByteView, WholeUse
+from ..roles.memory import Allocation, ByteView, WholeUse, memref_of
+from ..roles.metadata import AlignmentHint, MemoryUse, Metadata
 from ..roles.queries import ShapeQuery
+from ..roles.reinterpretation import Reinterpretation
 from ..roles.role import Role
-from ..roles.subview import Subview
-from ..syntax.attributes import Unreadable
-from ..syntax.cursor import Cursor, Generic
-from ..syntax.ir import Use
+from ..roles.subview import Slice, Subview
+from ..roles.view_makers import SLICE_ATTRIBUTES, Collapse, Expand, Reshape, Transpose
+from ..syntax import grammar
+from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elements
+from ..syntax.cursor import Cursor, defined
+from ..syntax.ir import Op, Use
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed, TypeRef
-from . import accesses, control
+from .common import accesses, control
 
 
 def _bracketed_uses(cursor: Cursor, brackets: str) -> tuple[list[Use], Span]:
@@ -92,76 +95,109 @@ def _copy(cursor: Cursor) -> Role:
     return Bulk(cursor.op, buffers, None, cursor.attributes, cursor.last)
 
 
-def _source_and_result(cursor: Cursor, source: Use) -> tuple[Typed, TypeRef]:
-    """The rest of `%source ... : T to T`. An op that spells one type gives that type."""
+def source_and_result(cursor: Cursor) -> tuple[Op, Typed, TypeRef, Attributes, int]:
+    """What every `ViewMaker` has, from the rest of `%source ... : T to T`. One type may stand for both."""
+    op = cursor.op
+    if op.generic:
+        generic = cursor.generic()
+        source = generic.typed(0)
+        result = generic.result() if generic.results.entries else source.ref
+        return op, source, result, cursor.attributes, cursor.last
     cursor.skip_to(":")
     before = after = cursor.colon_type()
     if cursor.take("to") or cursor.take("into"):
         after = cursor.type()
     cursor.finish()
-    return Typed(source, before), after
-
-
-def retyping(role: type[Retyping]) -> Reader:
-    def read(cursor: Cursor) -> Role:
-        if cursor.op.generic:
-            generic = cursor.generic()
-            source = generic.typed(0)
-            result = generic.result() if generic.results.entries else source.ref
-        else:
-            source, result = _source_and_result(cursor, cursor.use())
-        return role(cursor.op, source, result, cursor.attributes, cursor.last)
-
-    return read
+    if not op.uses:
+        raise Unreadable("expected a value")
+    return op, Typed(defined(op.uses[0]), before), after, cursor.attributes, cursor.last
 
 
 def _assume_alignment(cursor: Cursor) -> Role:
-    role = retyping(Cast)(cursor)
-    assert isinstance(role, Cast)
-    form = role.before.form
-    if isinstance(form, Form) and any(result.evaluate([0] * form.map.dims) for result in form.map.results):
-        raise Unreadable("the element that it declares aligned would no longer be the first")
+    role = AlignmentCast(*source_and_result(cursor))
+    return role if role.op.results or not role.before.is_strided else AlignmentHint(role.op, [role.source])
+
+
+def _transpose(cursor: Cursor) -> Role:
+    spelled = ""
+    if not cursor.op.generic:
+        cursor.use()
+        start = cursor.atom()[0]
+        spelled = cursor.text[start : cursor.after("->", cursor.atom)[1]]
+    role = Transpose(*source_and_result(cursor), groups=())
+    mapping = grammar.read_map(f"affine_map<{spelled}>") if spelled else role.attributes.map("permutation")
+    if not mapping.is_permutation or not mapping.dims == len(role.before.shape) == len(role.after.shape):
+        raise Unreadable("its map is not a permutation of its axes")
+    role.groups = [[var.position for result in mapping.results for var in result.variables()]]
     return role
 
 
-def _generic_lists(generic: Generic) -> list[list[Mixed]]:
-    dynamic = generic.uses[:0:-1]
-    lists = [generic.attributes.integers(name) for name in SLICE_ATTRIBUTES]
+def _reshape(cursor: Cursor, kind: type[Reshape]) -> Reshape:
+    span, given = None, None
+    if not cursor.op.generic:
+        cursor.use()
+        span = cursor.types.expand(*cursor.atom())
+        given = cursor.enclosed("[]", cursor.mixed) if cursor.take("output_shape") else None
+    role = kind(*source_and_result(cursor), groups=())
+    listed = list_elements(cursor.text, span or role.attributes.span("reassociation"))
+    role.groups = groups = [[count.value for count in list_counts(cursor.text, inner)] for inner in listed]
+    wide, narrow = (role.after, role.before) if kind is Expand else (role.before, role.after)
+    is_whole = not groups or [axis for group in groups for axis in group] == list(range(len(wide.shape)))
+    if len(groups) != len(narrow.shape) or not all(groups) or not is_whole:
+        raise Unreadable("its reassociation does not fit its types")
+    if cursor.op.generic and "static_output_shape" in role.attributes:
+        [given] = _generic_lists(cursor, ["static_output_shape"])
+    if given is not None and len(given) != len(wide.shape):
+        raise Unreadable("its output shape does not fit its type")
+    if kind is Expand:
+        role.sizes = [given[axis] if given and size is None else size for axis, size in enumerate(wide.shape)]
+        for sizes in ([role.sizes[axis] for axis in group] for group in groups):
+            if None in sizes and sum(isinstance(size, int) and size > 0 for size in sizes) < len(sizes) - 1:
+                raise Unreadable("the sizes of its result cannot be told")
+    return role
+
+
+def _metadata(cursor: Cursor) -> Role:
+    source = typed_source(cursor)
+    memref = memref_of(source.ref)
+    if memref.has_layout and not memref.is_strided:
+        raise Unreadable("its buffer has no strides")
+    if len(cursor.op.results) not in (0, 2 + 2 * len(memref.shape)):
+        raise Unreadable("it has the wrong number of results")
+    return Metadata(cursor.op, [source])
+
+
+def typed_source(cursor: Cursor) -> Typed:
+    """`%m : T -> results`."""
+    return cursor.generic().typed(0) if cursor.op.generic else Typed(cursor.use(), cursor.colon_type())
+
+
+def _generic_lists(cursor: Cursor, names: Sequence[str]) -> list[list[Mixed]]:
+    dynamic, lists = list(cursor.op.uses[:0:-1]), [cursor.attributes.integers(name) for name in names]
     if sum(items.count(DYNAMIC) for items in lists) != len(dynamic):
         raise Unreadable("its operands and its static lists disagree")
     return [[dynamic.pop() if item == DYNAMIC else item for item in items] for items in lists]
 
 
-def _slice(
-    cursor: Cursor, keywords: Sequence[Sequence[str]]
-) -> tuple[Typed, TypeRef, list[list[Mixed]], Generic | None, list[Span]]:
-    if cursor.op.generic:
-        generic = cursor.generic()
-        return generic.typed(0), generic.result(), _generic_lists(generic), generic, []
-    source, lists, spans = cursor.use(), [], []
-    for before in keywords:
-        cursor.expect(*before)
-        start = cursor.position
-        lists.append(cursor.enclosed("[]", cursor.mixed))
-        spans.append((start, cursor.last))
-    typed, result = _source_and_result(cursor, source)
-    cursor.refuse_overrides(*SLICE_ATTRIBUTES, "operandSegmentSizes")
-    return typed, result, lists, None, spans
+def _slice(kind: type[Slice], *keywords: Sequence[str]) -> Reader:
+    def read(cursor: Cursor) -> Role:
+        lists, spans = [], []
+        if cursor.op.generic:
+            generic = cursor.generic()
+            shared = cursor.op, generic.typed(0), generic.result(), cursor.attributes, cursor.last
+            lists = _generic_lists(cursor, SLICE_ATTRIBUTES)
+        else:
+            cursor.use()
+            for before in keywords:
+                cursor.expect(*before)
+                start = cursor.position
+                lists.append(cursor.enclosed("[]", cursor.mixed))
+                spans.append((start, cursor.last))
+            generic, shared = None, source_and_result(cursor)
+            cursor.refuse_overrides(*SLICE_ATTRIBUTES, "operandSegmentSizes")
+        return kind(*shared, lists[0], lists[1], lists[2], generic, spans)
 
-
-def _subview(cursor: Cursor) -> Role:
-    source, result, (offsets, sizes, strides), generic, spans = _slice(cursor, [(), (), ()])
-    return Subview(
-        cursor.op, source, result, cursor.attributes, cursor.last, offsets, sizes, strides, generic, spans
-    )
-
-
-def _reinterpret_cast(cursor: Cursor) -> Role:
-    keywords = ("to", "offset", ":"), (",", "sizes", ":"), (",", "strides", ":")
-    source, result, (offsets, sizes, strides), generic, spans = _slice(cursor, keywords)
-    return Reinterpretation(
-        cursor.op, source, result, cursor.attributes, cursor.last, offsets, sizes, strides, generic, spans
-    )
+    return read
 
 
 def _global(cursor: Cursor) -> Role:
@@ -221,15 +257,19 @@ OPS: dict[str, Reader] = {
     "memref.dim": _shape_query,
     "memref.rank": _shape_query,
     "memref.copy": _copy,
-    "memref.cast": retyping(ShapeCast),
-    "memref.memory_space_cast": retyping(Cast),
+    "memref.cast": lambda cursor: ShapeCast(*source_and_result(cursor)),
+    "memref.memory_space_cast": lambda cursor: SpaceCast(*source_and_result(cursor)),
     "memref.assume_alignment": _assume_alignment,
-    "memref.reinterpret_cast": _reinterpret_cast,
-    "memref.subview": _subview,
+    "memref.reinterpret_cast": _slice(
+        Reinterpretation, ("to", "offset", ":"), (",", "sizes", ":"), (",", "strides", ":")
+    ),
+    "memref.subview": _slice(Subview, (), (), ()),
     "memref.view": _view,
-    "memref.expand_shape": retyping(Retyping),
-    "memref.collapse_shape": retyping(Retyping),
-    "memref.transpose": retyping(Retyping),
+    "memref.expand_shape": partial(_reshape, kind=Expand),
+    "memref.collapse_shape": partial(_reshape, kind=Collapse),
+    "memref.transpose": _transpose,
+    "memref.extract_strided_metadata": _metadata,
+    "memref.extract_aligned_pointer_as_index": lambda cursor: MemoryUse(cursor.op, [typed_source(cursor)]),
     "memref.global": _global,
     "memref.get_global": _get_global,
     "memref.alloca_scope": control.result_region_op("memref.alloca_scope.return", lambda _: None),

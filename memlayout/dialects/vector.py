@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from ..layout.affine import Var, number
 from ..program.program import Reader
+from ..roles.memory import memref_of
+from ..roles.metadata import MemoryRun
 from ..roles.role import Role
 from ..roles.transfer import Transfer
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.lists import TypeRef
-from . import accesses
+from .common import accesses
 
 
 def _moved(generic: Generic, writes: bool) -> TypeRef:
@@ -58,6 +60,19 @@ def _transfer(writes: bool) -> Reader:
     return read
 
 
+def _memory_run(cursor: Cursor) -> Role:
+    if cursor.op.generic:
+        generic = cursor.generic()
+        subscript = accesses.generic_subscript(generic, 0, None)
+    else:
+        generic, brackets = None, accesses.brackets(cursor, is_affine=False)
+        cursor.skip_to(":")
+        subscript = brackets.typed(cursor.after(":", cursor.type), None)
+    if not memref_of(subscript.buffer.ref).is_strided:
+        raise Unreadable("its buffer has no strides")
+    return MemoryRun(cursor.op, [subscript], cursor.attributes, generic)
+
+
 OPS: dict[str, Reader] = {
     "vector.load": accesses.vector_access(False, stores=False),
     "vector.store": accesses.vector_access(False, stores=True),
@@ -65,4 +80,7 @@ OPS: dict[str, Reader] = {
     "vector.maskedstore": accesses.vector_access(False, stores=False, masked=True),
     "vector.transfer_read": _transfer(writes=False),
     "vector.transfer_write": _transfer(writes=True),
+    **dict.fromkeys(
+        ("vector.gather", "vector.scatter", "vector.expandload", "vector.compressstore"), _memory_run
+    ),
 }

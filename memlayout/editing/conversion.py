@@ -107,7 +107,7 @@ class Conversion(Patch, TypeConverter):
         if ref.start in self._retargeted:
             return self._retargeted[ref.start]
         node = self.graph.node_at(ref)
-        return self.type_of(self.graph.base(node) if self.goes(node) else node) if node else ref.type.text
+        return self.type_of(node) if node else ref.type.text
 
     def operand(self, typed: Typed) -> Operand:
         return Operand(self.name(typed.use), self.type_at(typed.ref))
@@ -203,13 +203,6 @@ class Conversion(Patch, TypeConverter):
             self.views.map_over(view, terms, self.before(op))
         return terms
 
-    def stays_affine(self, buffer: Typed, view: Resolved | None = None) -> bool:
-        """Whether an affine subscript of the buffer is one in its base too."""
-        node = self.graph.node_of(buffer.use)
-        if node and node in self.graph.folded and self.goes(node):
-            return self.graph.folded[node].is_affine
-        return (view := view or self.view(buffer.use)) is None or view.is_affine
-
     def locate(
         self, buffer: Typed, indices: Sequence[Expr], terms: Terms, op: Op, view: Resolved | None = None
     ) -> Located:
@@ -221,14 +214,7 @@ class Conversion(Patch, TypeConverter):
             return located
         if not (node and self.goes(node)):
             return Located(self.operand(buffer), tuple(indices))
-
-        def operand(item: Mixed) -> Expr:
-            constant = self.program.constant(item)
-            return terms.of(self.mixed(item) if constant is None else constant)
-
         if self.graph.views:
             self.reached(buffer.use, self.name(buffer.use))
-        while folded := self.graph.folded.get(node):
-            indices, buffer, node = folded.to_source(indices, operand), folded.operand, folded.source
         assert node.form
         return Located(Operand(self.name(buffer.use), self.type_of(node)), node.form.map(indices))

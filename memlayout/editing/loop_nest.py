@@ -79,7 +79,7 @@ class LoopNest:
             ]
         if isinstance(buffer, Operand):  # a new buffer with no layout
             return _Element(buffer, indices, terms, self._is_affine)
-        view, is_affine = out.view(buffer.use), self._is_affine and out.stays_affine(buffer)
+        view, is_affine = out.view(buffer.use), self._is_affine
         if view and view.view.base.unravels:
             sizes = tuple(digit.size for digit in self._digits)
             if any(

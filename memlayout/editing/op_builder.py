@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -201,6 +201,12 @@ class OpBuilder:
             "arith.select", (f" {condition}, {chosen}, {other}", f" : {result.type}"), operands, result
         )
 
+    def select_each(self, condition: str, results: Iterable[Operand], *sides: Sequence[str]) -> None:
+        """A choice between two values that are now several. Other text already uses the results' names."""
+        for result, chosen, other in zip(results, *sides, strict=True):
+            self.select(condition, chosen, other, result)
+            self.name_last(result.name)
+
     def dim(self, buffer: Operand, axis: int, hint: str) -> str:
         position = self.constant(axis)
         custom = "", f" {buffer.name}, {position} : {buffer.type}"
@@ -314,19 +320,25 @@ class OpBuilder:
         else:
             operands = indices([self.constant(0), self.value(size), self.constant(1)])
             dialect, header = "scf", "{} to {} step {}".format(*(operand.name for operand in operands))
+        if not generic:
+            with self.region(f"{dialect}.for {index} = {header} {{", (), ("}", "")):
+                yield
+            return
+        head = _generic_head(f"{dialect}.for", operands, properties) + " ({"
+        with self.region(head, indices([index]), ("})", _signature(operands, None))):
+            yield
+            self.op(f"{dialect}.yield", ("", ""), ())
+
+    @contextmanager
+    def region(self, head: str, arguments: Sequence[Operand], closing: tuple[str, str]) -> Iterator[None]:
         if not self._depth:
             self._outermost = len(self.lines)
-        if generic:
-            self.verbatim("", _generic_head(f"{dialect}.for", operands, properties) + " ({")
-            self.verbatim("", f"^bb0({index}: index):")
-        else:
-            self.verbatim("", f"{dialect}.for {index} = {header} {{")
+        self.verbatim("", head)
+        if arguments:
+            self.verbatim("", f"^bb0({', '.join(f'{name}: {type_}' for name, type_ in arguments)}):")
         self._depth += 1
         yield
-        if generic:
-            self.op(f"{dialect}.yield", ("", ""), ())
         self._depth -= 1
-        closing = ("})", _signature(operands, None)) if generic else ("}", "")
         self.lines.append(Line(self._depth, "", *closing))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 from operator import attrgetter
 
 from .. import traits
@@ -15,7 +15,10 @@ from ..syntax.ir import Op, Use
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .conversion import Conversion
+from .op_builder import OpBuilder
 from .operands import Operand, Size
+
+Body = Callable[[OpBuilder, Sequence[Operand]], Operand]  # one element of each operand -> the new output
 
 
 def loop_axes(operands: Sequence[Typed], maps: Sequence[AffineMap]) -> list[list[tuple[Typed, int]]]:
@@ -76,8 +79,6 @@ def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> 
             return None
         located = tuple(views.locate(view, view.offsets, view.steps, indices))
         return Placed(located, view.base.shape, (True,) * len(indices), True)
-    if node in out.graph.folded and out.goes(node):
-        return None
     return placed(operand, indices, out.graph.form(node) if out.goes(node) else None)
 
 
@@ -116,9 +117,10 @@ def tiled_operands(
     return found
 
 
-def generic_attributes(maps: Sequence[AffineMap], reduces: Sequence[bool], quoted: bool) -> dict[str, str]:
+def generic_attributes(tiling: Tiling, reductions: Set[int], quoted: bool) -> dict[str, str]:
     """Only generic syntax since LLVM 16 spells the iterator types as attributes of the dialect."""
-    kinds = ["reduction" if is_reduction else "parallel" for is_reduction in reduces]
+    maps = [AffineMap(len(tiling.digits), 0, results) for results in tiling.maps]
+    kinds = ["reduction" if digit.loop in reductions else "parallel" for digit in tiling.digits]
     iterators = ", ".join(f'"{kind}"' if quoted else f"#linalg.iterator_type<{kind}>" for kind in kinds)
     return {"indexing_maps": f"[{', '.join(map(str, maps))}]", "iterator_types": f"[{iterators}]"}
 
@@ -133,3 +135,25 @@ def generic_head(
             names, types = (", ".join(column) for column in zip(*group, strict=True))
             head += f" {keyword}({names} : {types})"
     return f"{head} attrs = {attributes}" if attributes else head
+
+
+def write_generic(
+    code: OpBuilder,
+    tiling: Tiling,
+    reductions: Set[int],
+    operands: Sequence[Operand],
+    elements: Sequence[Operand],
+    body: Body,
+    attributes: str,
+) -> None:
+    """A `linalg.generic` with one output. `elements` are its body's arguments."""
+    given, inputs = generic_attributes(tiling, reductions, not code.has_properties), len(operands) - 1
+    head, closing = generic_head(given, operands, inputs, attributes), ("}", "")
+    if code.has_properties:
+        listed = ", ".join(f"{name} = {text}" for name, text in given.items())
+        names, types = (", ".join(column) for column in zip(*operands, strict=True))
+        head = f'"linalg.generic"({names}) <{{{listed}, operandSegmentSizes = array<i32: {inputs}, 1>}}> ('
+        closing = f"}}) {attributes}".rstrip(), f" : ({types}) -> ()"
+    with code.region(head + ("{" if code.has_properties else " {"), elements, closing):
+        result = body(code, elements)
+        code.op("linalg.yield", (f" {result.name}", f" : {result.type}"), [result])

@@ -19,7 +19,6 @@ from ..groups.views import (
     Resolved,
     Scalar,
     Symbols,
-    TextBuffer,
     Validity,
     ViewResolver,
 )
@@ -151,24 +150,22 @@ class ViewValues:
 
     def value_of(self, base: Base) -> Value | None:
         """The value of the text that is this base, if there is one."""
-        if isinstance(base.origin, TextBuffer):
-            return self._graph.step_uses[base.origin.use].value
         return self._graph.value_of[base.origin] if isinstance(base.origin, Node) else None
 
     def _memref(self, base: Base, shape: Shape) -> Memref:
         """A type with the base's elements and memory space."""
         while isinstance(base.origin, Flattening) and base.of:
             base = base.of
-        assert isinstance(base.origin, TextBuffer | Node) and isinstance(base.origin.type, Memref)
-        return base.origin.type.plain(shape)
+        assert isinstance(base.origin, Node)
+        return base.origin.memref.plain(shape)
 
     def base(self, symbols: Symbols, base: Base, code: OpBuilder) -> Operand:
         origin = base.origin
         if value := self.value_of(base):
-            if not isinstance(origin, TextBuffer):
-                return Operand(self._host.name_of(value), self._memref(base, base.shape).text)
-            node = self._graph.values.get(value)
-            return Operand(self._host.name_of(value), self._host.type_of(node) if node else origin.type.text)
+            assert isinstance(origin, Node)
+            is_made = origin in self._graph.steps
+            type_ = origin.memref.plain(base.shape).text if is_made else self._host.type_of(origin)
+            return Operand(self._host.name_of(value), type_)
         assert isinstance(origin, Flattening) and base.of
         code = code if origin.at is None else self._host.before(self._ops[origin.at])
         if (key := (code, origin, base.of.origin)) not in self._flat:
@@ -183,7 +180,7 @@ class ViewValues:
     def memory(self, view: Resolved, code: OpBuilder) -> tuple[Operand, int]:
         """Any plain buffer that starts where the view's memory does, and its rank."""
         base = view.view.base
-        while base.of and not (isinstance(origin := base.of.origin, TextBuffer) and not origin.is_plain):
+        while base.of and not (isinstance(origin := base.of.origin, Node) and not origin.memref.strides):
             base = base.of
         return self.base(view.symbols, base, code), len(base.shape)
 

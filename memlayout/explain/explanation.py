@@ -26,7 +26,6 @@ class Explanation:
         verdicts: Verdicts,
         origins: Mapping[Unit, Origin],
         remarks: Iterable[Remark],
-        clashes: Sequence[Clash],
     ) -> None:
         self.verdicts = verdicts
         self.narrator = narrator = Narrator(origins)
@@ -34,13 +33,13 @@ class Explanation:
         self.told: dict[Group, list[Told]] = {}  # for each group that stays, the causes in itself
         for remark in remarks:
             narrator.remark(remark)
-        self.clashes = [self._clash(clash) for clash in clashes]
-        inherent: set[Finding] = set()
+        self.clashes = [self._clash(clash) for clash in verdicts.linked.resolution.clashes]
+        unfixable: set[Finding] = set()
         for group, ruling in verdicts.rulings.items():
             if not ruling.goes:
                 told = self.told[group] = [self._tell(cause) for cause in causes(group, ruling, "warned")]
-                codes = {found.head.arguments[0] for found in ruling.conclusions.of("inherent")}
-                inherent.update(one.finding for one in told if one.finding.code in codes)
+                codes = {found.head.arguments[0] for found in ruling.conclusions.of("unfixable")}
+                unfixable.update(one.finding for one in told if one.finding.code in codes)
             for cause in causes(group, ruling, "noted"):
                 self._tell(cause, "note")
         self.told_in: dict[Symbol | None, list[Told]] = defaultdict(list)
@@ -51,7 +50,7 @@ class Explanation:
             verdicts,
             {group: [one.finding for one in told] for group, told in self.told.items()},
             {root: [one.finding for one in told] for root, told in self.roots.items()},
-            inherent,
+            unfixable,
         )
         self._trace_chains()
         for remark in form_remarks(verdicts, narrator):

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from .. import traits
 from ..codes import catalogue
 from ..groups.nodes import Place, Remark, Symbol, Unit, Witness
 from ..results import Diagnostic, Range, Site
@@ -16,10 +17,6 @@ from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 
 Severity = Literal["warning", "note"]
-_UPSTREAM_DIALECTS = frozenset(
-    {"acc", "affine", "amdgpu", "arith", "async", "bufferization", "builtin", "cf", "func", "gpu", "linalg"}
-    | {"llvm", "memref", "nvgpu", "omp", "scf", "sparse_tensor", "tensor", "vector", "xegpu"}
-)
 
 
 @dataclass(eq=False)
@@ -37,10 +34,7 @@ class Finding:
 
     @property
     def _is_upstream(self) -> bool:
-        return (
-            bool(catalogue()[self.code].upstream_help)
-            and self.op_name.partition(".")[0] in _UPSTREAM_DIALECTS
-        )
+        return bool(catalogue()[self.code].upstream_help) and traits.OF_LLVM in traits.of(self.op_name)
 
     def _filled(self, template: str) -> str:
         return template.format(

@@ -20,7 +20,7 @@ def count_impact(
     verdicts: Verdicts,
     against_group: Mapping[Group, Sequence[Finding]],
     against_root: Mapping[Symbol, Sequence[Finding]],
-    inherent: set[Finding],
+    unfixable: set[Finding],
 ) -> None:
     """`against_group` has the groups that stay."""
     hops = verdicts.hops
@@ -31,7 +31,7 @@ def count_impact(
     for group, found in against_group.items():
         findings[group] = dict.fromkeys(found)
         holders_of[group] = [group]
-        if not (found and inherent.issuperset(found)):
+        if not (found and unfixable.issuperset(found)):
             holders_of[group] += {
                 hops[one].component for node in group.nodes if (one := node.place.function) and one in hops
             }
@@ -43,7 +43,7 @@ def count_impact(
         holders = {holder for group in groups for holder in holders_of.get(group, ())}
         culprits = {finding for holder in holders for finding in islice(findings[holder], 2)}
         if function and culprits:
-            rivals = {culprit for culprit in culprits if culprit not in inherent} or culprits
+            rivals = {culprit for culprit in culprits if culprit not in unfixable} or culprits
             if len(rivals) == 1:
                 rivals.pop().frees += 1
             for holder in holders:

@@ -70,7 +70,7 @@ class FileListing:
         (name, number, group), summary = self.named[node], self._verdicts.linked.summaries[node.place.unit]
         if group not in self._codes_of:
             self._codes_of[group] = self._codes(group)
-        form = None if node.foreign or node in summary.folded or node in summary.views else node.form
+        form = None if node.foreign or node in summary.views else node.form
         fate = self._types.fate(node)
         travels = fate.form if fate.goes else None
         memref, goes = node.memref, self._types.goes(node)
@@ -102,7 +102,8 @@ class FileListing:
     @property
     def selective_gain(self) -> int:
         rulings, group_of = self._verdicts.rulings, self._verdicts.linked.group_of
-        return sum(rulings[group_of[node]].conclusions.holds("held") for node in self.named)
+        groups = (self._verdicts.stays_for.get(group_of[node], group_of[node]) for node in self.named)
+        return sum(rulings[group].conclusions.holds("kept_by_blocking") for group in groups)
 
     # Functions
 

@@ -55,7 +55,7 @@ class _Prover:
     def premise(self, subject: _Subject, atom: Atom) -> Iterator[Proof]:
         if derivation := self.conclusions(subject).deriving(atom):
             yield self.derived(subject, derivation)
-        elif atom.relation in ("group", "function"):
+        elif atom.relation in ("group", "is_function"):
             return
         elif isinstance(subject, Group):
             yield self.about_group(subject, atom)
@@ -80,12 +80,12 @@ class _Prover:
             sites = self.explanation.chain(function, self.function.unit)
             steps = (
                 *(Proof(site.message, site=site) for site in sites),
-                self.left_whole(verdicts.hops[function].root),
+                self.blocked(verdicts.hops[function].root),
             )
             yield Proof(str(atom), steps=steps)
 
-    def left_whole(self, function: Symbol) -> Proof:
-        return self.derived(function, self.conclusions(function).of("left_whole")[0])
+    def blocked(self, function: Symbol) -> Proof:
+        return self.derived(function, self.conclusions(function).of("blocked")[0])
 
     def verdict(self, group: Group) -> Proof:
         ruling, node = self.verdicts.rulings[group], self.verdicts.groups_in[self.function][group]
@@ -95,7 +95,7 @@ class _Prover:
         subject = ", ".join(list(names)[:4]) + (", ..." if len(names) > 4 else "") or "a buffer"
         steps = [
             self.derived(group, one)
-            for one in ruling.conclusions.of("form", "normalizable", "held", "pinned", "noted")
+            for one in ruling.conclusions.of("form", "normalizable", "kept_by_blocking", "pinned", "noted")
         ]
         if ruling.conclusions.holds("pinned") and facts.InBlockedFunction() in ruling.witnesses:
             steps.append(self.about_group(group, atom_of(facts.InBlockedFunction())))
@@ -110,7 +110,7 @@ class _Prover:
         if atom.relation == "in_blocked_function":
             function = self.function if self.function in self.verdicts.hops else witnesses[0].place.function
             assert function
-            return Proof(str(atom), steps=(self.left_whole(function),))
+            return Proof(str(atom), steps=(self.blocked(function),))
         first = min(witnesses, key=lambda one: one.place.function is not self.function)
         narrator = self.explanation.narrator
         site = narrator.seen_from(
@@ -119,7 +119,9 @@ class _Prover:
         more = f"and in {len(witnesses) - 1} more places" if len(witnesses) > 1 else ""
         cause = self.verdicts.stays_for.get(group) if atom.relation == "tied_to" else None
         steps = (
-            tuple(self.derived(cause, one) for one in self.conclusions(cause).of("held", "pinned"))
+            tuple(
+                self.derived(cause, one) for one in self.conclusions(cause).of("kept_by_blocking", "pinned")
+            )
             if cause
             else ()
         )

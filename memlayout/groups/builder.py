@@ -5,26 +5,37 @@ Roles claim the uses and definitions that they understand. Whatever is left uncl
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from .. import facts, traits
 from ..errors import SourceError
+from ..layout.views import View
 from ..program.program import Mixed, Program
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Binding, Typed, TypeRef
-from ..syntax.types import Type
-from .graph import FoldedSubview, Graph
+from ..syntax.types import Memref, Type
+from .graph import Graph
 from .nodes import LAYOUTS, Node, Tracking, node_tree
 from .places import Places
 from .records import Recorder
 from .sizes import SizeOrigins
 from .view_nodes import find_views
-from .views import Step
+from .views import Index, Item, Making, SourceSize, Step, Validity
 
 _used_by = lru_cache(maxsize=1024)(facts.UsedBy)
 _made_by = lru_cache(maxsize=1024)(facts.MadeBy)
+
+
+class Recipe(NamedTuple):
+    """A `Step`, while its lists still hold the op's operands."""
+
+    compose: Callable[[Making], View]
+    lists: Sequence[Sequence[Mixed | None]] = ()
+    groups: Sequence[Sequence[int]] = ()
+    makes_base: bool = False
 
 
 class GraphBuilder(Recorder):
@@ -39,7 +50,7 @@ class GraphBuilder(Recorder):
         self.bindings: dict[Binding, Node | None] = {}
         self.spellings: dict[int, Node] = {}
         self.signatures: dict[Op, list[Node]] = {}
-        self.folded: dict[Node, FoldedSubview] = {}
+        self._bases: dict[Value, Node] = {}  # plain buffers that views are made of. No group has them
         self.sizes: dict[Node, Sequence[Mixed]] = {}
         self.same_sizes: dict[Node, Node] = {}  # the source of each cast
         self.declared: dict[Op, list[Node]] = {}  # the buffers that each normalizable op spells
@@ -56,19 +67,18 @@ class GraphBuilder(Recorder):
         views = (
             find_views(steps, self._nodes, self._merges, self._flows, self._barriers)
             if self.removes_views
-            else frozenset()
+            else frozenset(steps)
         )
         return Graph(
             self.places,
             tuple(self._nodes),
             self.values,
-            {node: value for value, node in self.values.items()},
+            {node: value for value, node in (self.values | self._bases).items()},
             self.bindings,
             self.spellings,
             self.signatures,
             tuple(self._merges),
             tuple(self._flows),
-            self.folded,
             self.sizes,
             SizeOrigins.of(self.sizes.keys() | views, self.same_sizes),
             views,
@@ -101,16 +111,9 @@ class GraphBuilder(Recorder):
 
     # Nodes
 
-    def new_node(
-        self, type_: Type, op: Op, span: Span, value: Value | None = None, force: bool = False
-    ) -> Node:
-        """With `force` it is a buffer even if its type is plain, as the type of a subview may be."""
-        name, is_top_level = (
-            (value.name, self.removes_views and value.is_top_level) if value else (None, False)
-        )
+    def new_node(self, type_: Type, op: Op, span: Span, value: Value | None = None) -> Node:
+        name, is_top_level = (value.name, value.is_top_level) if value else (None, False)
         node = node_tree(self.tracking, type_, self.places(op), span, name, False, is_top_level)
-        if force and not node.is_buffer:
-            node = Node(type_, node.place, span, name, True, node.parts)
         self._nodes.append(node)
         return node
 
@@ -119,16 +122,14 @@ class GraphBuilder(Recorder):
         if ref and node:
             self.spellings[ref.start] = node
 
-    def value_node(
-        self, value: Value, type_: Type, at: Use | None = None, force: bool = False
-    ) -> Node | None:
+    def value_node(self, value: Value, type_: Type, at: Use | None = None) -> Node | None:
         node = self.values.get(value)
         if node is None:
             if type_.is_laid_out and (plain := self._plain.get(value)) and plain.key != type_.key:
                 return self._mismatch(plain, value, type_, at)
-            if force or self.tracking.touches(type_):
+            if self.tracking.touches(type_):
                 span = value.start, value.start + value.width
-                node = self.values[value] = self.new_node(type_, value.op, span, value, force)
+                node = self.values[value] = self.new_node(type_, value.op, span, value)
                 self.new_values.append(value)
         elif node.type is not type_ and node.type.key != type_.key:
             return self._mismatch(node.type, value, type_, at)
@@ -165,27 +166,68 @@ class GraphBuilder(Recorder):
                 self.note_all(node, _used_by(use.op.name), use.op)
         return node
 
-    def define(self, value: Value, type_: Type, force: bool = False) -> Node | None:
-        if node := self.value_node(value, type_, force=force):
+    def define(self, value: Value, type_: Type) -> Node | None:
+        if node := self.value_node(value, type_):
             self.claimed.add(value)
         return node
 
-    def result(self, op: Op, type_: Type, ref: TypeRef | None = None, force: bool = False) -> Node | None:
+    def result(self, op: Op, type_: Type, ref: TypeRef | None = None) -> Node | None:
         """The node of the op's only result, which need not have a name."""
         results = op.results
         if len(results) > 1:
             raise SourceError(op.start, f"{op.name} names {len(results)} results but has 1")
         if results:
-            node = self.define(results[0], type_, force)
+            node = self.define(results[0], type_)
         else:
-            node = (
-                self.new_node(type_, op, op.head, None, force)
-                if force or self.tracking.touches(type_)
-                else None
-            )
+            node = self.new_node(type_, op, op.head) if self.tracking.touches(type_) else None
         self.note_all(node, _made_by(op.name), op)
         self.spelled(ref, node)
         return node
+
+    def view(self, op: Op, source: Typed | None, result: TypeRef, recipe: Recipe) -> None:
+        """The op makes its result as a view of `source`."""
+        assert isinstance(result.type, Memref)
+        node, origin = self.spellings.get(result.start), source and self._base(source)
+        if hidden := next((use for use in op.uses if use.value in self.program.module.shadowed), None):
+            for one in (origin, node):  # its operands would be named again at the view's uses
+                self.note(one, facts.HiddenName(op.name), op, hidden_name(hidden))
+        lists = [[self._item(item, source) for item in items] for items in recipe.lists]
+        is_top_level = all(value.is_top_level for value in op.results)
+        self.steps[op] = Step(
+            recipe.compose,
+            op.start,
+            is_top_level,
+            origin,
+            result.type,
+            lists,
+            recipe.groups,
+            recipe.makes_base,
+        )
+        if node:
+            self.made[node] = op
+
+    def _base(self, source: Typed) -> Node:
+        value, type_ = source.use.value, source.ref.type
+        assert value
+        if (node := self.value_node(value, type_, source.use)) or (node := self._bases.get(value)):
+            return node
+        span = value.start, value.end
+        node = Node(type_, self.places(value.op), span, value.name, False, is_top_level=value.is_top_level)
+        return self._bases.setdefault(value, node)
+
+    def _item(self, item: Mixed | None, source: Typed | None) -> Item:
+        program = self.program
+        if item is None or (constant := program.constant(item)) is not None:
+            return None if item is None else constant
+        assert isinstance(item, Use) and item.value
+        value = item.value
+        asked = role.asked_size(program) if (role := program.definer(value)) else None
+        if asked and source and asked[0] is source.use.value:
+            return SourceSize(asked[1])
+        first = value.uses[0]  # one value is one symbol, whichever use names it
+        self.step_uses[first.start] = first
+        validity = Validity.SYMBOL if value.is_top_level else Validity(program.is_affine_index(item))
+        return Index(first.start, value.op.start if value in value.op.results else None), validity
 
     def binding(self, binding: Binding) -> Node | None:
         if binding in self.bindings:
@@ -228,3 +270,7 @@ class GraphBuilder(Recorder):
             elif second and self.tracking is not LAYOUTS and touches(first.type) != touches(second.type):
                 # A user's type rule sees spellings, and may know only one of two that mean the same.
                 self.note_all(self.binding(first) or self.binding(second), facts.LeavesTo(op.name), op)
+
+
+def hidden_name(use: Use) -> str:
+    return f"a region above it defines another {use.name}, so rename one of them"

@@ -6,14 +6,14 @@ signature, loop or branch, so a value that travels beside one travels beside all
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 
-from ..layout.affine import Expr
 from ..layout.shape import Form
 from ..program.program import Mixed
 from ..syntax.ir import Op, Use, Value
-from ..syntax.lists import Binding, Typed, TypeRef
+from ..syntax.lists import Binding, TypeRef
 from .nodes import Node
 from .places import Places
 from .records import Records
@@ -21,45 +21,29 @@ from .sizes import SizeOrigins
 from .views import Step
 
 
-@dataclass(frozen=True)
-class FoldedSubview:
-    """A subview that is folded into its accesses. Its lists have one item per axis of `source`."""
-
-    source: Node
-    operand: Typed
-    offsets: Sequence[Mixed]
-    strides: Sequence[Mixed]
-    kept: Sequence[int]  # the axes of `source` that the view still has
-    base: Node  # the buffer that the chain of subviews looks into
-    depth: int  # how many subviews lie between it and `base`
-    is_affine: bool  # its offsets and strides, and those of its sources, fit in an affine subscript
-
-    def to_source(self, indices: Sequence[Expr], operand: Callable[[Mixed], Expr]) -> list[Expr]:
-        located = [operand(offset) for offset in self.offsets]
-        for axis, index in zip(self.kept, indices, strict=True):
-            located[axis] += index * operand(self.strides[axis])
-        return located
-
-
 @dataclass(frozen=True, eq=False)
 class Graph:
     places: Places
     nodes: Sequence[Node]  # without their parts
     values: Mapping[Value, Node]
-    value_of: Mapping[Node, Value]
+    value_of: Mapping[Node, Value]  # the plain bases of views too
     bindings: Mapping[Binding, Node | None]
     spellings: Mapping[int, Node]  # by the offset of the type
     signatures: Mapping[Op, Sequence[Node]]  # the buffers in the type of a function or a global
     merges: Sequence[tuple[Node, Node]]  # both are in one phi
     flows: Sequence[tuple[Node | None, Node]]  # a value into a phi; None only says that the phi can grow
-    folded: Mapping[Node, FoldedSubview]
     sizes: Mapping[Node, Sequence[Mixed]]  # logical sizes, where the defining op has them
     size_origins: SizeOrigins
-    views: Set[Node]  # under `--remove-views`; their groups are their phis
+    views: Set[Node]  # the group of each is its phi
     steps: Mapping[Node, Step]  # how each view that is no phi is made
     step_of: Mapping[Op, Step]  # the same, and the ops that make a plain buffer of a view
     step_uses: Mapping[int, Use]
     records: Records
+
+    @cached_property
+    def buffers(self) -> Sequence[Node]:
+        """In the order of the text, which another reading of the same text repeats."""
+        return tuple(one for node in sorted(self.nodes, key=lambda node: node.span) for one in node.buffers())
 
     def node_at(self, ref: TypeRef) -> Node | None:
         return self.spellings.get(ref.start)
@@ -67,12 +51,9 @@ class Graph:
     def node_of(self, use: Use) -> Node | None:
         return self.values.get(use.value) if use.value else None
 
-    def base(self, node: Node) -> Node:
-        return self.folded[node].base if node in self.folded else node
-
     def form(self, node: Node | None) -> Form | None:
         """The identity form that the node itself would get. A view gets none."""
-        return None if node is None or node in self.folded or node in self.views else node.form
+        return None if node is None or node in self.views else node.form
 
     def keeps_indices(self, node: Node) -> bool:
         """Whether its layout is only another spelling of the identity, as `strided<[1]>` is."""

@@ -15,6 +15,7 @@ class Places:
             op: Symbol(self.unit, name.path[0], self._modules(op), (op.start, op.end), name[1:])
             for op, name in program.symbols.items()
         }
+        self.stubs = frozenset(symbol for op, symbol in self.symbols.items() if program.is_stub(op))
 
     def _modules(self, op: Op) -> tuple[str, ...]:
         names = []

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from ..facts import SizeSource
+from ..walk import reach
 from .nodes import Node, Place
 from .partition import Partition
 
@@ -106,13 +107,7 @@ class SizeFlow:
         return filter(None, (self._size(source, axis) for source in self._sources.get(phi, ())))
 
     def _upstream(self, starts: Iterable[Size | None]) -> list[Size]:
-        reached = dict.fromkeys(filter(None, starts))
-        pending = list(reached)
-        while pending:
-            new = dict.fromkeys(size for size in self._inputs(pending.pop()) if size not in reached)
-            reached.update(new)
-            pending += new
-        return list(reached)
+        return list(reach(filter(None, starts), self._inputs))
 
     def _barriers_upstream(
         self, sizes: Sequence[Size], barriers: Iterable[Barrier]
@@ -130,10 +125,10 @@ class SizeFlow:
             if phi not in self._sources:
                 pending.append((size, Barrier(phi, "nowhere", phi.place, f"{phi.place.op} does not give it")))
         found: dict[Size | None, dict[SizeSource, Barrier]] = defaultdict(dict)
-        for size, barrier in pending:  # grows while it is walked
-            if barrier.source not in found[size]:
-                found[size][barrier.source] = barrier
-                pending += [(after, barrier) for after in downstream[size]]
+        for kind in dict.fromkeys(barrier.source for _, barrier in pending):
+            starts = {size: barrier for size, barrier in reversed(pending) if barrier.source == kind}
+            for size, start in reach(reversed(starts), downstream.__getitem__).items():
+                found[size][kind] = starts[start]
         return found
 
     def _cheapest(self, need: Need) -> Size:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ..facts import Fact, GroupFact
@@ -62,21 +62,21 @@ class Signature(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Summary:
     unit: Unit
-    buffers: Sequence[Node]  # in the order of the text, which another reading of the same text repeats
-    names: Mapping[Node, str]  # of the buffers that are no value: results, declared arguments and globals
+    buffers: Sequence[Node]  # as `Graph` lists them
     groups: Sequence[Group]
-    folded: Set[Node]  # the views that are no value once they are rewritten
-    functions: Sequence[Symbol]
-    calls: Sequence[Call]
     signatures: Mapping[Symbol, Signature]
     stubs: Set[Symbol]  # they stand for definitions elsewhere in the same file, and are not in its text
-    remarks: Sequence[Remark]
+    names: Mapping[Node, str] = field(default_factory=dict)  # of results, declared arguments and globals
+    functions: Sequence[Symbol] = ()
+    calls: Sequence[Call] = ()
+    remarks: Sequence[Remark] = ()
     # The part of the graph along which values may travel beside a buffer.
-    merges: Sequence[tuple[Node, Node]]
-    flows: Sequence[tuple[Node | None, Node]]
-    size_origins: SizeOrigins
-    barriers: Sequence[Barrier]
-    needs: Sequence[Need]
-    views: Set[Node]
-    steps: Mapping[Node, Step]
-    demands: Sequence[Demand]
+    merges: Sequence[tuple[Node, Node]] = ()
+    flows: Sequence[tuple[Node | None, Node]] = ()
+    size_origins: SizeOrigins = field(default_factory=lambda: SizeOrigins(frozenset(), {}))
+    barriers: Sequence[Barrier] = ()
+    needs: Sequence[Need] = ()
+    removes_views: bool = False
+    views: Set[Node] = frozenset()
+    steps: Mapping[Node, Step] = field(default_factory=dict)
+    demands: Sequence[Demand] = ()

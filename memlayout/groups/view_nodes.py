@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..syntax.types import FunctionType, Memref
+from ..walk import reach
 from .nodes import Node
 from .partition import Partition
 from .sizes import Barrier
@@ -25,28 +26,17 @@ def find_views(
     phis = Partition(merges)
     fixed = {phis[part] for node in nodes for part in _held_inside(node)}
     fixed |= {phis[bar.node] for bar in barriers if bar.source == "nowhere" or bar.node.form}
-    growable = {phis[phi] for _, phi in flows if is_strided(phi)} - fixed
+    growable = {phis[phi] for _, phi in flows if _is_strided(phi)} - fixed
     feeds: dict[Node, list[Node]] = defaultdict(list)
     for source, phi in flows:
         if source and phis[phi] in growable:
             feeds[phis[source]].append(phis[phi])
-    found = {*made, *(phi for phi in growable if not phi.form)}
-    pending = list(found)
-    while pending:
-        new = set(feeds.get(pending.pop(), ())) - found
-        found |= new
-        pending += new
+    found = reach([*made, *(phi for phi in growable if not phi.form)], feeds.__getitem__)
     return frozenset(buffer for node in nodes for buffer in node.buffers() if phis[buffer] in found)
 
 
-def is_strided(node: Node) -> bool:
-    memref = node.type
-    return (
-        isinstance(memref, Memref)
-        and node.is_buffer
-        and bool(memref.strides)
-        and not memref.element.has_layout
-    )
+def _is_strided(node: Node) -> bool:
+    return isinstance(node.type, Memref) and node.is_buffer and node.type.is_strided
 
 
 def _held_inside(node: Node) -> Iterator[Node]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from .. import limits, traits
 from ..layout import affine, views
 from ..layout.affine import Apply, Expr, Var, number
-from ..layout.shape import Shape, symbolic_strides
+from ..layout.shape import Shape
 from ..layout.view_forms import LaneFit, ViewForm, typed_form
 from ..layout.views import Base, Exprs, View
 from ..syntax.types import Memref
@@ -97,20 +97,7 @@ class Symbols:
         return least
 
 
-# Where a base comes from: one of these, or the node of the value that it becomes
-
-
-class TextBuffer(NamedTuple):
-    """A value of the text that is no view, by the offset of one of its uses."""
-
-    use: int
-    type: Memref
-    is_allocation: bool
-    is_top_level: bool
-
-    @property
-    def is_plain(self) -> bool:
-        return self.type.ranked and self.type.layout is None
+# Where a base comes from: the node of the value that it is, or this
 
 
 class Flattening(NamedTuple):
@@ -129,26 +116,48 @@ class SourceSize(NamedTuple):
 
 
 Item = int | tuple[Index, Validity] | SourceSize | None  # None is a size that the op leaves out
-StepKind = Literal[
-    "slice", "permute", "expand", "collapse", "reinterpret", "cast", "hint", "move", "clone", "allocate"
-]
 
 
 class Step(NamedTuple):
-    """How an op makes its result from `source`."""
+    """How an op makes a view of `source`. Its role's `compose` knows what the lists and groups mean."""
 
-    kind: StepKind
+    compose: Callable[[Making], View]
     at: int  # where the op starts
     is_top_level: bool
-    source: Node | TextBuffer | None
+    source: Node | None
     result: Memref
-    lists: Sequence[Sequence[Item]] = ()
-    groups: Sequence[Sequence[int]] = ()  # kept axes, a permutation, or a reassociation
+    lists: Sequence[Sequence[Item]]
+    groups: Sequence[Sequence[int]]  # kept axes, a permutation, or a reassociation
+    makes_base: bool  # the op's own result may become the base
+
+
+class Making(NamedTuple):
+    """A step, with the view that it starts from."""
+
+    step: Step
+    node: Node | None  # its result, unless the type of that is plain
+    view: View
+    symbols: Symbols
+    given: Sequence[Sequence[Expr | None]]
 
     @property
-    def makes_base(self) -> bool:
-        """Whether the op's own result may become the base."""
-        return self.kind in ("hint", "move", "clone", "allocate")
+    def lists(self) -> list[Exprs]:
+        return [tuple(item or views.ZERO for item in items) for items in self.given]
+
+    def holding(self, offset: Expr, strides: Exprs, sizes: Exprs, memory: Base | None) -> View:
+        """A strided view of a new base that is just long enough for it: in `memory`, or the op's result."""
+        at, is_top_level = self.step.at, self.step.is_top_level
+        if span := views.reach(offset, strides, sizes):
+            length = number(span[1] + 1)
+        else:
+            length = self.symbols.of(Extent(at, offset, strides, sizes), _validity(is_top_level))
+        origin = Flattening(at) if memory else self.node
+        base = Base(origin, views.static([length]), (length,), memory is None, memory)
+        return views.strided(base, offset, strides, sizes)
+
+    def rebased(self) -> View:
+        """The same view, with the op's result as its base."""
+        return self.view._replace(base=self.view.base._replace(origin=self.node, of=None, unravels=False))
 
 
 class Resolved(NamedTuple):
@@ -205,17 +214,9 @@ class ViewResolver:
         self._form_of = form_of
         self._known: dict[Node, Resolved] = {}
 
-    def __call__(self, source: Node | TextBuffer) -> Resolved:
-        if isinstance(source, TextBuffer):
-            symbols = Symbols()
-            base = _base(symbols, source, source.type.shape, source.is_allocation, source.is_top_level)
-            return Resolved(views.whole(base), symbols)
+    def __call__(self, source: Node) -> Resolved:
         chain = [source]  # not recursive, because a chain may have thousands of links
-        while (
-            chain[-1] not in self._known
-            and (step := self._steps.get(chain[-1]))
-            and isinstance(step.source, Node)
-        ):
+        while chain[-1] not in self._known and (step := self._steps.get(chain[-1])) and step.source:
             chain.append(step.source)
         for node in reversed(chain):
             if node not in self._known:
@@ -225,25 +226,23 @@ class ViewResolver:
 
     def _start(self, node: Node) -> Resolved:
         symbols, memref, validity = Symbols(), node.memref, _validity(node.is_top_level)
-        assert memref.strides
-        form = self._form_of(node)
-        if form is None and node.form:  # it is normalized, and keeps its strides in its subscripts
-            physical, is_allocation = node.form.physical, traits.ALLOCATES in traits.of(node.place.op)
-            view = views.whole(_base(symbols, node, physical, is_allocation, node.is_top_level))
-            if not node.form.map.is_identity:
-                offset, *strides = (
-                    number(item or 0) for item in (memref.strides.offset, *memref.strides.strides)
-                )
+        form, strides = self._form_of(node), memref.strides
+        if form is None and (node.form or not (memref.layout and strides)):
+            shape = node.form.physical if node.form else memref.shape
+            view = views.whole(new_base(symbols, node, shape, traits.ALLOCATES in traits.of(node.place.op)))
+            if strides and node.form and not node.form.map.is_identity:  # they go into its subscripts
+                offset, *steps = (number(item or 0) for item in (strides.offset, *strides.strides))
                 sizes = tuple(
                     symbols.of(LogicalSize(node, axis), validity) if size is None else number(size)
                     for axis, size in enumerate(memref.shape)
                 )
-                view = views.strided(view.base, offset, tuple(strides), sizes)
+                view = views.strided(view.base, offset, tuple(steps), sizes)
             return Resolved(view, symbols)
-        form = form or typed_form(memref.shape, memref.strides)
-        base = _base(symbols, node, form.base, form.is_allocation, node.is_top_level)
+        assert strides
+        form = form or typed_form(memref.shape, strides)
+        base = new_base(symbols, node, form.base, form.is_allocation)
         view = form.arrived(base, lambda position: symbols.of(Companion(node, position), validity))
-        return Resolved(views.refined(view, memref.shape, memref.strides), symbols)
+        return Resolved(views.refined(view, memref.shape, strides), symbols)
 
     def apply(self, step: Step, node: Node | None) -> Resolved:
         """The view that an op makes. `node` is its result, unless the type of that is plain."""
@@ -259,78 +258,20 @@ class ViewResolver:
                 return symbols.of(Computed(step.at, item), _validity(step.is_top_level))
             return affine.in_64_bits(item)
 
-        made = _made(step, view, symbols, [tuple(map(expr, items)) for items in step.lists], node)
+        made = step.compose(Making(step, node, view, symbols, [tuple(map(expr, one)) for one in step.lists]))
         assert step.result.strides
         made = views.refined(made, step.result.shape, step.result.strides)
-        offsets, steps, sizes = (
-            tuple(map(settled, items)) for items in (made.offsets, made.steps, made.sizes)
-        )
+        offsets, steps, sizes = (tuple(map(settled, one)) for one in (made.offsets, made.steps, made.sizes))
         return Resolved(View(made.base, offsets, made.axes, steps, sizes), symbols)
 
 
-def _made(
-    step: Step, view: View, symbols: Symbols, given: Sequence[Sequence[Expr | None]], node: Node | None
-) -> View:
-    lists, here = [tuple(item or views.ZERO for item in items) for items in given], Flattening(step.at)
-    source = step.source.type if step.source else step.result
-    assert isinstance(source, Memref)
-    match step.kind:
-        case "slice":
-            return views.sliced(view, lists[0], lists[1], lists[2], step.groups[0])
-        case "permute":
-            return views.permuted(view, step.groups[0])
-        case "expand":
-            return views.expanded(view, step.groups, given[0], here)
-        case "collapse":
-            return views.collapsed(view, step.groups, source.shape, here)
-        case "reinterpret":
-            (offset,), sizes, strides = lists
-            base = view.base
-            while base.of:
-                base = base.of
-            is_known = not isinstance(base.origin, TextBuffer) or base.origin.is_plain
-            inside = is_known and views.reinterpreted(base, offset, strides, sizes, here)
-            return inside or _holding(step, symbols, here, offset, strides, sizes, base)
-        case "allocate":
-            assert source.layout
-            bound = symbolic_strides(source.layout, len(source.shape)) or ()
-            start, *pitches = (item.substitute(lambda var: lists[1][var.position]) for item in bound)
-            return _holding(step, symbols, node, start, tuple(pitches), lists[0], None)
-        case "clone":
-            return views.whole(_base(symbols, node, step.result.shape, True, step.is_top_level))
-        case "move":
-            return view._replace(base=view.base._replace(origin=node, of=None, unravels=False))
-        case "hint" if view.is_whole:
-            return view._replace(base=view.base._replace(origin=node, of=None, unravels=False))
-    return view
-
-
-def _holding(
-    step: Step,
-    symbols: Symbols,
-    origin: Hashable,
-    offset: Expr,
-    strides: Exprs,
-    sizes: Exprs,
-    memory: Base | None,
-) -> View:
-    """A strided view of a new base that is just long enough for it."""
-    if span := views.reach(offset, strides, sizes):
-        length = number(span[1] + 1)
-    else:
-        length = symbols.of(Extent(step.at, offset, strides, sizes), _validity(step.is_top_level))
-    return views.strided(
-        Base(origin, views.static([length]), (length,), memory is None, memory), offset, strides, sizes
-    )
-
-
-def _base(symbols: Symbols, origin: Hashable, shape: Shape, is_allocation: bool, is_top_level: bool) -> Base:
-    bare = Base(origin, shape, ())
+def new_base(symbols: Symbols, node: Node, shape: Shape, is_allocation: bool) -> Base:
+    bare = Base(node, shape, ())
     sizes = tuple(
-        symbols.of(Dim(bare, axis), _validity(is_top_level)) if size is None else number(size)
+        symbols.of(Dim(bare, axis), _validity(node.is_top_level)) if size is None else number(size)
         for axis, size in enumerate(shape)
     )
-    return Base(origin, shape, sizes, is_allocation)
+    return Base(node, shape, sizes, is_allocation)
 
 
 def _validity(is_top_level: bool) -> Validity:

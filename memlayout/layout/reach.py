@@ -7,10 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from . import affine
 from .affine import Expr, Var, dimension, number
 from .exact import find_point
 from .shape import Form, Shape, coordinates, linear, row_major_strides
@@ -32,25 +31,16 @@ TOO_COMPLEX = Placement("unproven", "the subscripts are too complex to decide")
 class Reach:
     """Where a subscript may point, in terms of the first `variables` dimensions."""
 
-    form: Form  # of the buffer, behind any folded subviews
-    through_views: tuple[Expr, ...] | None  # the buffer's index, with the view's as the symbols
+    form: Form
     start: tuple[Expr, ...]
     sizes: tuple[Expr, ...]
     known: tuple[Expr, ...]  # each is non-negative
     variables: int
     gave_up: bool  # then a counterexample may be one that cannot happen
 
-    @cached_property
+    @property
     def rank(self) -> int:
-        return len(self.physical(self.start))
-
-    def physical(self, logical: Sequence[Expr]) -> tuple[Expr, ...]:
-        def replace(var: Var) -> Expr:
-            return logical[var.position] if var.kind == "s" else affine.of(var)
-
-        if self.through_views is None:
-            return self.form.map(logical)
-        return self.form.map([index.substitute(replace) for index in self.through_views])
+        return len(self.form.physical)
 
     def in_bounds(self, logical: Sequence[Expr]) -> list[Expr]:
         below = [size - index - 1 for index, size in zip(logical, self.sizes, strict=True)]
@@ -89,7 +79,7 @@ def find_parting(reach: Reach, lanes: Lanes, position: int, target: int) -> Plac
             inside += [offset] if count is None else [offset, number(count - 1 - (at == position)) - offset]
     there = [index + (axis == lanes.axes[position]) for axis, index in enumerate(here)]
     inside += lanes.in_reach(reach, there) if lanes.stops_at_edge else []
-    pairs = enumerate(zip(reach.physical(here), reach.physical(there), strict=True))
+    pairs = enumerate(zip(reach.form.map(here), reach.form.map(there), strict=True))
     errors = tuple(after - before - (axis == target) for axis, (before, after) in pairs)
     if all(error == number(0) for error in errors):
         return None
@@ -118,7 +108,7 @@ def place_run(reach: Reach, shape: Shape, count: Expr) -> Placement:
         return Placement("unproven", "the length of a row is known only at run time")
     step = dimension(reach.variables)
     here, there = (unravel(first + step + ahead, shape) for ahead in (0, 1))
-    addresses = [linear(reach.physical(index), new_strides) or number(0) for index in (here, there)]
+    addresses = [linear(reach.form.map(index), new_strides) or number(0) for index in (here, there)]
     inside = [*reach.in_bounds(reach.start), *reach.in_bounds(there), step, count - step - 2]
     point = find_point((*reach.known, *inside), (addresses[1] - addresses[0] - 1,))
     return ADJACENT if point is None else _parting(reach, point, "two consecutive elements", here, there)
@@ -128,5 +118,5 @@ def _parting(reach: Reach, point: dict[Var, int], what: str, *indices: Sequence[
     if reach.gave_up:
         return TOO_COMPLEX
     here, there = (list(coordinates(point, index)) for index in indices)
-    first, second = (list(coordinates(point, reach.physical(index))) for index in indices)
+    first, second = (list(coordinates(point, reach.form.map(index))) for index in indices)
     return Placement("apart", f"{what} part: {here} lands at {first}, but {there} at {second}")

@@ -11,12 +11,13 @@ from ..config import Config
 from ..dialects import read_program
 from ..program.exports import linkable_ops, linked_region, top_level
 from ..program.program import Program
-from ..roles.flow import Function
+from ..roles.flow import FunctionOp
 from ..roles.globals import Global
 from ..syntax.ir import Op
 from ..syntax.lexical import SPACE, STRING, SUFFIX, unquote
 from ..syntax.skimming import symbols_in
 from ..syntax.types import spell_function
+from ..walk import reach
 
 _ALIAS = re.compile(rf"[#!]{SUFFIX}")
 _NAME = re.compile(rf"@.*|{STRING}")
@@ -39,12 +40,11 @@ class Frame(NamedTuple):
 
     def prelude(self, code: str, before: int | None = None) -> str:
         """The definitions of the aliases that `code` needs. With `before`, no type alias that comes later."""
-        needed = {name for name in _ALIAS.findall(code) if name in self.aliases}
-        pending = list(needed)
-        while pending:
-            inner = {name for name in _ALIAS.findall(self.aliases[pending.pop()][1]) if name in self.aliases}
-            pending += inner - needed
-            needed |= inner
+
+        def named(text: str) -> list[str]:
+            return [name for name in _ALIAS.findall(text) if name in self.aliases]
+
+        needed = reach(named(code), lambda name: named(self.aliases[name][1]))
         found = sorted(self.aliases[name] for name in needed)
         return "".join(f"{text}\n" for at, text in found if before is None or at < before or text[0] == "#")
 
@@ -95,7 +95,7 @@ def _spelled_name(program: Program, op: Op) -> str | None:
 def _piece(program: Program, frame: Frame, op: Op, is_linkable: bool) -> Piece:
     text, stub = program.text[op.start : op.end], ""
     role, name = (program.role(op), _spelled_name(program, op)) if is_linkable else (None, None)
-    if name and isinstance(role, Function):
+    if name and isinstance(role, FunctionOp):
         types = ([one.type.text for one in bindings] for bindings in (role.parameters, role.results))
         stub = f"func.func private {name}{spell_function(*types)}\n"
     elif name and isinstance(role, Global):

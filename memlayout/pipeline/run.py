@@ -25,13 +25,17 @@ from .section import Digest, Section
 from .source import Source
 
 
-def explain(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None = None) -> Explanation:
+def verdicts_on(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None = None) -> Verdicts:
     """`definitions` are for the parts of one file, which link through stubs and not as files do."""
     resolution = resolve(export for digest in digests for export in digest.exports)
-    verdicts = decide(link([digest.summary for digest in digests if digest.summary], resolution, definitions))
+    return decide(link([digest.summary for digest in digests if digest.summary], resolution, definitions))
+
+
+def explain(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None = None) -> Explanation:
+    verdicts = verdicts_on(digests, definitions)
     origins = {unit: origin for digest in digests for unit, origin in digest.origins.items()}
     remarks = (remark for digest in digests for remark in digest.remarks)
-    return Explanation(verdicts, origins, remarks, resolution.clashes)
+    return Explanation(verdicts, origins, remarks)
 
 
 def ignored(explanation: Explanation, sources: Iterable[Source]) -> Ignored:
@@ -108,9 +112,8 @@ class Run:
 
     def can_change_alone(self, buffer: Buffer) -> bool:
         """Whether its group can be rewritten without the others, and without the rewrites that come first."""
-        has_views = any(digest.summary and digest.summary.views for digest in self.digests)
         config = self.source.config
-        return buffer.normalized and not (has_views or config.decompose_tuples or config.fold_shapes)
+        return buffer.normalized and not (config.decompose_tuples or config.fold_shapes)
 
     def group_edits(self, buffer: Buffer) -> tuple[Edit, ...]:
         explanation = self.listing.explanation

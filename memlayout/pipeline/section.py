@@ -60,9 +60,7 @@ def read_section(
 
     def read(for_pass: bool) -> Program:
         with located_errors(origin):
-            return read_program(
-                text, replace(config, remove_views=False) if for_pass else config, not for_pass, stubs_end
-            )
+            return read_program(text, config, not for_pass, stubs_end)
 
     program = read(for_pass=bool(passes))  # malformed text is refused even if nothing is asked of it
     with located_errors(origin):

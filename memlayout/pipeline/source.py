@@ -5,18 +5,21 @@ from __future__ import annotations
 import re
 import weakref
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 
+from ..analysis.exports import exports
 from ..config import Config
 from ..dialects import read_program
 from ..explain.ignoring import Known
+from ..syntax.inlining import inline_aliases
 from ..syntax.lexical import SECTION_BREAK, Span
 from ..syntax.positions import Lines, Origin
+from ..syntax.splices import apply
 from ..transforms import Pass
-from ..transforms.across_files import NOTHING_KEPT, Interface, Kept
-from ..transforms.type_rules import TypeRule, tuple_rule
-from .section import Section, located_errors, read_section
+from ..transforms.boundaries import Boundaries, Culprits
+from ..transforms.type_rules import Splitter, TypeRule, tuple_rule
+from .section import Digest, Section, located_errors, read_section
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Source:
     rules: Sequence[TypeRule] = ()
     path: str = ""
     is_one_of_several: bool = False
-    kept: Kept = NOTHING_KEPT
+    kept: Culprits | None = None  # the tuples that stay whole, if other files have a say
     baseline: Sequence[Known] = ()
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
@@ -70,15 +73,17 @@ class Source:
             for start, end in self._spans
         ]
 
-    def tuple_interface(self) -> Interface:
-        from ..transforms.decompose import find_boundaries
-
-        with located_errors(Origin(self.path, self.lines, 0)):
-            program = read_program(self.text, replace(self.config, remove_views=False), skim=False)
-            boundaries = find_boundaries(program, [tuple_rule(self.config.tuple_ops)], NOTHING_KEPT, False)
-            interface = boundaries.interface(self.config.decompose_tuples)
+    def tuple_digest(self) -> Digest:
+        config, origin = self.config, Origin(self.path, self.lines, 0)
+        with located_errors(origin):
+            program = read_program(self.text, config, skim=False)
+            if inlined := inline_aliases(program.types):  # as `decompose` will see it
+                program = read_program(apply(self.text, inlined), config, skim=False)
+            split = Splitter(program.types, [tuple_rule(config.tuple_ops)])
+            boundaries = Boundaries(program, split, config.keep_public)
+            exported = tuple(exports(boundaries.graph.places, config.decompose_tuples))
         program.release()
-        return interface._replace(keeps_public=self.config.keep_public)
+        return Digest(boundaries.summary, (), {boundaries.summary.unit: origin}, exported)
 
     def release_when_dropped(self) -> None:
         """Free the ops with the last result that needs them. A process that soon exits need not."""

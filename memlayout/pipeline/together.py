@@ -9,9 +9,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from ..analysis.linking import link
-from ..analysis.symbols import resolve
-from ..analysis.verdicts import decide
 from ..errors import InputError
 from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
@@ -19,8 +16,8 @@ from ..explain.listing import FileListing
 from ..groups.fates import Fate
 from ..groups.partition import Partition
 from ..syntax.splices import Splice
-from ..transforms import across_files
-from .run import Run, explain, fates_of, ignored
+from ..transforms.boundaries import culprits
+from .run import Run, explain, fates_of, ignored, verdicts_on
 from .section import Digest, Section
 from .source import Source
 
@@ -89,7 +86,7 @@ def _survey(source: Source, with_edits: bool) -> _Survey:
         digests = [section.digest for section in sections]
         if not with_edits:
             return _Survey(digests, None, ())
-        fates = fates_of(decide(link([digest.summary for digest in digests if digest.summary])), digests)
+        fates = fates_of(verdicts_on(digests), digests)
         return _Survey(digests, fates, _edits(sections, fates))
 
 
@@ -109,12 +106,11 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         return {path: result for path, result in found.items() if not isinstance(result, InputError)}
 
     if any(source.links and source.config.decompose_tuples for source in sources.values()):
-        interfaces = results(
-            Source.tuple_interface, [(source,) for source in sources.values() if source.links]
-        )
-        sources |= {
-            path: replace(sources[path], kept=kept) for path, kept in across_files.settle(interfaces).items()
-        }
+        found = results(Source.tuple_digest, [(source,) for source in sources.values() if source.links])
+        paths = {one.summary.unit: path for path, one in found.items() if one.summary}
+        verdicts = verdicts_on(list(found.values()))
+        for unit, path in paths.items():
+            sources[path] = replace(sources[path], kept=culprits(verdicts, unit, paths.__getitem__))
     surveys = results(
         partial(_survey, with_edits=with_edits),
         [(one,) for path, one in sources.items() if path not in errors],
@@ -132,10 +128,7 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         for path, survey in surveys.items()
         if path not in errors
     }
-    path_of, links = (
-        explanation.narrator.path,
-        resolve(one for digest in digests for one in digest.exports).links,
-    )
+    path_of, links = explanation.narrator.path, explanation.verdicts.linked.resolution.links
     sets = Partition(
         (path_of(same[0].symbol.unit), path_of(one.symbol.unit)) for same in links for one in same
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -169,6 +169,10 @@ class Outline:
             for user, symbol, target in self.references
             if user.function and target.is_function and self._is_callee(user, symbol)
         ]
+
+    @cached_property
+    def callees(self) -> Set[Op]:
+        return {call.callee for call in self.calls}
 
     def _is_callee(self, user: Op, symbol: SymbolRef) -> bool:
         if traits.CALL in user.traits and len(user.symbols) == 1:

@@ -56,6 +56,10 @@ class Description:
         """A logical size of the op's result: a number, an operand, or that of another buffer."""
         return None
 
+    def asked_size(self, program: Program) -> tuple[Value | None, int] | None:
+        """The buffer and the axis, if the op's result is a size of one."""
+        return None
+
     def index_source(self, value: Value) -> Bound | Induction | None:
         """How an index that the op defines is computed."""
         return None

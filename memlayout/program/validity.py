@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .. import traits
-from ..syntax.ir import Op, Value
+from ..syntax.ir import Op, Use, Value
+from ..walk import reach
 from .program import Bound, Program
 
 
@@ -48,17 +49,18 @@ def _dependents(op: Op) -> Iterator[Op | None]:
 
 def must_not_be_a_dimension(program: Program, result: Value) -> bool:
     """`affine.apply` takes any index as a symbol, except a loop variable and what it makes of one."""
-    values = [] if result.is_top_level else [result]
-    reached = set(values)
-    for value in values:  # grows while it is walked
-        for use in value.uses:
-            role = program.role(use.op) if traits.AFFINE_APPLY in use.op.traits and use.op.results else None
-            if role and isinstance(formula := role.index_source(use.op.results[0]), Bound):
-                if use in formula.operands[formula.map.dims :]:
-                    return True
-                values += (further for further in use.op.results if further not in reached)
-                reached.update(use.op.results)
-    return False
+
+    def applied(value: Value) -> Iterator[Use]:
+        return (use for use in value.uses if traits.AFFINE_APPLY in use.op.traits and use.op.results)
+
+    def is_symbol(use: Use) -> bool:
+        formula = role.index_source(use.op.results[0]) if (role := program.role(use.op)) else None
+        return isinstance(formula, Bound) and use in formula.operands[formula.map.dims :]
+
+    if result.is_top_level:
+        return False
+    values = reach([result], lambda value: (use.op.results[0] for use in applied(value)))
+    return any(is_symbol(use) for value in values for use in applied(value))
 
 
 def _checks(op: Op, index: Value) -> bool:

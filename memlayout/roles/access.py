@@ -41,12 +41,8 @@ class Subscript:
         memref = self.buffer.ref.type
         if not isinstance(memref, Memref) or not memref.ranked:
             raise Unreadable("its subscripts are not on a ranked memref")
-        if memref.has_layout:
-            self.check_rank()
-
-    def check_rank(self) -> None:
-        use, memref = self.buffer.use, self.buffer.ref.type
-        if isinstance(memref, Memref) and len(self.map.results) != len(memref.shape):
+        if memref.has_layout and len(self.map.results) != len(memref.shape):
+            use = self.buffer.use
             counts = f"rank {len(memref.shape)}, but {len(self.map.results)} subscripts"
             raise SourceError(use.start, f"{use.name} has {counts}")
 
@@ -95,13 +91,6 @@ class Access(Role):
         for ref in self.element_refs:
             if ref.type.has_layout:
                 graph.spelled(ref, element)
-
-    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
-        for subscript in self.subscripts:
-            if subscript.buffer.use is use:
-                subscript.check_rank()  # a view's type may have no layout, and then this is not yet done
-                return affine_offsets or not subscript.map_name or self._may_become_plain
-        return False
 
     @property
     def _may_become_plain(self) -> bool:
@@ -179,12 +168,9 @@ class Access(Role):
         buffer, use, view = subscript.buffer, subscript.buffer.use, self.view_for(out, subscript)
         terms = out.terms_for(buffer, self.op, view) if view else Terms()
         located = out.locate(buffer, self.logical(out, subscript, terms), terms, self.op, view)
-        is_view = view or (out.graph.folded and subscript.node(out.graph) in out.graph.folded)
-        if is_view:
+        if view:
             out.retarget(buffer, located.buffer)
-        turns_plain = (is_view and not out.stays_affine(buffer, view)) or (
-            out.prefers_plain(buffer) and self._may_become_plain
-        )
+        turns_plain = (view and not view.is_affine) or (out.prefers_plain(buffer) and self._may_become_plain)
         if subscript.map_name and not turns_plain:
             if not self.generic:
                 out.replace(subscript.span, self._spell(out, located.indices, terms))
@@ -216,9 +202,6 @@ class IndexedAccess(Access):
         super().connect(graph)
         for subscript in self.subscripts:
             graph.expose(subscript.node(graph))
-
-    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
-        return False  # its result may depend on where the buffer starts, as a linear offset does
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         Role.demand(self, exam, use, view)

@@ -10,7 +10,7 @@ from .. import facts
 from ..editing import tiles
 from ..editing.conversion import Conversion
 from ..editing.loop_nest import LoopNest
-from ..editing.op_builder import Line, clash_among
+from ..editing.op_builder import clash_among
 from ..editing.operands import Operand
 from ..editing.patch import is_from_2020
 from ..groups.builder import GraphBuilder
@@ -49,9 +49,6 @@ class Bulk(Role):
         if self.filler and self.filler.ref.type.has_layout:
             raise Unreadable("it fills a buffer with buffers")
 
-    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
-        return True
-
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         values = [buffer.use.value for buffer in self.buffers]
         shapes = [
@@ -82,7 +79,7 @@ class Bulk(Role):
         nodes = [
             node
             for buffer in self.buffers
-            if (node := graph.node_at(buffer.ref)) and (node in graph.views or graph.base(node).form)
+            if (node := graph.node_at(buffer.ref)) and (node in graph.views or node.form)
         ]
         doubtful = None
         if len(nodes) == len(self.buffers):  # otherwise the buffer that stays as it is knows the sizes
@@ -95,7 +92,7 @@ class Bulk(Role):
             if doubtful == []:
                 exam.join(moving)  # one without the other would need a loop
             for node in () if doubtful == [] else moving:
-                exam.note(node, facts.Misread(self.op.name), self.op, clash)
+                exam.note(node, facts.AttributeClash(self.op.name), self.op, clash)
 
     def stays_one_op(self, out: Conversion) -> bool:
         """Whether new types are all that it needs, and if so give it the bases of its views."""
@@ -147,25 +144,12 @@ class Bulk(Role):
             return False
         found = fast_order(found, 1, frozenset())
         operands = tiles.tiled_operands(out, self.op, self.buffers, shapes, found)
-        code, count, attributes = out.before(self.op), len(found.digits), self.attributes.spell()
-        traits = tiles.generic_attributes(
-            [AffineMap(count, 0, results) for results in found.maps], [False] * count, not code.has_properties
+        code = out.before(self.op)
+        elements = [Operand(code.fresh(name), element.text) for name in ("in", "out")]
+        tiles.write_generic(
+            code, found, set(), operands, elements, lambda _, one: one[0], self.attributes.spell()
         )
-        value, other = (Operand(code.fresh(name), element.text) for name in ("in", "out"))
-        if code.has_properties:
-            listed = ", ".join(f"{name} = {text}" for name, text in traits.items())
-            properties = f"<{{{listed}, operandSegmentSizes = array<i32: 1, 1>}}>"
-            code.verbatim("", f'"linalg.generic"({operands[0].name}, {operands[1].name}) {properties} ({{')
-        else:
-            code.verbatim("", tiles.generic_head(traits, operands, 1, attributes) + " {")
-        code.verbatim("", f"^bb0({value.name}: {value.type}, {other.name}: {other.type}):")
-        code.op("linalg.yield", (f" {value.name}", f" : {value.type}"), [value])
-        code.lines[-1].depth = 1
-        closing = (
-            ("})", f" : ({operands[0].type}, {operands[1].type}) -> ()") if code.has_properties else ("}", "")
-        )
-        code.lines.append(Line(0, "", *closing))
-        out.become_last_written(self.op, self.end, attributes if code.has_properties else "")
+        out.become_last_written(self.op, self.end, "")
         return True
 
     def become_loops(self, out: Conversion) -> None:

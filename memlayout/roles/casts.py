@@ -1,71 +1,37 @@
-"""Ops that give another type to the same memory: casts, reshapes and reinterpretations."""
+"""Ops that give the same elements another type. Under `--remove-views` their results are views too."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
 from .. import facts
 from ..editing.conversion import Conversion
-from ..editing.operands import Operand, Size, indices, spell_mixed, spell_static
-from ..editing.patch import Patch
-from ..groups.builder import GraphBuilder
+from ..editing.loop_nest import LoopNest
+from ..editing.operands import Operand, indices
+from ..groups.builder import GraphBuilder, Recipe
 from ..groups.nodes import Node
-from ..layout.affine import AffineMap
-from ..layout.shape import Shape, Strided, are_compatible, as_map, as_strided, row_major_strides
-from ..program.program import Mixed, Program
-from ..program.validity import must_stay_a_symbol
-from ..syntax.attributes import Attributes, Unreadable
-from ..syntax.cursor import Generic
+from ..groups.views import Making, Resolved, new_base
+from ..layout import views
+from ..layout.affine import AffineMap, dimensions
+from ..layout.shape import Form, Shape, Strided, are_compatible, as_map, as_strided, row_major_strides
+from ..layout.view_forms import may_be_identity
+from ..layout.views import View
+from ..syntax.attributes import Unreadable
 from ..syntax.ir import Value
-from ..syntax.lexical import Span
-from ..syntax.lists import Typed, TypeRef
+from ..syntax.lists import Typed
 from ..syntax.types import Memref
-from .memory import folded_size, memref_of, static_part
-from .role import Folding, Role
-
-SLICE_ATTRIBUTES = ("static_offsets", "static_sizes", "static_strides")
+from .role import Examination
+from .view_makers import ViewMaker
 
 
-@dataclass(eq=False)
-class Retyping(Role):
-    """A view whose layout follows from its source's, such as `expand_shape`. It is never rewritten."""
-
-    known_as: ClassVar = "described"
-    source: Typed
-    result: TypeRef
-    attributes: Attributes
-    end: int
+class Cast(ViewMaker):
+    """`memref.cast`. Its two sides may differ in what is static."""
 
     def __post_init__(self) -> None:
-        self.before, self.after = memref_of(self.source.ref), memref_of(self.result)
-
-    def nodes(self, graph: GraphBuilder, force: bool = False) -> tuple[Node | None, Node | None]:
-        source, result = graph.operand(self.source), graph.result(self.op, self.after, self.result, force)
-        if source and result:
-            graph.merge_parts(source, result)
-        return source, result
-
-    def connect(self, graph: GraphBuilder) -> None:
-        self.note_unfolded(graph, "only a subview can be folded into its accesses")
-
-    def note_unfolded(self, graph: GraphBuilder, why: str) -> None:
-        source, result = self.nodes(graph)
-        laid_out = source is not None and source.is_buffer
-        graph.note(source, facts.Viewed(self.op.name, "escapes"), self.op, why)
-        graph.note(result, facts.ViewOf(self.op.name, "laid-out" if laid_out else "plain"), self.op, why)
-
-    def reinterpret(self, out: Conversion, sizes: Sequence[Size], strides: Sequence[Size]) -> None:
-        """Become a `memref.reinterpret_cast` at offset 0."""
-        out.before(self.op).reinterpret(out.operand(self.source), sizes, strides, out.type_at(self.result))
-        own = frozenset({*SLICE_ATTRIBUTES, self.attributes.segments_name})
-        out.become_last_written(self.op, self.end, self.attributes.spell(leave_out=own))
-
-
-@dataclass(eq=False)
-class Cast(Retyping):
-    """The same elements under another type, as after `memory_space_cast` or `assume_alignment`."""
+        super().__post_init__()
+        if self.before.ranked and self.after.ranked and len(self.before.shape) != len(self.after.shape):
+            raise Unreadable("it changes the rank")
 
     @property
     def relation(self) -> Literal["same map", "row-major", "other"]:
@@ -87,61 +53,55 @@ class Cast(Retyping):
     def size(self, axis: int) -> Typed:
         return self.source
 
-    def connect(self, graph: GraphBuilder) -> None:
-        source, result = self.nodes(graph)
-        relation = self.relation
-        detail = f"from {self.before.text} to {self.after.text}"
+    def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
+        is_wanted = graph.removes_views or source in graph.made or (source and self.relation == "row-major")
+        return bool(is_wanted) and self.before.is_strided and (self.after.is_strided or not self.after.ranked)
+
+    def connect_buffers(self, graph: GraphBuilder, source: Node | None, result: Node | None) -> None:
+        relation, detail = self.relation, f"from {self.before.text} to {self.after.text}"
+        if relation == "row-major" and self.before.layout:
+            relation = "other"  # or it would be a view
         graph.note(source, facts.Cast("operand", relation), self.op, detail)
         graph.note(result, facts.Cast("result", relation), self.op, detail)
         if source and result and relation == "same map":
             graph.tie(source, result)
             graph.same_sizes[result] = source
-        elif relation == "row-major":
-            self._connect_flattening(graph, source, source if self.before.layout else result)
+        elif result and relation == "row-major":
+            if None not in self.shape:
+                graph.sizes[result] = [size or 0 for size in self.shape]
+            if not (result.form and result.form.map.is_identity):
+                self.note_symbols(graph, result)
 
-    def _connect_flattening(self, graph: GraphBuilder, source: Node | None, laid_out: Node | None) -> None:
-        for axis, size in enumerate(self.shape):
-            if source and size is None:
-                graph.need(self.op, [(source, axis)])
-        if laid_out and laid_out is not source and None not in self.shape:
-            graph.sizes[laid_out] = [size or 0 for size in self.shape]
-        if (
-            laid_out
-            and not (laid_out.form and laid_out.form.map.is_identity)
-            and must_stay_a_symbol(graph.program, self.op)
-        ):
-            detail = "an affine op in a loop needs a size of its result as a symbol"
-            graph.note(laid_out, facts.Misread(self.op.name), self.op, detail)
+    def examine(self, exam: Examination) -> None:
+        super().examine(exam)
+        node = exam.graph.node_of(self.source.use)
+        if node and self.op in exam.graph.step_of and not self.after.ranked:
+            exam.demand(node, self.op, "whole", "code behind a cast to an unranked type reads its strides")
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.graph.node_at(self.source.ref if self.before.layout else self.result)
-        if self.relation != "row-major" or not (node and node.form and out.moves(node)):
-            return
-        code, shape = out.before(self.op), self.shape
-        sizes = [
-            out.size_of(self.source, axis, code) if size is None else size for axis, size in enumerate(shape)
-        ]
-        if self.after.layout:
-            self.reinterpret(out, out.extents(self.op, node.form, sizes), [1])
-            return
+        node = out.graph.node_at(self.result)
+        if self.op in out.graph.step_of and self.after.ranked:
+            super().rewrite(out)
+        elif self.goes(out):
+            view = self.source_view(out)
+            shape = view.view.base.shape if view.view.is_whole else self.before.shape
+            out.retarget(
+                self.source, out.views.plain(view, shape, out.before(self.op)), touches_elements=True
+            )
+        elif self.relation == "row-major" and node and node.form and out.moves(node):
+            code = out.before(self.op)
+            sizes = [size or out.size_of(self.source, axis, code) for axis, size in enumerate(self.shape)]
+            extents = out.extents(self.op, node.form, sizes)
+            code.reinterpret(out.operand(self.source), extents, [1], out.type_of(node))
+            self.become_last_written(out)
 
-        def as_typed(items: Sequence[Size | None], typed: Shape) -> list[Size]:
-            """Where the result's type says `?`, the op must give a value."""
-            return [
-                code.value(item or 0) if static is None else static
-                for item, static in zip(items, typed, strict=True)
-            ]
-
-        wanted = self.after.shape
-        self.reinterpret(
-            out, as_typed(sizes, wanted), as_typed(row_major_strides(shape), row_major_strides(wanted))
-        )
+    def source_view(self, out: Conversion) -> Resolved:
+        source = out.graph.step_of[self.op].source
+        assert source
+        return out.views.resolve(source)
 
 
-@dataclass(eq=False)
 class ShapeCast(Cast):
-    """`memref.cast`, whose two sides may differ in what is static."""
-
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         new, after = types.get(self.source.use.value) if self.source.use.value else None, self.after
         if new is None:
@@ -154,76 +114,83 @@ class ShapeCast(Cast):
         return [self.source] if not after.ranked or (fits and are_compatible(new.shape, after.shape)) else ()
 
 
-@dataclass(eq=False)
-class Slice(Retyping):
-    offsets: Sequence[Mixed]
-    sizes: Sequence[Mixed]
-    strides: Sequence[Mixed]
-    generic: Generic | None
-    spans: Sequence[Span]  # a custom op's three lists
+class SpaceCast(Cast):
+    """`memref.memory_space_cast`. It works on the base, and its result is the new one."""
 
-    def set_lists(self, patch: Patch, source: Memref, lists: Sequence[Sequence[Mixed]]) -> None:
-        spelled = [[item if isinstance(item, int) else patch.name(item) for item in items] for items in lists]
-        if not self.generic:
-            for span, items in zip(self.spans, spelled, strict=True):
-                patch.replace(span, spell_mixed(items))
-            return
-        names = [[item for item in items if isinstance(item, str)] for items in spelled]
-        first = Operand(patch.name(self.source.use), source.text)
-        patch.set_operands(self.generic, [first, *indices([name for group in names for name in group])])
-        changes = self.attributes.resized_segments([1, *map(len, names)])
-        patch.set_attributes(
-            self.attributes, changes | dict(zip(SLICE_ATTRIBUTES, map(spell_static, spelled), strict=True))
-        )
+    @staticmethod
+    def compose(making: Making) -> View:
+        return making.rebased()
 
+    def recipe(self) -> Recipe:
+        return Recipe(self.compose, makes_base=True)
 
-@dataclass(eq=False)
-class Reinterpretation(Slice):
-    """Counts from the start of the source's memory, which normalizing the source does not move."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.after.layout is None:
-            return
-        typed = as_strided(self.after.layout, self.after.shape)
-        given = static_part([*self.offsets, *self.strides])
-        if (
-            not typed
-            or len(self.sizes) != len(self.after.shape)
-            or not are_compatible(given, (typed.offset, *typed.strides))
-        ):
-            raise Unreadable("its offset and strides are not those of its result's layout")
-
-    def size(self, axis: int) -> Mixed | None:
-        return self.sizes[axis] if axis < len(self.sizes) else None
-
-    def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
-        after, typed = self.after, self.after.strides
-        offsets, sizes = (
-            [folded_size(program, item) for item in items] for items in (self.offsets, self.sizes)
-        )
-        lists = offsets, sizes, [program.constant(stride) or stride for stride in self.strides]
-        if lists == (self.offsets, self.sizes, self.strides) or not typed or len(offsets) != 1:
-            return None
-        (offset,), shape, strides = map(static_part, lists)
-        if not are_compatible((offset, *shape, *strides), (typed.offset, *after.shape, *typed.strides)):
-            return None
-        layout = Strided(strides, offset)
-        if after.layout is None and layout != Strided(row_major_strides(shape), 0):
-            return None  # it would gain a layout
-        new = after.reshaped(shape, None if after.layout is None or layout == typed else layout)
-        return Folding(self.result, new, lambda patch: self.set_lists(patch, self.before, lists))
-
-    def connect(self, graph: GraphBuilder) -> None:
-        source, result = self.nodes(graph)
-        graph.expose(source)
-        graph.expose(result)
-        if result:
-            graph.sizes[result] = self.sizes
+    def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
+        return self.after.is_laid_out and super().is_view(graph, source)
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.graph.node_at(self.result)
-        if node and node.form and out.moves(node):
-            self.reinterpret(
-                out, out.extents(self.op, node.form, [out.mixed(size) for size in self.sizes]), [1]
-            )
+        if self.goes(out) and self.made(out).view.base.origin is out.graph.node_at(self.result):
+            view = self.source_view(out)
+            out.retarget(self.source, out.views.base(view.symbols, view.view.base, out.before(self.op)))
+            out.respell(self.result[1:], self.after.plain(view.view.base.shape).text)
+        else:
+            super().rewrite(out)
+
+
+class AlignmentCast(SpaceCast):
+    """`memref.assume_alignment`. It says nothing of a base that the view is only a part of."""
+
+    @staticmethod
+    def compose(making: Making) -> View:
+        return making.rebased() if making.view.is_whole else making.view
+
+    def connect_buffers(self, graph: GraphBuilder, source: Node | None, result: Node | None) -> None:
+        super().connect_buffers(graph, source, result)
+        form = self.before.form
+        if isinstance(form, Form) and any(one.evaluate([0] * form.map.dims) for one in form.map.results):
+            detail = "the element that it declares aligned would no longer be the first"
+            graph.note(source, facts.Unsupported(self.op.name), self.op, detail)
+
+
+class Clone(SpaceCast):
+    """`bufferization.clone`. A clone of a window holds only the window, as LLVM lowers it."""
+
+    @staticmethod
+    def compose(making: Making) -> View:
+        assert making.node
+        return views.whole(new_base(making.symbols, making.node, making.step.result.shape, True))
+
+    @property
+    def relation(self) -> Literal["same map", "other"]:
+        return "same map" if self.before.key == self.after.key else "other"
+
+    def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
+        strides = self.after.strides
+        is_plain = strides is not None and may_be_identity(self.after.shape, strides)
+        return is_plain and Cast.is_view(self, graph, source)
+
+    def same_value(self, out: Conversion) -> None:
+        return None
+
+    def rewrite(self, out: Conversion) -> None:
+        if not self.goes(out):
+            return
+        view, code, plain = self.source_view(out), out.before(self.op), self.after.plain(self.after.shape)
+        if view.view.spells_identity:
+            out.retarget(self.source, out.views.plain(view, plain.shape, code), touches_elements=True)
+            out.respell(self.result[1:], plain.text)
+            return
+        sizes = out.views.sizes(view, code)
+        dynamic = [
+            code.value(size) for size, static in zip(sizes, plain.shape, strict=True) if static is None
+        ]
+        segments = f"operandSegmentSizes = array<i32: {len(dynamic)}, 0>"
+        custom, result = (f"({', '.join(dynamic)})", f" : {plain.text}"), Operand("clone", plain.text)
+        code.op("memref.alloc", custom, indices(dynamic), result, segments)
+        code.name_last(name := self.op.result_groups[0][0] if self.op.results else code.lines[-1].result)
+        logical = dimensions(len(sizes))
+        nest = LoopNest(
+            out, self.op, code, sizes, [(self.source, logical), (Operand(name, plain.text), logical)]
+        )
+        with nest.opened():
+            nest.store(1, nest.load(0, Operand("element", plain.element.text)))
+        out.delete(self.op)

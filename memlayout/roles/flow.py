@@ -61,7 +61,7 @@ class Flow(Role):
     wholes: Sequence[WholeType] = ()
     entries: Mapping[int, Sequence[Binding | None]] = field(default_factory=lambda: _NO_REGIONS)  # by region
     exits: Mapping[int, Exit] = field(default_factory=lambda: _NO_REGIONS)
-    is_fixed: bool = False  # its lists cannot grow or shrink
+    fixed: Sequence[Binding] = ()  # beside which nothing can travel
 
     def links(self, program: Program) -> Iterator[Link | Untraced]:
         for position, region in enumerate(self.op.regions):
@@ -83,7 +83,9 @@ class Flow(Role):
 
     def connect(self, graph: GraphBuilder) -> None:
         for binding in self.bindings:
-            if (node := graph.binding(binding)) and self.is_fixed:
+            graph.binding(binding)
+        for binding in self.fixed:
+            if node := graph.binding(binding):
                 graph.bar(node, "nowhere", self.op, f"{self.op.name} cannot carry it")
         for whole in self.wholes:
             if whole.respelled or whole.holder:
@@ -192,10 +194,15 @@ class Loop(Flow):
 
 
 @dataclass(eq=False)
-class Function(Flow):
+class FunctionOp(Flow):
     parameters: Sequence[Binding] = ()
     results: Sequence[Binding] = ()
-    is_private: bool = False
+    is_private: bool | None = False  # None if it has no visibility, and is private where its module calls it
+
+    def is_hidden(self, program: Program) -> bool:
+        """Whether all its callers are in sight."""
+        is_private = self.op in program.callees if self.is_private is None else self.is_private
+        return is_private and not self.is_declaration
 
     @property
     def is_declaration(self) -> bool:
@@ -213,24 +220,18 @@ class Function(Flow):
         ]
         graph.signatures[self.op] = buffers
         is_declaration = self.is_declaration
-        if (self.is_private and not is_declaration) or graph.program.is_stub(self.op):
+        if self.is_hidden(graph.program) or graph.program.is_stub(self.op):
             return
         kind = "only declared" if is_declaration else "public"
         why = f"@{graph.program.name_of(self.op)} is {kind}"
         for buffer in buffers:
             graph.expose(buffer)
             graph.bar(buffer, "outside the module", self.op, why)
-            if is_declaration:
-                graph.note(buffer, facts.InDeclaration(), self.op)
+            graph.note(buffer, facts.InDeclaration() if is_declaration else facts.Public(), self.op)
 
     def examine(self, exam: Examination) -> None:
-        if exam.program.is_stub(self.op):
-            return
-        for buffer in exam.graph.signatures[self.op] if exam.config.keep_public else ():
-            if not (self.is_private or self.is_declaration):
-                exam.note(buffer, facts.Public(), self.op)
         # Separately rewritten modules can agree on a signature only if it ignores the body.
-        if exam.config.pass_sizes and (self.is_declaration or not self.is_private):
+        if exam.config.pass_sizes and not (self.is_hidden(exam.program) or exam.program.is_stub(self.op)):
             for whole in filter(None, map(exam.graph.bindings.get, self.bindings)):
                 for node in whole.positions():
                     for axis in lost_axes(node):
@@ -253,7 +254,7 @@ class Call(Flow):
         is_missing = target is None or traits.GLOBAL in target.traits
         if is_missing and any(binding.type.has_layout for binding in self.bindings):
             raise SourceError(self.callee.start, f"undefined function {name}")
-        if target and isinstance(function := program.role(target), Function):
+        if target and isinstance(function := program.role(target), FunctionOp):
             yield Link(self.op, self.arguments, function.parameters, f"the arguments of {name}")
             yield Link(self.op, self.results, function.results, f"the results of {name}")
         else:

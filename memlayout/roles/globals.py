@@ -56,13 +56,11 @@ class Global(Role):
         if graph.program.is_stub(self.op):
             return
         graph.expose(node)
-        if not self.is_defined:
-            graph.note_all(node, facts.InDeclaration(), self.op)
+        if not (self.is_defined and self.is_private):
+            graph.note_all(node, facts.Public() if self.is_defined else facts.InDeclaration(), self.op)
 
     def examine(self, exam: Examination) -> _Initializer | None:
         node = exam.graph.node_at(self.ref)
-        if exam.config.keep_public and self.is_defined and not self.is_private:
-            exam.note_all(node, facts.Public(), self.op)
         if not (self.initializer and node and node.form):
             return None
         found = self._read_initializer(exam, node, node.form)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .. import traits
-from ..editing.op_builder import OpBuilder
 from ..editing.operands import Operand
+from ..editing.tiles import Body
 from ..layout.affine import AffineMap
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
@@ -16,8 +16,6 @@ from ..syntax.lexical import Span
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .role import Role
-
-Body = Callable[[OpBuilder, Sequence[Operand]], Operand]  # one element of each operand -> the new output
 
 # What a named op says in attributes, a generic one says in its maps and its body.
 NAMED_ATTRIBUTES = frozenset(

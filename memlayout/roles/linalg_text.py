@@ -31,8 +31,7 @@ def become_generic(out: Conversion, role: LinalgOp, tiling: Tiling, operands: Se
     op, attributes, count = role.op, role.attributes, len(tiling.digits)
     maps = [AffineMap(count, 0, results) for results in tiling.maps]
     is_old = '"' in attributes.value("iterator_types") or not out.program.llvm.is_at_least(16)
-    reduces = [digit.loop in role.reductions for digit in tiling.digits]
-    given = tiles.generic_attributes(maps, reduces, quoted=not role.generic or is_old)
+    given = tiles.generic_attributes(tiling, role.reductions, quoted=not role.generic or is_old)
     _rebuild_indices(out, role, tiling)
     if not role.is_named:  # keep the spelling, often an alias, of what does not change
         triples = zip(attributes.elements("indexing_maps"), role.maps, maps, strict=True)
@@ -47,7 +46,17 @@ def become_generic(out: Conversion, role: LinalgOp, tiling: Tiling, operands: Se
         out.set_attributes(attributes, dict.fromkeys(NAMED_ATTRIBUTES) | given | segments)
     else:
         others = attributes.spell(leave_out=NAMED_ATTRIBUTES | {attributes.segments_name})
-        _spell_region(out, role, tiles.generic_head(given, operands, role.input_count, others))
+        code = out.before(op)
+        elements = role.elements(code.fresh)
+        if role.body:
+            tiles.write_generic(code, tiling, role.reductions, operands, elements, role.body, others)
+            out.become_last_written(op, role.end, "")
+            return
+        assert role.arguments  # the body stays in place, and only its arguments move into it
+        added = [f"{element.name}: {element.type}" for element in elements[len(role.body_arguments) :]]
+        label = ", ".join(filter(None, [out.text[slice(*role.arguments)], *added]))
+        head = tiles.generic_head(given, operands, role.input_count, others)
+        out.replace((op.name_start, op.regions[0].start + 1), f"{head} {{{out.line_break(op)}^bb0({label}):")
 
 
 def _rebuild_indices(out: Conversion, role: LinalgOp, tiling: Tiling) -> None:
@@ -63,25 +72,6 @@ def _rebuild_indices(out: Conversion, role: LinalgOp, tiling: Tiling) -> None:
             out.become_last_written(index.op, index.end, index.attributes)
         else:
             _replace_index(out, index, expr.substitute(digits.__getitem__), terms)
-
-
-def _spell_region(out: Conversion, role: LinalgOp, head: str) -> None:
-    op = role.op
-    code, gap = out.builder(op), out.line_break(op)
-    elements = role.elements(code.fresh)
-    declared = [f"{element.name}: {element.type}" for element in elements]
-    if role.arguments:
-        written = out.text[slice(*role.arguments)]
-        label = ", ".join(filter(None, [written, *declared[len(role.body_arguments) :]]))
-        out.replace((op.name_start, op.regions[0].start + 1), f"{head} {{{gap}^bb0({label}):")
-        return
-    assert role.body
-    result = role.body(code, elements)
-    code.verbatim("", f"linalg.yield {result.name} : {result.type}")
-    for line in code.lines:
-        line.depth = 1
-    lines = [f"{head} {{", f"^bb0({', '.join(declared)}):", *out.render(op, code.lines), "}"]
-    out.replace((op.name_start, role.end), gap.join(lines))
 
 
 def become_loops(out: Conversion, role: LinalgOp) -> None:

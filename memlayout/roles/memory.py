@@ -12,9 +12,11 @@ from ..editing.conversion import Conversion
 from ..editing.operands import Operand, indices
 from ..editing.patch import Patch
 from ..errors import SourceError
-from ..groups.builder import GraphBuilder
+from ..groups.builder import GraphBuilder, Recipe
 from ..groups.nodes import Node
-from ..layout.shape import Shape
+from ..groups.views import Making
+from ..layout.shape import Shape, symbolic_strides
+from ..layout.views import View
 from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Generic
@@ -83,14 +85,35 @@ class Allocation(Sized):
     symbols: Sequence[Use] = ()
     symbols_span: Span = (0, 0)  # a custom op's `[%s]`
 
+    @staticmethod
+    def compose(making: Making) -> View:
+        """The symbols of its layout are an offset and strides."""
+        (sizes, symbols), layout = making.lists, making.step.result.layout
+        assert layout
+        bound = symbolic_strides(layout, len(sizes)) or ()
+        offset, *strides = (item.substitute(lambda var: symbols[var.position]) for item in bound)
+        return making.holding(offset, tuple(strides), sizes, None)
+
     def connect(self, graph: GraphBuilder) -> None:
-        if node := graph.result(self.op, self.memref, self.ref):
+        node, memref = graph.result(self.op, self.memref, self.ref), self.memref
+        bound = memref.layout and memref.is_strided and symbolic_strides(memref.layout, len(memref.shape))
+        symbols = [var.position for item in bound or () for var in item.variables()]
+        if graph.removes_views and symbols and max(symbols) < len(self.symbols):
+            graph.view(self.op, None, self.ref, Recipe(self.compose, (self.sizes, self.symbols), (), True))
+        elif node:
             graph.sizes[node] = self.sizes
             graph.note(node, facts.Holds("allocation"), self.op)
 
     def rewrite(self, out: Conversion) -> None:
-        node = out.graph.node_at(self.ref)
-        if node and out.goes(node) and node.form and (self.dynamic_sizes or self.symbols):
+        if not ((node := out.graph.node_at(self.ref)) and out.goes(node)):
+            return
+        if node in out.graph.views:
+            view, code = out.views.resolve(node), out.before(self.op)
+            base = view.view.base
+            sizes = [out.views.size(view, size, code, "length") for size in base.sizes if size.terms]
+            self.set_operands(out, list(map(code.value, sizes)), [])
+            out.respell(self.ref[1:], self.memref.plain(base.shape).text)
+        elif node.form and (self.dynamic_sizes or self.symbols):
             extents = out.extents(self.op, node.form, [out.mixed(size) for size in self.sizes])
             self.set_operands(out, [extent for extent in extents if isinstance(extent, str)], [])
 

@@ -1,4 +1,4 @@
-"""Under `--remove-views`, the ops that ask where a view lies, or that need only its memory."""
+"""The ops that ask where a view lies, or that need only its memory."""
 
 from __future__ import annotations
 
@@ -100,19 +100,17 @@ class Metadata(MemoryUse):
     def _needs_base(self, out: Conversion, use: Use) -> bool:
         """A view that is made of the base buffer, and that goes, looks through this op."""
         step = out.graph.step_of.get(use.op)
-        made = (
-            out.graph.values.get(use.op.results[0])
-            if step and step.kind == "reinterpret" and use.op.results
-            else None
-        )
-        return not (out.goes(made) and step and step.source is out.graph.node_of(self.buffers[0].use))
+        is_through = step is not None and step.source is out.graph.node_of(self.buffers[0].use)
+        return not (is_through and any(out.goes(out.graph.values.get(made)) for made in use.op.results))
 
 
-def looked_through(program: Program, buffer: Typed) -> Typed | None:
-    """The buffer that this one is the base buffer of, if it is one."""
+def looked_through(program: Program, buffer: Typed) -> Typed:
+    """The buffer that this one is the base buffer of, or else itself."""
     value = buffer.use.value
     role = program.definer(value) if value else None
-    return role.buffers[0] if isinstance(role, Metadata) and value is role.op.results[0] else None
+    if not (isinstance(role, Metadata) and value is role.op.results[0]):
+        return buffer
+    return buffer if role.buffers[0].use.value in program.module.shadowed else role.buffers[0]
 
 
 @dataclass(eq=False)

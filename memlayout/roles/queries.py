@@ -14,7 +14,7 @@ from ..layout.shape import Form
 from ..program.program import Mixed, Program
 from ..program.validity import must_not_be_a_dimension, must_stay_a_symbol
 from ..syntax.attributes import Attributes, Unreadable
-from ..syntax.ir import Use
+from ..syntax.ir import Use, Value
 from .memory import WholeUse, memref_of
 from .role import Examination
 
@@ -48,8 +48,9 @@ class ShapeQuery(WholeUse):
         size = program.size(self.buffer, axes[0]) if len(axes) == 1 else None
         return None if size is None else program.constant(size, depth)
 
-    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
-        return True
+    def asked_size(self, program: Program) -> tuple[Value | None, int] | None:
+        axes = self._axes(program)
+        return (self.buffer.use.value, axes[0]) if len(axes) == 1 else None
 
     def examine(self, exam: Examination) -> None:
         node, axes = exam.graph.node_at(self.buffer.ref), self._axes(exam.program)
@@ -60,11 +61,11 @@ class ShapeQuery(WholeUse):
         if self._is_still_right(exam.graph.form(node), axes):
             return
         if clash := clash_among(self.attributes.entries.keys(), "size"):
-            exam.note(node, facts.Misread(self.op.name), self.op, clash)
+            exam.note(node, facts.AttributeClash(self.op.name), self.op, clash)
         # MLIR takes any `dim` of an argument as a symbol, but not a choice that is made in a loop.
         if len(axes) > 1 and must_stay_a_symbol(exam.program, self.op):
             detail = "its axis varies in a loop, and an affine op needs its result as a symbol"
-            exam.note(node, facts.Misread(self.op.name), self.op, detail)
+            exam.note(node, facts.GivesSymbol(self.op.name), self.op, detail)
 
     def rewrite(self, out: Conversion) -> None:
         node = out.graph.node_at(self.buffer.ref)

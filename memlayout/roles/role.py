@@ -70,10 +70,6 @@ class Role(Description):
     def rewrite(self, out: Conversion) -> None:
         """Make the changes that go beyond new types."""
 
-    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
-        """Whether a subview at `use` can be folded into this op."""
-        return False
-
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         """The operands that may take these more static types directly. An allow list."""
         return ()

@@ -9,11 +9,8 @@ from .. import facts
 from ..editing.conversion import Conversion
 from ..editing.gathers import Gather, may_gather
 from ..editing.seams import end_before_location
-from ..groups.graph import Graph
 from ..groups.nodes import Node
 from ..groups.views import Flattening, Resolved, Wanted
-from ..layout import affine
-from ..layout.affine import Var
 from ..layout.exact import Undecided, find_point
 from ..layout.reach import (
     ADJACENT,
@@ -58,7 +55,7 @@ class Spanning(Access):
         graph, placement = exam.graph, None
         for subscript in self.spanning():
             node = subscript.node(graph)
-            if not (node and graph.form(graph.base(node))):
+            if not (node and graph.form(node)):
                 continue
             try:
                 placement = ADJACENT if graph.keeps_indices(node) else self.place(exam, subscript, node)
@@ -70,27 +67,21 @@ class Spanning(Access):
 
 def reach_of(exam: Examination, subscript: Subscript, node: Node) -> Reach:
     """The accesses in one loop body often differ only in their buffers."""
-    buffer = node if node in exam.graph.folded or None in node.memref.shape else node.type
+    buffer = node if None in node.memref.shape else node.type
     key = buffer, subscript.map, *[operand.value for operand in subscript.operands]
     if (reach := exam.reaches.get(key)) is None:
-        reach = exam.reaches[key] = _reach_within(exam.graph, Ranges(exam.program), subscript, node)
+        reach = exam.reaches[key] = _reach_within(Ranges(exam.program), subscript, node)
     return reach
 
 
-def _reach_within(graph: Graph, ranges: Ranges, subscript: Subscript, node: Node) -> Reach:
+def _reach_within(ranges: Ranges, subscript: Subscript, node: Node) -> Reach:
     start = ranges.results(subscript.map, subscript.operands)
     sizes = []
     for axis in range(len(start)):
         size = ranges.program.size(subscript.buffer, axis)
         sizes.append(ranges.fresh() if size is None else ranges.of(size))
-    through_views = None
-    while view := graph.folded.get(node):
-        index = through_views or [affine.of(Var("s", axis)) for axis in range(len(view.kept))]
-        through_views, node = tuple(view.to_source(index, ranges.of)), view.source
     known = tuple(ranges.known)
-    return shared_reach(
-        node.form, through_views, start, tuple(sizes), known, ranges.variables, ranges.gave_up
-    )
+    return shared_reach(node.form, start, tuple(sizes), known, ranges.variables, ranges.gave_up)
 
 
 @dataclass(eq=False)
@@ -115,7 +106,7 @@ class Dma(Spanning):
             return False
         ranges = Ranges(exam.program)
         count = ranges.of(self.count)
-        reach = _reach_within(exam.graph, ranges, subscript, view)
+        reach = _reach_within(ranges, subscript, view)
         if len(reach.start) < 2:
             return True
         try:
@@ -126,7 +117,7 @@ class Dma(Spanning):
     def place(self, exam: Examination, subscript: Subscript, node: Node) -> Placement:
         ranges = Ranges(exam.program)
         count = ranges.of(self.count) if self.count else ranges.fresh()
-        return place_run(_reach_within(exam.graph, ranges, subscript, node), node.memref.shape, count)
+        return place_run(_reach_within(ranges, subscript, node), node.memref.shape, count)
 
 
 @dataclass(eq=False)

@@ -36,9 +36,6 @@ class Structured(LinalgOp):
     takes_any_rank: bool = False  # it has no attribute about particular axes
     _obstacle: str | None = field(default=None, init=False)
 
-    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
-        return self.fallback is not None
-
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return self.fallback.sharpened(types) if self.fallback else ()
 

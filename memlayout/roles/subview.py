@@ -1,26 +1,52 @@
-"""Subviews: folded into their accesses when the source is normalized, and sharpened by shape folding."""
+"""Subviews: the map of one, and how shape folding sharpens its type."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .. import facts, limits
-from ..editing.conversion import Conversion
-from ..errors import SourceError
-from ..groups.builder import GraphBuilder
-from ..groups.graph import FoldedSubview
+from .. import limits
+from ..editing.operands import Operand, indices, spell_mixed, spell_static
+from ..editing.patch import Patch
+from ..groups.builder import Recipe
+from ..groups.views import Making, SourceSize
+from ..layout import views
 from ..layout.shape import Shape, Strided, as_strided
+from ..layout.views import View
 from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
-from ..syntax.ir import Use, Value
+from ..syntax.cursor import Generic
+from ..syntax.ir import Value
+from ..syntax.lexical import Span
 from ..syntax.types import Memref
-from .casts import Slice
 from .memory import folded_size, static_part
-from .role import Folding, role_of
+from .role import Examination, Folding
+from .view_makers import SLICE_ATTRIBUTES, ViewMaker
 
 
 @dataclass(eq=False)
+class Slice(ViewMaker):
+    offsets: Sequence[Mixed]
+    sizes: Sequence[Mixed]
+    strides: Sequence[Mixed]
+    generic: Generic | None
+    spans: Sequence[Span]  # a custom op's three lists
+
+    def set_lists(self, patch: Patch, source: Memref, lists: Sequence[Sequence[Mixed]]) -> None:
+        spelled = [[item if isinstance(item, int) else patch.name(item) for item in items] for items in lists]
+        if not self.generic:
+            for span, items in zip(self.spans, spelled, strict=True):
+                patch.replace(span, spell_mixed(items))
+            return
+        names = [[item for item in items if isinstance(item, str)] for items in spelled]
+        first = Operand(patch.name(self.source.use), source.text)
+        patch.set_operands(self.generic, [first, *indices([name for group in names for name in group])])
+        changes = self.attributes.resized_segments([1, *map(len, names)])
+        patch.set_attributes(
+            self.attributes, changes | dict(zip(SLICE_ATTRIBUTES, map(spell_static, spelled), strict=True))
+        )
+
+
 class Subview(Slice):
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -56,51 +82,17 @@ class Subview(Slice):
     def size(self, axis: int) -> Mixed:
         return self.sizes[self.kept[axis]]
 
-    def takes_view(self, use: Use, affine_offsets: bool) -> bool:
-        return True  # if this view escapes, it pins the whole chain
+    @staticmethod
+    def compose(making: Making) -> View:
+        offsets, sizes, steps = making.lists
+        return views.sliced(making.view, offsets, sizes, steps, making.step.groups[0])
 
-    def connect(self, graph: GraphBuilder) -> None:
-        program, source = graph.program, graph.operand(self.source)
-        if not (source and source.is_buffer):
-            self.note_unfolded(graph, "")
-            return
-        earlier = graph.folded.get(source)
-        base, depth = (earlier.base, earlier.depth + 1) if earlier else (source, 0)
-        if depth >= limits.VIEW_DEPTH:
-            self.note_unfolded(graph, f"views nest more than {limits.VIEW_DEPTH} deep")
-            return
-        is_affine = (
-            all(map(program.is_affine_index, self.offsets))
-            and None not in map(program.constant, self.strides)
-            and (earlier.is_affine if earlier else not self._source_comes_later(program))
-        )
-        for use in (use for value in self.op.results for use in value.uses):
-            role = role_of(program, use.op)
-            if not (role and role.takes_view(use, is_affine)):
-                self.note_unfolded(graph, f"the view is passed to {use.op.name}")
-                return
-        _, result = self.nodes(graph, force=True)
-        assert result
-        if base is result:
-            raise SourceError(self.op.start, "the subview is a view of itself")
-        graph.folded[result] = FoldedSubview(
-            source, self.source, self.offsets, self.strides, self.kept, base, depth, is_affine
-        )
-        graph.sizes[result] = [self.sizes[axis] for axis in self.kept]
-        graph.tie(source, result)
-        graph.note(source, facts.Viewed(self.op.name, "accessed"), self.op)
+    def recipe(self) -> Recipe:
+        return Recipe(self.compose, (self.offsets, self.sizes, self.strides), [self.kept])
 
-    def _source_comes_later(self, program: Program) -> bool:
-        """Whether the source is a subview further down the text, of which nothing is known yet."""
-        value = self.source.use.value
-        return (
-            value is not None and value.start > self.op.start and isinstance(program.definer(value), Subview)
-        )
-
-    def rewrite(self, out: Conversion) -> None:
-        node = out.graph.node_at(self.result)
-        if node in out.graph.folded and out.goes(node):
-            out.delete(self.op)
+    def needed_sizes(self, exam: Examination) -> Sequence[int]:
+        lists = exam.graph.step_of[self.op].lists
+        return [item.axis for items in lists for item in items if isinstance(item, SourceSize)]
 
     def fold(self, program: Program, types: Mapping[Value, Memref]) -> Folding | None:
         offsets, sizes = (

@@ -176,9 +176,8 @@ class Transfer(VectorAccess):
                 return
             plan, rank = fitted[1], len(fitted[0].view.offsets)
         else:
-            form = out.graph.base(node).form
-            assert form
-            rank = len(form.physical)
+            assert node.form
+            rank = len(node.form.physical)
         axes = self._new_axes(plan, rank)
         results = tuple(number(0) if axis.target is None else affine.dimension(axis.target) for axis in axes)
         changes: dict[str, str | None] = {}

@@ -154,7 +154,7 @@ class Normalizable(Role):
         ):
             for buffer in buffers:
                 graph.note(
-                    buffer, facts.Misread(op.name), op, f"the memref in {wrapper} might no longer match"
+                    buffer, facts.Unsupported(op.name), op, f"the memref in {wrapper} might no longer match"
                 )
         edges = [
             edge

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import merge
 
+from ..walk import reach
 from .ir import Alias
 from .lexical import STRING, SUFFIX, code_between
 from .splices import Splice, place, removal
@@ -37,8 +38,8 @@ def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[S
             before.add(name)
             if name not in after and not _is_replaced(position, splices, starts):
                 after.add(name)
-    never_used = aliases.keys() - _closure(before, inner)
-    unused = aliases.keys() - _closure(after | never_used, inner)
+    never_used = aliases.keys() - reach(before, inner.__getitem__)
+    unused = aliases.keys() - reach(after | never_used, inner.__getitem__)
     removals = [removal(text, aliases[name].start, aliases[name].end) for name in unused]
     return list(merge(splices, sorted(removals), key=place))
 
@@ -46,13 +47,3 @@ def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[S
 def _is_replaced(position: int, splices: Sequence[Splice], starts: Sequence[int]) -> bool:
     index = bisect_right(starts, position) - 1
     return index >= 0 and position < splices[index].end
-
-
-def _closure(roots: Iterable[str], inner: Mapping[str, set[str]]) -> set[str]:
-    reached = set(roots)
-    pending = list(reached)
-    while pending:
-        new = inner[pending.pop()] - reached
-        reached |= new
-        pending += new
-    return reached

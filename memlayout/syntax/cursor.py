@@ -133,14 +133,19 @@ class Cursor:
     def skip_to(self, character: str) -> None:
         """Pass over keywords, operands and hints that no rewrite touches, keeping attributes."""
         while not self.peek_any(character):
-            if self.peek_any("%"):
-                self.use()
-            elif self.at_region():
-                raise Unreadable(f"expected '{character}' before its region")
-            elif self.peek_any("{"):
-                self.dictionary()
-            elif not (self.take(",") or self.take("->")):
-                self.atom()
+            self.skip()
+
+    def skip(self) -> None:
+        if self.peek_any("%"):
+            self.use()
+        elif self.at_region():
+            raise Unreadable("it has a region in an unexpected place")
+        elif self.peek_any("{"):
+            self.dictionary()
+        elif self.peek_any("@"):
+            self.symbol()
+        elif not any(map(self.take, (",", "->", ":", "="))):
+            self.atom()
 
     def separated(self, item: Callable[[], _T], closer: str | None = None) -> list[_T]:
         """Items with commas between them: at least one, or any number up to `closer`."""

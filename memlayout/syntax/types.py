@@ -85,6 +85,11 @@ class Memref(Type):
         offset, *strides = (item.constant if item.is_constant else None for item in found or [number(0)])
         return Strided(tuple(strides), offset) if found else None
 
+    @property
+    def is_strided(self) -> bool:
+        """Whether it can be a view, or have one. A buffer of buffers with layouts cannot."""
+        return self.strides is not None and not self.element.has_layout
+
     @cached_property
     def identity_spelling(self) -> str | None:
         """The type that normalizing gives, if its element stays as it is."""

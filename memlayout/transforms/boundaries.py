@@ -1,29 +1,46 @@
-"""Which bindings decomposition may change. It asks the same value-flow graph as normalization does."""
+"""Which bindings decomposition may change. It has the graph, the linking and the rules of normalization."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from .. import facts
-from ..analysis.exports import exports
+from ..analysis.extract import gather, signatures
+from ..analysis.verdicts import Verdicts, causes
 from ..groups.builder import GraphBuilder
-from ..groups.nodes import Node, Place, Tracking
+from ..groups.nodes import Node, Place, Tracking, Unit, Witness
 from ..groups.partition import Partition
-from ..program.exports import linkable_ops
+from ..groups.summary import Summary
+from ..program import alias_limits
 from ..program.program import Program
 from ..roles import flow
 from ..syntax.lists import Binding
 from ..syntax.types import FunctionType, Type
-from .across_files import Interface, Kept
 from .type_rules import Splitter
 
 
 class Culprit(NamedTuple):
-    """What keeps a binding whole."""
+    """What keeps a value whole."""
 
     place: Place
     name: str
+
+
+Culprits = Sequence[Culprit | None]  # one for each buffer of a summary
+
+
+def culprits(verdicts: Verdicts, unit: Unit, path_of: Callable[[Unit], str]) -> Culprits:
+    def culprit(node: Node) -> Culprit | None:
+        group = verdicts.linked.group_of[node]
+        if (cause := next(causes(group, verdicts.rulings[group], "warned"), None)) is None:
+            return None
+        place, name = cause.witness.place, cause.witness.detail or cause.witness.place.op
+        if place.unit is unit:
+            return Culprit(place, name)
+        return Culprit(node.place, f"{name} in {path_of(place.unit)}")
+
+    return tuple(map(culprit, verdicts.linked.summaries[unit].buffers))
 
 
 class Boundaries:
@@ -32,7 +49,8 @@ class Boundaries:
     A function value cannot be rebuilt: if one keeps its type, that type is kept everywhere.
     """
 
-    def __init__(self, program: Program, split: Splitter, kept: Kept, keeps_public: bool) -> None:
+    def __init__(self, program: Program, split: Splitter, keeps_public: bool) -> None:
+        alias_limits.check(program, lambda type_: bool(type_.parts))
         self.program = program
         self.split = split
         roles = [role for op in program.ops if (role := program.role(op))]
@@ -46,63 +64,50 @@ class Boundaries:
             if self._is_function(select.refs[0].type):
                 select.connect(builder)
         flow.connect_unknown_branches(builder)
-        self.graph = builder.finish()
-        self._nodes = {binding: node for binding, node in self.graph.bindings.items() if node}
+        self.graph = graph = builder.finish()
+        self._nodes = {binding: node for binding, node in graph.bindings.items() if node}
         self.bindings = [
             binding for role in self.flows for binding in role.bindings if binding in self._nodes
         ]
-        self._sets = Partition[object](self.graph.merges, self._function_types())
-        own = ((item, Culprit(place, place.op)) for item, place in self._pins(builder))
-        self._culprits = {
-            self._sets[item]: culprit for item, culprit in reversed([*own, *self._kept(kept, keeps_public)])
+        positions = (position for whole in graph.nodes for position in whole.positions())
+        functions = [node for node in positions if self._is_function(node.type)]
+        self._functions = {node.type.key: node.buffers()[0] for node in functions}
+        alike = ((self._functions[node.type.key], buffer) for node in functions for buffer in node.buffers())
+        self._roots = roots = Partition(graph.merges, alike)
+        edges = [role for role in self.flows if isinstance(role, flow.FunctionOp | flow.Call)]
+        self._at_edge = {
+            roots[node] for role in edges for one in role.bindings if (node := self._nodes.get(one))
         }
-        edges = [role for role in self.flows if isinstance(role, flow.Function | flow.Call)]
-        self._at_edge = {self._sets[self._nodes.get(binding)] for role in edges for binding in role.bindings}
+        records = graph.records._replace(witnesses=tuple(self._witnesses(builder)))
+        options = [facts.Option("keep-public")] if keeps_public else []
+        groups = tuple(gather(graph.buffers, roots, [records], options))
+        self.summary = Summary(
+            graph.places.unit, graph.buffers, groups, signatures(graph), graph.places.stubs
+        )
+        self._culprits: dict[Node | None, Culprit] = {}
+
+    def keep(self, found: Culprits) -> None:
+        """Take the verdicts, which may be those on another reading of the same text."""
+        for node, culprit in zip(self.graph.buffers, found, strict=True):
+            if culprit:
+                self._culprits[node] = culprit._replace(place=culprit.place._replace(unit=self.summary.unit))
 
     def culprit(self, binding: Binding) -> Culprit | None:
-        return self._culprits.get(self._sets[self._nodes.get(binding)])
+        node = self._nodes.get(binding)
+        return self._culprits.get(node.buffers()[0]) if node else None
 
     def changes(self, binding: Binding) -> bool:
         rule = self.split(binding.type).rule
-        is_inner = rule and rule.boundaries_only and self._sets[self._nodes[binding]] not in self._at_edge
+        is_inner = rule and rule.boundaries_only and self._roots[self._nodes[binding]] not in self._at_edge
         return not (is_inner or self.culprit(binding))
 
     def spell(self, type_: Type) -> list[str]:
         """What a type becomes in a binding that changes."""
         if (split := self.split(type_)).rule:
             return [leaf.type.text for leaf in split.leaves()]
-        if self._is_affected(type_) and self._sets[type_.key] not in self._culprits:
+        if self._is_affected(type_) and self._functions.get(type_.key) not in self._culprits:
             return [type_.with_parts([self.spell(part) for part in type_.parts])]
         return [type_.text]
-
-    def _exported(self) -> Iterator[flow.Function]:
-        roles = map(self.program.role, linkable_ops(self.program))
-        return (role for role in roles if isinstance(role, flow.Function))
-
-    def interface(self, is_rewritten: bool) -> Interface:
-        numbers: dict[object, int] = {}
-        sets = {
-            self.graph.places.symbols[role.op]: [
-                numbers.setdefault(self._sets[node], len(numbers)) if (node := self._nodes.get(one)) else None
-                for one in role.bindings
-            ]
-            for role in self._exported()
-        }
-        pinned = {
-            number: self._culprits[root].name for root, number in numbers.items() if root in self._culprits
-        }
-        off = dict.fromkeys(numbers.values(), "decompose-tuples = false")
-        return Interface(list(exports(self.graph.places)), sets, pinned if is_rewritten else off)
-
-    def _kept(self, kept: Kept, keeps_public: bool) -> Iterator[tuple[object, Culprit]]:
-        for role in self._exported() if kept.positions or keeps_public else ():
-            name, is_public = self.program.name_of(role.op), not (role.is_private or role.is_declaration)
-            is_kept = is_public and keeps_public and name not in kept.declared_elsewhere
-            for position, binding in enumerate(role.bindings):
-                if (
-                    why := "--keep-public" if is_kept else kept.positions.get((name, position))
-                ) and binding in self._nodes:
-                    yield self._nodes[binding], Culprit(self.graph.places(role.op), why)
 
     def _has_rule(self, type_: Type) -> bool:
         return self.split(type_).rule is not None
@@ -117,16 +122,18 @@ class Boundaries:
     def _is_affected(self, type_: Type) -> bool:
         return self._has_rule(type_) or self._is_function(type_)
 
-    def _function_types(self) -> Iterator[tuple[object, object]]:
-        for node in (position for whole in self.graph.nodes for position in whole.positions()):
-            if self._is_function(node.type):
-                yield from ((node.type.key, item) for item in (node, *filter(None, node.parts)))
-
-    def _pins(self, builder: GraphBuilder) -> Iterator[tuple[object, Place]]:
-        graph, program = self.graph, self.program
-        for witness in graph.records.witnesses:
+    def _witnesses(self, builder: GraphBuilder) -> Iterator[Witness]:
+        for witness in self.graph.records.witnesses:
             if isinstance(witness.fact, facts.EntersFrom | facts.LeavesTo):
-                yield witness.node, witness.place
+                yield witness._replace(detail="")
+            elif isinstance(witness.fact, facts.Public):
+                yield witness._replace(detail="--keep-public")
+        for node, place in self._untraced(builder):
+            yield from (Witness(buffer, facts.LeavesTo(place.op), place) for buffer in node.buffers())
+
+    def _untraced(self, builder: GraphBuilder) -> Iterator[tuple[Node, Place]]:
+        """The values that reach something which cannot be split with them."""
+        graph, program = self.graph, self.program
         for first, second in graph.merges:  # a rule may split two spellings of one type differently
             if self._leaf_count(first) != self._leaf_count(second):
                 yield first, second.place
@@ -135,7 +142,8 @@ class Boundaries:
             if not isinstance(program.role(user), flow.Call):
                 yield from ((node, graph.places(user)) for node in graph.signatures.get(target, ()))
         for node in self._nodes.values():
-            yield from ((nested.key, node.place) for nested in _out_of_reach(node.type))
+            nested = (self._functions.get(type_.key) for type_ in _out_of_reach(node.type))
+            yield from ((function, node.place) for function in nested if function)
         for value, node in graph.values.items():
             for item in value.occurrences if self._is_function(node.type) else ():
                 if item not in builder.claimed:

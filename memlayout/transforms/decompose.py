@@ -8,37 +8,37 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from .. import traits
+from ..analysis.linking import link
+from ..analysis.verdicts import decide
 from ..editing.one_to_n import Expansion, OneToN
 from ..editing.op_builder import OpBuilder
 from ..editing.operands import Operand
 from ..editing.patch import Patch
 from ..errors import SourceError
 from ..groups.nodes import Remark
-from ..program import alias_limits
 from ..program.program import Program
 from ..program.validity import must_not_be_a_dimension, must_stay_a_symbol
-from ..roles.flow import Function, Select
+from ..roles.flow import FunctionOp, Select
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import repeats_a_group
 from ..syntax.lists import Binding
 from ..syntax.rebinding import operands_behind
 from ..syntax.types import FunctionType, spell_function
 from . import Outcome, packing
-from .across_files import Kept
-from .boundaries import Boundaries
+from .boundaries import Boundaries, Culprits, culprits
 from .packing import Item
 from .type_rules import Split, Splitter, TypeRule
 
 
-def find_boundaries(
-    program: Program, rules: Sequence[TypeRule], kept: Kept, keeps_public: bool
-) -> Boundaries:
-    alias_limits.check(program, lambda type_: bool(type_.parts))
-    return Boundaries(program, Splitter(program.types, rules), kept, keeps_public)
-
-
-def decompose(program: Program, rules: Sequence[TypeRule], kept: Kept, keeps_public: bool) -> Outcome:
-    return _Decomposer(find_boundaries(program, rules, kept, keeps_public)).run()
+def decompose(
+    program: Program, rules: Sequence[TypeRule], keeps_public: bool, kept: Culprits | None
+) -> Outcome:
+    """`kept` has the verdicts if other files have a say in them."""
+    boundaries = Boundaries(program, Splitter(program.types, rules), keeps_public)
+    if kept is None:
+        kept = culprits(decide(link([boundaries.summary])), boundaries.summary.unit, str)
+    boundaries.keep(kept)
+    return _Decomposer(boundaries).run()
 
 
 def _place_to_rebuild(program: Program, use: Use) -> Op:
@@ -98,7 +98,7 @@ class _Decomposer:
                     self.patch.respell(
                         whole.ref[1:], whole.ref.type.with_parts(list(map(self._types, whole.bindings)))
                     )
-            if isinstance(role, Function):
+            if isinstance(role, FunctionOp):
                 self._remark_on(role)
         for ref in (ref for select in self.boundaries.selects for ref in select.refs):
             if isinstance(ref.type, FunctionType):
@@ -110,7 +110,7 @@ class _Decomposer:
     def _types(self, binding: Binding) -> Sequence[str]:
         return self.expanded[binding].types if binding in self.expanded else [binding.type.text]
 
-    def _remark_on(self, function: Function) -> None:
+    def _remark_on(self, function: FunctionOp) -> None:
         name = f"@{self.program.name_of(function.op)}"
         if any(binding in self.expanded for binding in function.bindings):
             lists = (
@@ -170,9 +170,8 @@ class _Decomposer:
     def _select_leaves(self, select: Select, names: Sequence[str]) -> None:
         split, code = self.split(select.refs[0].type), self.patch.before(select.op)
         sides = [self._leaves_at(use, split, code) for use in select.choices]
-        for name, leaf, chosen, other in zip(names, split.leaves(), *sides, strict=True):
-            code.select(self.patch.name(select.condition), chosen, other, Operand(name, leaf.type.text))
-            code.name_last(name)
+        results = map(Operand, names, (leaf.type.text for leaf in split.leaves()))
+        code.select_each(self.patch.name(select.condition), results, *sides)
         if names:
             del self.gone[select.op]
             self.patch.replace((select.op.start, select.op.name_start), f"{names[-1]} = ")
@@ -190,7 +189,7 @@ class _Decomposer:
                 self.consumed.update(value.op.uses)
                 self.gone[value.op] = None
         pending = [*self.replaced, *self.packed]
-        for value in pending:  # grows while it is walked
+        for value in pending:  # a value is looked at again whenever more is known about it
             split = self.splits[value]
             for use in () if value in shadowed else value.uses:
                 if use in self.behind or not self.rebound.isdisjoint(use.op.results):

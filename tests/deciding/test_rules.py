@@ -76,7 +76,7 @@ def enumerated_columns():
     for kind in solver.relations():
         hints = inspect.get_annotations(kind, eval_str=True) if issubclass(kind, facts.GroupFact) else {}
         for name, hint in hints.items():
-            if hint is not str and kind not in (facts.Holds, facts.Source):  # those keep no layout
+            if hint is not str and kind not in (facts.Holds, facts.SourceIs):  # those keep no layout
                 yield pytest.param(kind, name, id=f"{kind.__name__}.{name}")
 
 
@@ -91,14 +91,16 @@ def test_a_value_that_no_clause_names_keeps_the_layout(kind, column):
 
 
 def test_a_source_that_no_clause_names_gets_the_form_that_fits_all():
-    row = frozenset({facts.Phi(), facts.Source("unforeseen")})
+    row = frozenset({facts.Phi(), facts.SourceIs("unforeseen")})
     assert solver.solve([row])[row].only("form").head.arguments == ("flat",)
 
 
 def test_python_does_not_overrule_what_blocks(monkeypatch):
     text = catalogue()["ML102"].example.replace("  return", "  %own = memref.alloc() : !tiled\n  return")
     assert memlayout.analyze(text).functions[0].status == "partial"
-    stricter = solver.rules_text() + "# strict: a source blocks too.\nblocks(G, Code) <= stranded(G, Code)\n"
+    stricter = (
+        solver.rules_text() + "# strict: a source blocks too.\nblocks(G, Code) <= source_stays(G, Code)\n"
+    )
     monkeypatch.setattr(solver, "rules_text", lambda: stricter)
     assert memlayout.analyze(text).functions[0].status == "blocked"
 
@@ -180,7 +182,7 @@ def test_an_interrupted_question_leaves_no_facts_behind(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(solver._private_engine()[0], "ask", interrupt)
         solver.solve([blocked])
-    free = frozenset({facts.Group(), facts.Viewed("only.here", "accessed")})
+    free = frozenset({facts.Group(), facts.NamedBy("only.here", "function")})
     assert solver.solve([free])[free].holds("normalizable")
 
 
@@ -203,7 +205,7 @@ def test_the_options_and_traits_of_one_row_do_not_reach_another():
         [sized, facts.Option("pass-sizes")],
         [sized],
     ]
-    rows = [frozenset({facts.Group(), facts.Viewed("apart.view", "accessed"), *more}) for more in given]
+    rows = [frozenset({facts.Group(), facts.NamedBy("apart.view", "function"), *more}) for more in given]
     answers = solver.solve(rows)
     assert [answers[row].holds("normalizable") for row in rows] == [True, False, True, False]
 

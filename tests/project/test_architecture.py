@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import re
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -10,12 +11,16 @@ import fixtures
 import networkx
 import pytest
 
+from memlayout import traits
+
 PACKAGE = fixtures.ROOT / "memlayout"
 LAYERS = [
     *[
         "version",
         "errors",
         "limits",
+        "walk",
+        "traits",
         "collector",
         "results",
         "codes",
@@ -28,6 +33,7 @@ LAYERS = [
     *["program", "groups", "callgraph", "editing", "roles", "dialects", "analysis", "rewrite", "transforms"],
     *["explain", "pipeline", "api", "report", "frontend", "cli", "__init__", "__main__"],
 ]
+STRING_TESTS = ("swith", "partition", "split", "match", "search")
 LEVEL = {name: level for level, name in enumerate(LAYERS)}
 KNOWN_TO = {
     "gc": {"collector.py"},
@@ -90,3 +96,42 @@ def test_libraries_load_only_when_needed(arguments, loaded):
     assert {line.split("|")[-1].strip() for line in done.stderr.splitlines()} & (
         KNOWN_TO.keys() - {"gc"}
     ) == loaded
+
+
+def name_tests(tree):
+    """Where code compares an op's name, looks into it, or compares anything with the name of an op."""
+
+    def is_name(node):
+        if isinstance(node, ast.Subscript):
+            return False
+        return bool(
+            re.search(
+                r"\b(?:op|user|parent|owner|target|previous|last)\.name$|\bplace\.op$", ast.unparse(node)
+            )
+        )
+
+    def is_an_op(node):
+        words = (one.value for one in ast.walk(node) if isinstance(one, ast.Constant))
+        return any(
+            isinstance(word, str) and traits.OF_LLVM in traits.of(word) and word != "^" for word in words
+        )
+
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Compare):
+            sides = [node.left, *node.comparators]
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "").endswith(STRING_TESTS):
+            sides = [node.func.value, *node.args]
+        else:
+            continue
+        if any(is_name(side) or is_an_op(side) for side in sides):
+            yield node.lineno
+
+
+def test_only_the_dialects_and_the_trait_table_test_an_ops_name():
+    sample = (
+        'op.name == "scf.for"\nname in ("memref.dim",)\nuse.op.name.endswith("call")\nform.name == "flat"'
+    )
+    assert sorted(name_tests(ast.parse(sample))) == [1, 2, 3]
+    paths = [path for path in PACKAGE.rglob("*.py") if "dialects" not in path.parts and path.stem != "traits"]
+    found = [(path.name, line) for path in paths for line in name_tests(ast.parse(path.read_text("utf-8")))]
+    assert found == []

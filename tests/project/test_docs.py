@@ -15,7 +15,7 @@ import pytest
 import memlayout
 from memlayout import cli, limits
 from memlayout.codes import catalogue
-from memlayout.dialects import described_ops, krnl, shipped_traits, view_removal
+from memlayout.dialects import described_ops, shipped_traits
 
 DOCS = fixtures.ROOT / "docs"
 PAGES = [fixtures.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -122,8 +122,6 @@ def test_every_op_and_code_is_tabled():
     page, names = fixtures.read(DOCS / "limits.md"), quoted("support.md")
     ops = {
         *described_ops(),
-        *krnl.OPS,
-        *view_removal.OPS,
         *shipped_traits().normalizable_ops,
         *shipped_traits().indexed_ops,
     } - {"^"}

@@ -85,14 +85,6 @@ MALFORMED = [
     (f"func.func @f(%m: {T}) -> {T} {{\n  return\n}}", "2:3", "the results of @f"),
     (body("%v = memref.load %m[%i] : memref<8xf32>"), "4:18", "%m has type memref<8xf32> here"),
     (body("%v = memref.load %m[%i, %i] : !t"), "4:18", "rank 1, but 2 subscripts"),
-    (
-        body(
-            "%v = memref.subview %m[0] [4] [1] : !t to memref<4xf32>",
-            "%x = memref.load %v[%i, %i] : memref<4xf32>",
-        ),
-        "5:18",
-        "%v has rank 1, but 2 subscripts",
-    ),
     (f"memref.get_global @g : {T}", "1:19", "undefined global @g"),
     (body("%a = memref.alloc(%i) : !t"), "4:1", "it has 1, not 0"),
     (
@@ -286,7 +278,7 @@ RUNAWAY = {
             numbered(f"%vNEXT = memref.subview %vTHIS[0] [8] [1] : {VIEW} to {VIEW}\n", 5000),
             f"%x = affine.load %v5000[3] : {VIEW}",
         ),
-        "ML106",
+        "no layout stays",
     ),
     "index chain": (
         lambda: body(

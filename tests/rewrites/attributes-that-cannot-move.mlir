@@ -18,6 +18,10 @@ func.func @load(%m: memref<8xf32, strided<[2]>>, %n: index) -> f32 {
   %x = affine.load %s[1] {alignment = "any"} : memref<2xf32, strided<[?]>>
   return %x : f32
 }
+func.func @caller(%m: memref<8xf32, strided<[2]>>, %n: index) -> f32 {
+  %x = call @load(%m, %n) : (memref<8xf32, strided<[2]>>, index) -> f32
+  return %x : f32
+}
 
 !swapped = memref<4x4xf32, affine_map<(i, j) -> (j, i)>>
 func.func @nothing_is_replaced(%m: !swapped, %n: !swapped) -> index {

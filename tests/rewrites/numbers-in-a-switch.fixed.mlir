@@ -32,11 +32,13 @@ func.func @parts(%k: i32) {
 
 func.func @offsets(%m: memref<120xi32>, %n: index, %zero: i32) {
   %r:2 = affine.delinearize_index %n into (4, 4) : index, index
-  affine.for %i = 0 to 2 {
-    affine.for %j = 0 to 2 {
-      %r_0 = affine.apply affine_map<(d0) -> (d0)>(%r#0)
-      %r_1 = affine.apply affine_map<(d0) -> (d0)>(%r#1)
-      affine.store %zero, %m[%i * 16 + %j + %r_0 * 16 + %r_1] : memref<120xi32>
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c1 = arith.constant 1 : index
+  scf.for %i = %c0 to %c2 step %c1 {
+    scf.for %j = %c0 to %c2 step %c1 {
+      %m_i0 = affine.apply affine_map<(d0, d1, d2, d3) -> (d0 * 16 + d1 + d2 * 16 + d3)>(%i, %j, %r#0, %r#1)
+      memref.store %zero, %m[%m_i0] : memref<120xi32>
     }
   }
   return

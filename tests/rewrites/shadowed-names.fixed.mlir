@@ -56,7 +56,7 @@ func.func @reused(%m: memref<31xi32>, %x: index) {
   affine.for %o = 0 to 4 {
   }
   %o = arith.addi %x, %x : index
-  %s_i0 = affine.apply affine_map<(d0, d1) -> (d0 * 2 + d1 * 2)>(%x, %o)
+  %s_i0 = affine.apply affine_map<(d0, d1) -> (d0 * 2 + d1 * 2)>(%o, %x)
   %v = memref.load %m[%s_i0] : memref<31xi32>
   return
 }

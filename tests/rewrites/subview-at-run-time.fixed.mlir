@@ -7,8 +7,7 @@ func.func @rows(%m: memref<58xf32>, %x: f32, %stride: index) {
     // every other column
     %row_i0 = affine.apply affine_map<(d0) -> (d0 * 10 + 6)>(%r)
     memref.store %x, %m[%row_i0] : memref<58xf32>
-    %scaled = arith.muli %r, %stride : index
-    %comb_i0 = affine.apply affine_map<(d0, d1) -> (d0 * 10 + d1 * 2 + 2)>(%r, %scaled)
+    %comb_i0 = affine.apply affine_map<(d0)[s0] -> (d0 * 10 + d0 * (s0 * 2) + 2)>(%r)[%stride]
     memref.store %x, %m[%comb_i0] : memref<58xf32>
   }
   affine.for %r = 0 to 6 {

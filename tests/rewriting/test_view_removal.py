@@ -44,7 +44,7 @@ def test_the_report_and_the_proof_name_the_form_and_what_forced_it():
     )
     assert (analysis.buffers[0].form, analysis.buffers[0].new_type) == ("window", "memref<16x16xf32>")
     form = analysis.why(analysis.functions[0]).steps[0].steps[0]
-    assert (form.rule, form.steps[0].steps[0].statement) == ("window-form", "source(window)")
+    assert (form.rule, form.steps[0].steps[0].statement) == ("window-form", "source_is(window)")
     assert form.steps[0].steps[0].site.range.start.line == 11
 
 

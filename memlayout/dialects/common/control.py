@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..layout.affine import AffineMap
-from ..program.program import Reader
-from ..roles.flow import Bound, Exit, Flow, Induction, Loop, Terminator
-from ..roles.role import Role
-from ..syntax.cursor import Cursor, Generic
-from ..syntax.ir import Op, Use, Value
-from ..syntax.lists import Binding, Count, Listing, make_bindings
-from ..syntax.types import Type
+from ...layout.affine import AffineMap
+from ...program.program import Reader
+from ...roles.flow import Bound, Exit, Flow, Induction, Loop, Terminator
+from ...roles.role import Role
+from ...syntax.cursor import Cursor, Generic
+from ...syntax.ir import Op, Use, Value
+from ...syntax.lists import Binding, Count, Listing, make_bindings
+from ...syntax.types import Type
 
 
 def operand_bindings(op: Op, generic: Generic, start: int = 0, end: int | None = None) -> list[Binding]:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
-from ..program.program import Reader
-from ..roles.access import IndexedAccess
-from ..roles.role import Role
-from ..roles.undescribed import SUBSCRIPT, Normalizable
-from ..syntax.attributes import Unreadable
-from ..syntax.cursor import Cursor
-from ..syntax.lexical import has_type_colon
-from ..syntax.splices import line_start
-from ..syntax.types import Memref
+from ...program.program import Reader
+from ...roles.access import IndexedAccess
+from ...roles.role import Role
+from ...roles.undescribed import SUBSCRIPT, Normalizable
+from ...syntax.attributes import Unreadable
+from ...syntax.cursor import Cursor
+from ...syntax.lexical import has_type_colon
+from ...syntax.splices import line_start
+from ...syntax.types import Memref
 from . import accesses
 
 

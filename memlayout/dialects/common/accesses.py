@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..layout.affine import AffineMap
-from ..program.program import Reader
-from ..roles.access import Access, Subscript
-from ..roles.role import Role
-from ..roles.spanning import Dma, VectorAccess
-from ..syntax.attributes import Unreadable
-from ..syntax.cursor import Cursor, Generic
-from ..syntax.ir import Use
-from ..syntax.lexical import Span
-from ..syntax.lists import Typed, TypeRef
-from ..syntax.types import Memref, Vector
+from ...layout.affine import AffineMap
+from ...program.program import Reader
+from ...roles.access import Access, Subscript
+from ...roles.role import Role
+from ...roles.spanning import Dma, VectorAccess
+from ...syntax.attributes import Unreadable
+from ...syntax.cursor import Cursor, Generic
+from ...syntax.ir import Use
+from ...syntax.lexical import Span
+from ...syntax.lists import Typed, TypeRef
+from ...syntax.types import Memref, Vector
 
 
 @dataclass(slots=True)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..editing.op_builder import OpBuilder
-from ..editing.operands import Operand
-from ..roles.linalg_op import Body
-from ..syntax.attributes import Unreadable
+from ...editing.op_builder import OpBuilder
+from ...editing.operands import Operand
+from ...editing.tiles import Body
+from ...syntax.attributes import Unreadable
 
 _MATH = ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")
 _UNARY = ("abs", "negf", "reciprocal", *_MATH)

@@ -1,0 +1,1 @@
+"""The syntax that the ops of several dialects share."""
