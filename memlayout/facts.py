@@ -147,8 +147,12 @@ class Public(GroupFact):
     """The group is part of a public function or global that no other given file declares."""
 
 
-class LinkedToUnknown(GroupFact):
-    """Another file has a symbol of the same name that cannot be read, or that is not being normalized."""
+class CInterface(GroupFact):
+    """The group is part of a function with `llvm.emit_c_interface`, whose type lowers to LLVM as it is."""
+
+
+class UnlinkedTwin(GroupFact):
+    """One given file declares the group's symbol and another has it too, but the two do not link."""
 
 
 class LayoutHas(GroupFact):

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Sequence
 from functools import partial
+from operator import attrgetter
 
+from . import traits
 from .analysis.extract import Extraction
 from .editing.conversion import Conversion
 from .editing.operands import indices
 from .groups.fates import Fate
 from .groups.nodes import Node
+from .roles.access import Access
 from .roles.flow import Flow, Select
 from .roles.role import Role, role_of
-from .syntax.ir import Use, Value
+from .syntax.ir import Op, Use
 from .syntax.lists import Binding
 from .syntax.splices import Splice
 
@@ -20,29 +23,43 @@ from .syntax.splices import Splice
 def rewrite(extraction: Extraction, fates: Sequence[Fate]) -> list[Splice]:
     if not any(fate.goes for fate in fates):
         return []
-    by_node = dict(zip(extraction.summary.buffers, fates, strict=True))
-    out = _converted(extraction, by_node, frozenset())
-    if split := out.affine_views_with_two_names():  # rare, and only writing shows it
-        out = _converted(extraction, by_node, split)
-    return out.finish()
-
-
-def _converted(
-    extraction: Extraction, fates: Mapping[Node, Fate], not_affine: Set[Value | None]
-) -> Conversion:
-    out = Conversion(extraction.graph, extraction.plans, fates, not_affine)
+    out = Conversion(
+        extraction.graph, extraction.plans, dict(zip(extraction.summary.buffers, fates, strict=True))
+    )
     _name_new_arguments_and_results(out, extraction.roles)
     for kept in extraction.roles:
         kept.prepare(out)
-    for role in (role_of(out.program, op) for op in sorted(extraction.described, key=lambda op: op.start)):
+    ops = sorted(extraction.described, key=attrgetter("start"))
+    _rewrite_ops(out, (op for op in ops if traits.AFFINE_ACCESS not in op.traits))
+    _rewrite_affine_accesses(out, [op for op in ops if traits.AFFINE_ACCESS in op.traits])
+    _respell_types(out)
+    return out.finish()
+
+
+def _rewrite_ops(out: Conversion, ops: Iterable[Op]) -> None:
+    for op in ops:
+        role = role_of(out.program, op)
         if isinstance(role, Flow):
             _rewrite_lists(out, role)
         elif isinstance(role, Select):
             _rewrite_select(out, role)
         elif role:
             role.rewrite(out)
-    _respell_types(out)
-    return out
+
+
+def _rewrite_affine_accesses(out: Conversion, ops: Sequence[Op]) -> None:
+    """These come last: whether an access stays affine depends on all else that is done to its base."""
+    if out.graph.views:
+        for op in ops:
+            if any(map(out.view, op.uses)) and isinstance(role := role_of(out.program, op), Access):
+                role.foresee(out)
+        values = (value for value, node in out.graph.values.items() if node in out.graph.views and value.uses)
+        views = (out.view(value.uses[0]) for value in values if out.names.has_affine_ops(value.op.function))
+        for base in dict.fromkeys(out.views.root(view.view.base) for view in views if view):
+            out.names.note_views(base)
+    out.plain_accesses = out.names.plain_accesses()
+    untouched = sorted({use.op for use in out.plain_accesses}.difference(ops), key=attrgetter("start"))
+    _rewrite_ops(out, (*ops, *untouched))
 
 
 def _name_new_arguments_and_results(out: Conversion, roles: Sequence[Role]) -> None:
@@ -66,12 +83,6 @@ def _passed(out: Conversion, use: Use, binding: Binding) -> list[str]:
 
 def _as_several(out: Conversion, use: Use, phi: Node) -> list[str]:
     """What a value passes into a phi: a buffer, and the indices that travel beside it."""
-    names = _buffer_and_indices(out, use, phi)
-    out.reached(use, names[0])
-    return names
-
-
-def _buffer_and_indices(out: Conversion, use: Use, phi: Node) -> list[str]:
     node, fate, code = out.graph.node_of(use), out.fate(phi), out.before(use.op)
     assert node
     if fate.form:

@@ -73,6 +73,10 @@ source_stays(G, "ML102") <= enters_from(G, Op)
 source_stays(G, "ML205") <= view_of_plain(G, Op) & ~option("remove-views")
 # kept-public: its callers are not given, and the user asked to keep such signatures.
 source_stays(G, "ML115") <= public(G) & option("keep-public")
+# c-interface: C may be written against the old descriptor, unless the user lets such signatures change.
+source_stays(G, "ML117") <= c_interface(G) & ~option("pass-sizes") & ~option("assume-contiguous")
+# named-function: the op may call the function, or insert a call to it, with the old types.
+source_stays(G, "ML118") <= named_by(G, Op, "function") & ~rewritable(Op)
 # cast-result: the other side of the cast has another layout.
 source_stays(G, "ML104") <= cast(G, "result", Relation) & (Relation != "same map") & (Relation != "row-major")
 
@@ -86,8 +90,8 @@ use_stays(G, "ML112") <= leaves_to(G, Op)
 use_stays(G, "ML112") <= named_by(G, Op, Symbol) & (Symbol != "function")
 # kept-external: its definition is elsewhere and is not being rewritten.
 use_stays(G, "ML103") <= in_declaration(G) & option("keep-externals")
-# unknown-twin: its declaration or definition in another file will keep the old type.
-use_stays(G, "ML116") <= linked_to_unknown(G)
+# unlinked-twin: the linker joins the two symbols by name, and they would not change alike.
+use_stays(G, "ML116") <= unlinked_twin(G)
 # revealing-cast: code behind the cast reads the old rank or strides at run time.
 use_stays(G, "ML104") <= (
     cast(G, End, Relation) & (End != "result") & (Relation != "same map") & (Relation != "row-major")
@@ -146,7 +150,9 @@ form(G, "flat") <= at_edge(G) & option("pass-sizes") & ~contiguous(G)
 # any-form: one form is enough.
 has_form(G) <= form(G, Form)
 # unseen-side: code that is not given passes or expects run-time strides.
-source_stays(G, "ML207") <= phi(G) & ~has_form(G)
+source_stays(G, "ML207") <= phi(G) & ~has_form(G) & ~needs_base(G)
+# window-at-edge: the type or a source shows a real window, which no assumption makes a plain buffer.
+source_stays(G, "ML207") <= phi(G) & ~has_form(G) & needs_base(G)
 
 # --- Blocked functions ---
 
@@ -206,7 +212,7 @@ unfixable(G, "ML205") <= source_stays(G, "ML205")
 noted(G, "ML301") <= in_declaration(G) & normalizable(G)
 # aliasing-survives: indices that shared an element still do.
 noted(G, "ML302") <= layout_has(G, "shared elements") & normalizable(G)
-# assumed-reference: the op is taken not to depend on the function's signature.
+# assumed-reference: the op is declared not to depend on the function's signature.
 noted(G, "ML303") <= named_by(G, Op, "function") & normalizable(G)
 # assumed-indices: the op is declared to need only new types, so its indices stay as they are.
 noted(G, "ML306") <= given_indices(G, Op) & normalizable(G)

@@ -58,17 +58,25 @@ MASKING = Trait("vector.mask")
 
 # Effects
 ALLOCATES = Trait("memref.alloc memref.alloca memref.get_global")  # its result is all of its memory
+SELECT = Trait("arith.select builtin.unrealized_conversion_cast")  # gives one of its operands
+FREES = Trait("memref.dealloc")
+VIEW_LIKE = Trait(
+    """memref.subview memref.transpose memref.expand_shape memref.collapse_shape memref.reinterpret_cast
+    memref.cast memref.memory_space_cast memref.assume_alignment memref.view memref.reshape
+    memref.extract_strided_metadata"""
+)  # its first result is its operand's memory
 WRITES_NOTHING = Trait(
-    """arith.* math.* complex.* index.* scf.* ub.* builtin.* linalg.yield linalg.index tensor.extract
-    tensor.dim affine.load affine.apply affine.min affine.max affine.if affine.for affine.yield memref.load
-    memref.get_global memref.subview memref.cast memref.dim memref.rank vector.* -vector.store
-    -vector.maskedstore -vector.compressstore -vector.transfer_write -vector.scatter -vector.print
-    ^ addf subf mulf divf addi subi muli cmpf cmpi select constant load"""
+    """^ arith.* math.* complex.* index.* scf.* ub.* builtin.* linalg.yield linalg.index tensor.extract
+    tensor.dim affine.load affine.vector_load affine.apply affine.min affine.max affine.if affine.for
+    affine.yield memref.load memref.get_global memref.subview memref.cast memref.dim memref.rank vector.*
+    -vector.store -vector.maskedstore -vector.compressstore -vector.transfer_write -vector.scatter
+    -vector.print addf subf mulf divf addi subi muli cmpf cmpi select constant load"""
 )
 
 # MLIR's rules on affine dimensions and symbols
 AFFINE = Trait("affine.*")
 AFFINE_LOOP = Trait("affine.for affine.parallel")
+AFFINE_ACCESS = Trait("affine.load affine.store affine.vector_* affine.prefetch affine.dma_*")
 AFFINE_APPLY = Trait("affine.apply")
 AFFINE_STORE = Trait("affine.store affine.vector_store")  # whose first operand is no subscript
 TAKES_ANY_INDEX = Trait(

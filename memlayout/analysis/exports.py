@@ -4,45 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .. import traits
 from ..errors import SourceError
 from ..groups.graph import Graph
 from ..groups.nodes import Symbol
 from ..groups.places import Places
-from ..groups.summary import Export, Linkage
+from ..groups.summary import Export
 from ..program.exports import linkable_ops, linked_region, meaning
 from ..roles.flow import FunctionOp
 from ..roles.globals import Global
-from ..roles.undescribed import Normalizable
+from ..syntax.ir import Op
 
 
-def exports(places: Places, is_rewritten: bool = True) -> Iterator[Export]:
+def exports(graph: Graph | None, places: Places, is_rewritten: bool, is_separate: bool) -> Iterator[Export]:
     program = places.program
-    for op in linkable_ops(program):
+    region = linked_region(program)
+    linkable = set(linkable_ops(program)) if is_rewritten and not is_separate else set()
+    for op, symbol in (*places.symbols.items(), *_other_symbols(places)):
+        if traits.SYMBOL_TABLE in op.traits:
+            continue
         try:
             role = program.role(op)
         except SourceError:  # nothing else reads an op with no layout, so it must not end the run
             role = None
-        linkage: Linkage = "unknown"
-        types: tuple[object, ...] = ()
+        place = places(op)._replace(symbol=symbol.name)
         if isinstance(role, FunctionOp | Global):
-            linkage = "declared" if role.is_declaration else "private" if role.is_private else "public"
             inputs = len(role.parameters) if isinstance(role, FunctionOp) else None
             spelled = [one.type for one in role.bindings] if isinstance(role, FunctionOp) else [role.ref.type]
-            types = inputs, *(meaning(program, type_) for type_ in spelled)
-        yield Export(
-            places.symbols[op],
-            places(op),
-            linkage if is_rewritten or linkage == "private" else "unknown",
-            types,
-        )
+            types = (inputs, *(meaning(program, type_) for type_ in spelled)) if op in linkable else None
+            is_nested = op.block.region is not region
+            yield Export(
+                symbol, place, not role.is_declaration, bool(role.is_private) or is_nested, types, is_separate
+            )
+        else:
+            nodes = filter(None, map(graph.spellings.get, op.mentions)) if graph else ()
+            buffers = [buffer for node in nodes for buffer in node.buffers()]
+            is_defined = bool(op.regions and op.regions[0].blocks[0].ops) if op.is_function else None
+            yield Export(symbol, place, is_defined, False, None, is_separate, buffers)
 
 
-def declared_symbols(graph: Graph) -> Iterator[Export]:
-    """Those of declared ops, where nothing tells a definition from a declaration."""
-    places = graph.places
-    for name, op in places.program.defined_in(linked_region(places.program).op).items():
-        nodes = filter(None, map(graph.spellings.get, op.mentions))
-        buffers = [buffer for node in nodes for buffer in node.buffers()]
-        if buffers and isinstance(places.program.role(op), Normalizable):
-            symbol = Symbol(places.unit, name, (), (op.start, op.end), (op.name_start, op.name_end))
-            yield Export(symbol, places(op)._replace(symbol=name), "unknown", (), buffers)
+def _other_symbols(places: Places) -> Iterator[tuple[Op, Symbol]]:
+    """Those of other dialects' globals, such as `llvm.mlir.global`."""
+    program = places.program
+    for op in (op for block in linked_region(program).blocks for op in block.ops):
+        if op not in places.symbols and (name := program.seeming_symbol(op)):
+            yield op, Symbol(places.unit, name.path[0], (), (op.start, op.end), name[1:])

@@ -52,7 +52,7 @@ def link(
         for first, second in (*twins, *((symbol, stub) for stub, symbol in real.items()))
         for pair in zip(buffers(first), buffers(second), strict=True)
     ]
-    defined = {one.symbol for same in resolution.links if same[0].linkage == "public" for one in same}
+    defined = {one.symbol for same in resolution.links if same[0].is_defined for one in same}
     groups, group_of = _groups(
         summaries,
         pairs,
@@ -67,8 +67,8 @@ def link(
     ]
     calls += (Call(other, first, other.name_span, True) for first, other in twins if first in functions)
     doubts = [
-        Witness(node, facts.LinkedToUnknown(), export.place, "its form in another file")
-        for export, _ in resolution.doubts
+        Witness(node, facts.UnlinkedTwin(), export.place, "its twin in another file")
+        for export, _ in resolution.unlinked
         for node in export.buffers or buffers(export.symbol)
     ]
     phis = Partition(*(summary.merges for summary in summaries), pairs)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ..groups.nodes import Unit
 from ..groups.summary import Export
 
 
@@ -19,28 +20,52 @@ class Clash(NamedTuple):
 
 class Resolution(NamedTuple):
     links: Sequence[Sequence[Export]]  # each is one symbol, with its definition first if it has one
-    doubts: Sequence[tuple[Export, Export]]  # a symbol, and one of its name whose type is not known
+    unlinked: Sequence[tuple[Export, Export]]  # a symbol, and one of its name that a linker may join it to
     clashes: Sequence[Clash]
 
 
 def resolve(exports: Iterable[Export]) -> Resolution:
     by_name: dict[str, list[Export]] = defaultdict(list)
     for export in exports:
-        if export.linkage != "private":
-            by_name[export.symbol.name].append(export)
-    links, doubts, clashes = [], list[tuple[Export, Export]](), list[Clash]()
+        by_name[export.symbol.name].append(export)
+    links, unlinked, clashes = list[Sequence[Export]](), list[tuple[Export, Export]](), list[Clash]()
     for named in (named for named in by_name.values() if len(named) > 1):
-        known = sorted(
-            (one for one in named if one.linkage != "unknown"), key=lambda one: one.linkage != "public"
-        )
-        if unknown := next((one for one in named if one.linkage == "unknown"), None):
-            doubts += ((one, unknown) for one in named if one.linkage != "unknown" or one.buffers)
-        if len(definitions := [one for one in known if one.linkage == "public"]) > 1:
-            clashes += (Clash(definitions[0], other, "is defined twice") for other in definitions[1:])
-            continue
+        known = [one for one in named if one.meaning is not None and not (one.is_defined and one.is_private)]
+        known.sort(key=lambda one: not one.is_defined)
+        definitions = [one for one in known if one.is_defined]
+        clashes += (Clash(definitions[0], other, "is defined twice") for other in definitions[1:])
         by_type: dict[Hashable, list[Export]] = defaultdict(list)
-        for export in known:
+        for export in known if len(definitions) < 2 else ():
             by_type[export.meaning].append(export)
         clashes += (Clash(known[0], same[0], "has two types") for same in list(by_type.values())[1:])
-        links += [same for same in by_type.values() if len(same) > 1]
-    return Resolution(links, doubts, clashes)
+        own = [same for same in by_type.values() if len(same) > 1]
+        links += own
+        linked = {one.symbol for same in own for one in same}
+        unlinked += _unlinked([*own, *([one] for one in named if one.symbol not in linked)])
+    return Resolution(links, unlinked, clashes)
+
+
+def _unlinked(sets: Sequence[Sequence[Export]]) -> Iterator[tuple[Export, Export]]:
+    """Each set is one symbol, and all have one name. Only a declaration makes a linker join two."""
+
+    def may_join(first: Sequence[Export], second: Sequence[Export]) -> bool:
+        one, other = first[0], second[0]
+        if one.symbol.unit is other.symbol.unit or (one.is_separate and other.is_separate):
+            return False
+        # A declaration that links to a public definition does not mean a private one.
+        return any(
+            not declared[0].is_defined or (len(declared) > 1 and not rival.is_private)
+            for declared, rival in ((first, other), (second, one))
+        )
+
+    def kind(same: Sequence[Export]) -> Hashable:
+        return same[0].is_defined, same[0].is_private, same[0].is_separate, len(same) > 1
+
+    samples: dict[Hashable, dict[Unit, Sequence[Export]]] = defaultdict(dict)  # so that the work is linear
+    for same in sets:
+        if len(alike := samples[kind(same)]) < 2:
+            alike[same[0].symbol.unit] = same
+    for same in sets:
+        rivals = (other for alike in samples.values() for other in alike.values() if may_join(same, other))
+        if rival := next(rivals, None):
+            yield from ((one, rival[0]) for one in same)

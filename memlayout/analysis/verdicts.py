@@ -42,6 +42,7 @@ class Cause(NamedTuple):
     group: Group
     derivation: Derivation
     witness: Witness
+    clause: str  # the one that starts from the witness
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ def causes(group: Group, ruling: Ruling, relation: str) -> Iterator[Cause]:
     }
     for leaf in sorted(steps, key=lambda leaf: (steps[leaf].clause.line, leaf.clause.line, leaf[1:])):
         for witness in observed.get(leaf.premises[0], ()):
-            yield Cause(steps[leaf].head.arguments[0], group, steps[leaf], witness)
+            yield Cause(steps[leaf].head.arguments[0], group, steps[leaf], witness, leaf.clause.name)
 
 
 def decide(linked: Linked) -> Verdicts:

@@ -40,12 +40,17 @@ def follow_views(linked: Linked) -> ViewFlow:
     witnesses = [witness for known in chooser.known.values() for witness in known.values()]
     made = [(step.source, node) for node, step in steps.items() if step.source]
     edges = [*flows, *(edge for edge in made if edge[0].is_buffer)]
+    called = {call.callee for call in linked.calls if not call.is_link}
     for summary in summaries:
         of_plain = dict.fromkeys(view for view in summary.steps if not roots[view].is_buffer)
         witnesses += (Witness(view, facts.ViewOfPlain(view.place.op), view.place) for view in of_plain)
         # Without the option such a view stays whatever its uses are, so its map is not worked out.
         demands = [one for one in summary.demands if summary.removes_views or one.node not in of_plain]
-        unmet = [demand for demand in demands if not demand.is_met(resolve(demand.node))]
+        unmet = [
+            demand
+            for demand in demands
+            if not demand.is_met(resolve(demand.node), demand.place.function in called)
+        ]
         witnesses += (Witness(one.node, facts.NeededBy(one.place.op), one.place, one.detail) for one in unmet)
         passed = [(source, phi, phi.place) for source, phi in summary.flows if source and phi not in views]
         for view, taker, user in (*passed, *((one.node, one.node, one.place) for one in unmet)):

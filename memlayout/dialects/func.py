@@ -58,6 +58,7 @@ def function(cursor: Cursor, terminator: str, after_signature: Callable[[], obje
         exits={0: Exit(terminator, results)},
         parameters=parameters,
         results=results,
+        has_c_interface="llvm.emit_c_interface" in attributes,
         is_private="private" in (visibility or attributes.value("sym_visibility")),
     )
 

@@ -254,7 +254,8 @@ def _contraction(formula: str | None) -> Callable[[_Form], Role]:
         maps = form.given_maps() or (_formula_maps(form, formula) if formula else [])
         if form.is_unsigned and form.cursor.op.name == "linalg.batch_reduce_matmul":
             return form.role(maps, bodies.unknown("LLVM's releases do not agree on what its cast means"))
-        return form.role(maps, bodies.multiplied_and_added(form.is_unsigned))
+        since = 21 if form.cursor.op.name == "linalg.batch_matmul" else 0
+        return form.role(maps, bodies.multiplied_and_added(form.is_unsigned, since))
 
     return build
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from .. import traits
 from ..groups.fates import Fate, TypeConverter
 from ..groups.graph import Graph
 from ..groups.nodes import Node
@@ -19,10 +17,11 @@ from ..syntax.cursor import Generic
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
+from .one_name import OneName
 from .one_to_n import Expansion, OneToN
 from .op_builder import OpBuilder
 from .operands import Operand, Size, Terms
-from .patch import Patch
+from .patch import Patch, is_from_2020
 from .view_values import Located, ViewValues
 
 _Plan = TypeVar("_Plan")
@@ -34,14 +33,13 @@ class Conversion(Patch, TypeConverter):
         graph: Graph,
         plans: Mapping[Op, object],
         fates: Mapping[Node, Fate],
-        not_affine: Set[Value | None],
     ) -> None:
         Patch.__init__(self, graph.places.program)
         TypeConverter.__init__(self, fates)
         self.graph = graph
         self._plans = plans
-        self._not_affine = not_affine
-        self._reached_as: dict[Value | None, set[str]] = defaultdict(set)
+        self.names = OneName(self.program)
+        self.plain_accesses: set[Use] = set()  # affine ones that must not stay so
         self._retargeted: dict[int, str] = {}
         self._companion_names: dict[Value, list[str]] = {}
         given_views = {phi for source, phi in graph.flows if source in graph.views or phi in graph.views}
@@ -73,29 +71,31 @@ class Conversion(Patch, TypeConverter):
         node = self.graph.node_of(use)
         return self.views.resolve(node) if node and self.goes(node) else None
 
-    def retarget(self, typed: Typed, operand: Operand, touches_elements: bool = False) -> None:
+    def base_of(self, use: Use) -> Value:
+        """The value whose memory an op reaches through an operand."""
+        view = self.view(use)
+        value = self.views.root(view.view.base) if view else use.value
+        assert value
+        return value
+
+    def retarget(self, typed: Typed, operand: Operand) -> None:
         """Give an op another operand."""
-        if touches_elements:
-            self.reached(typed.use, operand.name)
         self.redirect(typed.use, operand.name)
         self.respell(typed.ref[1:], operand.type)
         self._retargeted[typed.ref.start] = operand.type
 
-    def reached(self, use: Use, name: str) -> None:
-        """Note the value through which an op now reaches an operand's elements."""
-        if self.graph.views and self.goes(self.graph.node_of(use)):
-            self._reached_as[use.value].add(name)
+    def may_be_affine(self, op: Op) -> bool:
+        """MLIR inlines no affine op into `scf.for`. With layouts alone, mlir-opt writes `affine.apply`."""
+        function = op.function
+        is_free = function not in self.program.callees and function not in self._functions_with_views
+        return is_free or is_from_2020(op) or self.names.has_affine_ops(function)
 
-    def affine_views_with_two_names(self) -> set[Value | None]:
-        """Affine passes would take each for two buffers, and reorder its accesses."""
+    @cached_property
+    def _functions_with_views(self) -> set[Op | None]:
+        value_of = self.graph.value_of
         return {
-            value
-            for value, names in self._reached_as.items()
-            if value and len(names) > 1 and any(traits.AFFINE in use.op.traits for use in value.uses)
+            value_of[node].op.function for node in self.graph.views if node in value_of and self.goes(node)
         }
-
-    def prefers_plain(self, buffer: Typed) -> bool:
-        return buffer.use.value in self._not_affine
 
     # Types
 
@@ -209,12 +209,8 @@ class Conversion(Patch, TypeConverter):
         """Where a logical element is once the rewrite is done. New ops go before `op`."""
         node = self.graph.node_of(buffer.use)
         if view := view or self.view(buffer.use):
-            located = self.views.locate(view, indices, terms, self.before(op))
-            self.reached(buffer.use, located.buffer.name)
-            return located
+            return self.views.locate(view, indices, terms, self.before(op))
         if not (node and self.goes(node)):
             return Located(self.operand(buffer), tuple(indices))
-        if self.graph.views:
-            self.reached(buffer.use, self.name(buffer.use))
         assert node.form
         return Located(Operand(self.name(buffer.use), self.type_of(node)), node.form.map(indices))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..layout import tiling, views
@@ -20,7 +20,6 @@ class _Element(NamedTuple):
     buffer: Operand
     indices: Sequence[Expr]
     terms: Terms
-    is_affine: bool
 
 
 class LoopNest:
@@ -36,14 +35,10 @@ class LoopNest:
         code: OpBuilder,
         sizes: Sequence[Size],
         accesses: Sequence[tuple[Typed | Operand, Sequence[Expr]] | None],
-        may_be_affine: bool = True,
     ) -> None:
         self._out, self._op, self._code = out, op, code
-        # A run-time size need not be a valid bound of an affine loop. And affine passes take buffers with two
-        # names for two buffers, which the bases of views often are not.
-        has_view = any(isinstance(one[0], Typed) and out.view(one[0].use) for one in accesses if one)
+        self._reached: dict[object, list[str]] = {}
         static: Shape = tuple(size if isinstance(size, int) else None for size in sizes)
-        self._is_affine = may_be_affine and None not in static and not has_view
         self._digits = tuple(tiling.Digit(loop, 1, size) for loop, size in enumerate(static))
         divided = [index for access in accesses if access for index in self._divisions(*access)]
         self._digits = tiling.split_loops(divided, static) if divided else self._digits
@@ -78,47 +73,48 @@ class LoopNest:
                 index.substitute(lambda var: tiling.index_of(self._digits, var.position)) for index in indices
             ]
         if isinstance(buffer, Operand):  # a new buffer with no layout
-            return _Element(buffer, indices, terms, self._is_affine)
-        view, is_affine = out.view(buffer.use), self._is_affine
+            return _Element(buffer, indices, terms)
+        view = out.view(buffer.use)
         if view and view.view.base.unravels:
             sizes = tuple(digit.size for digit in self._digits)
             if any(
                 tiling.within_tiles(index, sizes).applications() for index in self._divisions(buffer, indices)
             ):
                 view = view.undivided
+        out.names.note_loops(out.base_of(buffer.use), self._op)
         operand, located = out.locate(buffer, indices, terms, self._op, view)
         if any(index.applications() for index in located):
             located = tuple(
                 tiling.within_tiles(index, tuple(digit.size for digit in self._digits)) for index in located
             )
-        return _Element(operand, located, terms, is_affine)
+        return _Element(operand, located, terms)
 
     @contextmanager
     def opened(self, at_least_one: bool = False) -> Iterator[None]:
-        with ExitStack() as loops:
-            for name, size in zip(self._names, self._sizes, strict=True):
-                loops.enter_context(self._code.loop(name, size, self._is_affine))
-            if at_least_one and not self._names:
-                loops.enter_context(self._code.loop(self._code.fresh("once"), 1, True))
-            yield
+        loops = list(zip(self._names, self._sizes, strict=True))
+        if at_least_one and not loops:
+            loops.append((self._code.fresh("once"), 1))
+        for name, size in loops:
+            self._code.open_loop(name, size)
+        yield
+        for _ in loops:
+            self._code.close_loop()
 
     def index(self, loop: int) -> tuple[Expr, Terms]:
         return tiling.index_of(self._digits, loop), self._terms()
 
-    def _reached(self, access: int) -> _Element:
-        buffer, indices, terms, is_affine = element = self._elements[key := self._keys[access]]
-        if not is_affine:
-            names = (
-                self._code.index(index, terms, f"{buffer.name}_i{at}") for at, index in enumerate(indices)
-            )
-            element = self._elements[key] = _Element(buffer, list(map(terms.of, names)), terms, False)
-        return element
+    def _subscript(self, access: int) -> tuple[Operand, list[str]]:
+        buffer, indices, terms = self._elements[key := self._keys[access]]
+        if key not in self._reached:
+            index = self._code.index
+            self._reached[key] = [index(one, terms, f"{buffer.name}_i{at}") for at, one in enumerate(indices)]
+        return buffer, self._reached[key]
 
     def load(self, access: int, result: Operand) -> Operand:
-        return self._code.load(*self._reached(access), result)
+        return self._code.load(*self._subscript(access), result)
 
     def store(self, access: int, value: Operand) -> None:
-        self._code.store(*self._reached(access), value)
+        self._code.store(*self._subscript(access), value)
 
 
 def _buffer_key(buffer: Typed | Operand) -> object:

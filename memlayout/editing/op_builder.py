@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
 from ..layout import affine
-from ..layout.affine import AffineMap, Expr, Var
+from ..layout.affine import Expr, Var
+from ..layout.arith import as_arith
 from ..layout.views import packed_strides
 from ..program.llvm_release import LlvmRelease
 from ..syntax.lexical import repeats_a_group
@@ -44,17 +44,24 @@ class Line:
     result: str
     head: str
     tail: str = ""
+    ends_op: bool = True  # so that a location may follow
 
 
 class OpBuilder:
     def __init__(
-        self, fresh: Callable[[str], str], generic: bool, is_bare: Callable[[str], bool], llvm: LlvmRelease
+        self,
+        fresh: Callable[[str], str],
+        llvm: LlvmRelease,
+        generic: bool = False,
+        bare_dialects: Container[str] = (),
+        may_be_affine: bool = True,
     ) -> None:
         self.fresh = fresh
         self.llvm = llvm
         self.generic = generic
         self.lines: list[Line] = []
-        self._is_bare = is_bare
+        self._bare_dialects = bare_dialects  # whose ops had no prefix in 2020
+        self._may_be_affine = may_be_affine  # or else indices are computed by arith
         self._depth = 0
         self._outermost = 0  # where the statement that we are inside starts
         self._constants: dict[int, str] = {}
@@ -66,7 +73,7 @@ class OpBuilder:
 
     def op_name(self, name: str) -> str:
         dialect, _, rest = name.partition(".")
-        return _NAMES_OF_2020.get(name, rest) if self._is_bare(dialect) else name
+        return _NAMES_OF_2020.get(name, rest) if dialect in self._bare_dialects else name
 
     def verbatim(self, result: str, text: str) -> None:
         self.lines.append(Line(self._depth, result, text))
@@ -78,12 +85,14 @@ class OpBuilder:
         operands: Sequence[Operand],
         result: Operand | None = None,
         properties: str = "",
+        since: int = 17,
     ) -> str:
         """Write an op. `custom` is its custom syntax before and after the attributes.
 
+        Its properties have this spelling `since` a release.
         The name in `result` is a hint; the name that the result got is returned.
         """
-        if self.has_properties if properties else self.generic:
+        if self.generic and (not properties or self.llvm.is_at_least(since)):
             head, tail = _generic_head(name, operands, properties), _signature(operands, result)
         else:
             head, tail = f"{self.op_name(name)}{custom[0]}", custom[1]
@@ -117,8 +126,30 @@ class OpBuilder:
     def value(self, size: Size) -> str:
         return self.constant(size) if isinstance(size, int) else size
 
-    def apply(self, results: Sequence[Expr], terms: Terms, hint: str, op: str = "affine.apply") -> str:
-        mapping, dims, used = _spelled_map(tuple(results))
+    def apply(self, expr: Expr, terms: Terms, hint: str) -> str:
+        """New ops for `expr`, of which the last gives it."""
+        if self._may_be_affine:
+            return self._affine("affine.apply", (expr,), terms, hint)
+        if expr.is_constant:
+            return self.literal(f"{affine.wrapped(expr.constant)} : index", "index", hint)
+        steps = as_arith(expr)
+        values: list[str] = []
+        for name, *sides in steps:
+            operands = [
+                terms.names[side]
+                if isinstance(side, Var)
+                else self.constant(side.constant)
+                if isinstance(side, Expr)
+                else values[side]
+                for side in sides
+            ]
+            values.append(
+                self.arithmetic(name, operands, "index", hint if len(values) == len(steps) - 1 else "index")
+            )
+        return values[-1]
+
+    def _affine(self, op: str, results: tuple[Expr, ...], terms: Terms, hint: str) -> str:
+        mapping, dims, used = _spelled_map(results)
         names = [terms.names[var] for var in used]
         symbols = f"[{', '.join(names[dims:])}]" if names[dims:] else ""
         custom = f" {mapping}({', '.join(names[:dims])}){symbols}"
@@ -126,13 +157,13 @@ class OpBuilder:
 
     def index(self, expr: Expr, terms: Terms, hint: str) -> str:
         """A value for `expr`, with no new op if it is a value already."""
-        if not all(atom.is_affine for atom in expr.applications()):
+        if self._may_be_affine and not all(atom.is_affine for atom in expr.applications()):
             expr = self._multiplied(expr, terms)
         if expr.is_constant:
             return self.constant(expr.constant)
         if isinstance(expr.atom, Var):
             return terms.names[expr.atom]
-        return self.apply([expr], terms, hint)
+        return self.apply(expr, terms, hint)
 
     def _multiplied(self, expr: Expr, terms: Terms) -> Expr:
         """An affine map multiplies only by symbols, so any other product gets an op of its own."""
@@ -169,8 +200,12 @@ class OpBuilder:
         if isinstance(expr.atom, Var):
             return terms.names[expr.atom]
         if _is_never_negative(expr):
-            return self.apply([expr], terms, hint)
-        return self.apply([expr, affine.number(0)], terms, hint, "affine.max")
+            return self.apply(expr, terms, hint)
+        if self._may_be_affine:
+            return self._affine("affine.max", (expr, affine.number(0)), terms, hint)
+        return self.arithmetic(
+            "arith.maxsi", [self.index(expr, terms, "index"), self.constant(0)], "index", hint
+        )
 
     def arithmetic(self, name: str, operands: Sequence[str], type_: str, hint: str) -> str:
         typed = [Operand(operand, type_) for operand in operands]
@@ -180,7 +215,7 @@ class OpBuilder:
         return self.op(name, (f" {source.name}", f" : {source.type} to {result.type}"), [source], result)
 
     def equal(self, left: str, right: str, hint: str) -> str:
-        predicate = '"eq"' if self._is_bare("arith") else "eq"
+        predicate = '"eq"' if "arith" in self._bare_dialects else "eq"
         custom = f" {predicate}, {left}, {right}", " : index"
         return self.op(
             "arith.cmpi", custom, indices([left, right]), Operand(hint, "i1"), "predicate = 0 : i64"
@@ -222,38 +257,21 @@ class OpBuilder:
 
     def copy_of_index(self, name: str, hint: str | None = None) -> str:
         terms = Terms()
-        return self.apply([terms.of(name)], terms, hint or name)
+        return self.apply(terms.of(name), terms, hint or name)
 
-    def _subscript(
-        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool
-    ) -> tuple[str, list[str], str]:
-        """An access's custom `%m[...]`, and its generic operands and properties."""
-        if is_affine:
-            mapping, used = affine.close_over(at)
-            return (
-                "" if self.has_properties else f"{buffer.name}[{self.affine_subscript(at, terms)}]",
-                [terms.names[var] for var in used],
-                f"map = {mapping}",
-            )
-        names = [self.index(index, terms, f"{buffer.name}_i{axis}") for axis, index in enumerate(at)]
-        return buffer.name + spell_mixed(names), names, ""
+    def load(self, buffer: Operand, at: Sequence[str], element: Operand) -> Operand:
+        custom = f" {buffer.name}{spell_mixed(at)}", f" : {buffer.type}"
+        return Operand(self.op("memref.load", custom, [buffer, *indices(at)], element), element.type)
 
-    def load(
-        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, element: Operand
-    ) -> Operand:
-        subscript, names, properties = self._subscript(buffer, at, terms, is_affine)
-        name, custom = "affine.load" if is_affine else "memref.load", (f" {subscript}", f" : {buffer.type}")
-        return Operand(self.op(name, custom, [buffer, *indices(names)], element, properties), element.type)
+    def store(self, buffer: Operand, at: Sequence[str], value: Operand) -> None:
+        custom = f" {value.name}, {buffer.name}{spell_mixed(at)}", f" : {buffer.type}"
+        self.op("memref.store", custom, [value, buffer, *indices(at)])
 
-    def store(
-        self, buffer: Operand, at: Sequence[Expr], terms: Terms, is_affine: bool, value: Operand
-    ) -> None:
-        subscript, names, properties = self._subscript(buffer, at, terms, is_affine)
-        name, custom = (
-            "affine.store" if is_affine else "memref.store",
-            (f" {value.name}, {subscript}", f" : {buffer.type}"),
+    def transpose(self, vector: Operand, order: Sequence[int], result: Operand) -> str:
+        custom = f" {vector.name}, {spell_mixed(order)}", f" : {vector.type} to {result.type}"
+        return self.op(
+            "vector.transpose", custom, [vector], result, f"permutation = {spell_static(order)}", since=18
         )
-        self.op(name, custom, [value, buffer, *indices(names)], None, properties)
 
     def mask(self, bounds: Sequence[str], type_: str) -> str:
         return self.op(
@@ -305,41 +323,31 @@ class OpBuilder:
             self.op("memref.expand_shape", (custom, tail), operands, result, properties), memref.text
         )
 
-    @contextmanager
-    def loop(self, index: str, size: Size, is_affine: bool) -> Iterator[None]:
-        """A loop in which `index` runs from 0 to `size`."""
-        operands, properties = [], ""
-        generic = self.generic and (not is_affine or self.llvm.is_at_least(18))  # which renamed the bounds
-        if is_affine:
-            dialect, header = "affine", f"0 to {size}"
-            lower, upper = (AffineMap(0, 0, (affine.number(int(bound)),)) for bound in (0, size))
-            properties = (
-                f"lowerBoundMap = {lower}, operandSegmentSizes = array<i32: 0, 0, 0>, "
-                f"step = 1 : index, upperBoundMap = {upper}"
-            )
+    def open_loop(self, index: str, size: Size) -> None:
+        """A loop from 0 to `size`. It is no `affine.for`, which passes would fuse and hoist out of."""
+        start, end, step = bounds = self.constant(0), self.value(size), self.constant(1)
+        if self.generic:
+            self.open_region(_generic_head("scf.for", indices(bounds), "") + " ({", indices([index]))
         else:
-            operands = indices([self.constant(0), self.value(size), self.constant(1)])
-            dialect, header = "scf", "{} to {} step {}".format(*(operand.name for operand in operands))
-        if not generic:
-            with self.region(f"{dialect}.for {index} = {header} {{", (), ("}", "")):
-                yield
-            return
-        head = _generic_head(f"{dialect}.for", operands, properties) + " ({"
-        with self.region(head, indices([index]), ("})", _signature(operands, None))):
-            yield
-            self.op(f"{dialect}.yield", ("", ""), ())
+            self.open_region(f"scf.for {index} = {start} to {end} step {step} {{")
 
-    @contextmanager
-    def region(self, head: str, arguments: Sequence[Operand], closing: tuple[str, str]) -> Iterator[None]:
+    def close_loop(self) -> None:
+        if self.generic:
+            self.op("scf.yield", ("", ""), ())
+        self.close_region(*(("})", " : (index, index, index) -> ()") if self.generic else ("}", "")))
+
+    def open_region(self, head: str, arguments: Sequence[Operand] = ()) -> None:
         if not self._depth:
             self._outermost = len(self.lines)
-        self.verbatim("", head)
+        self.lines.append(Line(self._depth, "", head, ends_op=False))
         if arguments:
-            self.verbatim("", f"^bb0({', '.join(f'{name}: {type_}' for name, type_ in arguments)}):")
+            label = f"^bb0({', '.join(f'{name}: {type_}' for name, type_ in arguments)}):"
+            self.lines.append(Line(self._depth, "", label, ends_op=False))
         self._depth += 1
-        yield
+
+    def close_region(self, head: str, tail: str) -> None:
         self._depth -= 1
-        self.lines.append(Line(self._depth, "", *closing))
+        self.lines.append(Line(self._depth, "", head, tail))
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 
 from .. import traits
 from ..program.program import Program
@@ -12,7 +13,7 @@ from ..syntax import splices
 from ..syntax.attributes import Attributes
 from ..syntax.cursor import Generic
 from ..syntax.ir import Op, Use, Value
-from ..syntax.lexical import COMMENT, Span, without_comments
+from ..syntax.lexical import COMMENT, Span, on_one_line, without_comments
 from ..syntax.splices import Splice
 from . import seams
 from .names import FreshNames
@@ -37,7 +38,6 @@ class Patch:
         self._indented: list[tuple[Span, str]] = []
         self.fresh = FreshNames(program)
         self._default_ends: dict[Op, int] = {}  # of each switch
-        self._prefixed: dict[str, bool] = {}
 
     # Names
 
@@ -136,14 +136,18 @@ class Patch:
 
     def builder(self, op: Op) -> OpBuilder:
         """A builder in the spelling of `op`, whose lines the caller places."""
-        old = is_from_2020(op)
+        bare = self._bare_dialects if is_from_2020(op) else ()
+        return OpBuilder(partial(self.fresh, op), self.program.llvm, op.generic, bare, self.may_be_affine(op))
 
-        def is_bare(dialect: str) -> bool:
-            if old and dialect in ("arith", "memref") and dialect not in self._prefixed:
-                self._prefixed[dialect] = re.search(rf"(?m)(?:^\s*|= ){dialect}\.\w", self.text) is not None
-            return old and not self._prefixed.get(dialect, True)
+    def may_be_affine(self, op: Op) -> bool:
+        """Whether new ops beside `op` may be of the affine dialect."""
+        return True
 
-        return OpBuilder(lambda hint: self.fresh(op, hint), op.generic, is_bare, self.program.llvm)
+    @cached_property
+    def _bare_dialects(self) -> list[str]:
+        return [
+            name for name in ("arith", "memref") if not re.search(rf"(?m)(?:^\s*|= ){name}\.\w", self.text)
+        ]
 
     def before(self, op: Op) -> OpBuilder:
         while op.parent and traits.CLOSED_REGION in op.parent.traits:
@@ -163,9 +167,12 @@ class Patch:
         self.replace((op.name_start, end), last.head + (f" {attributes}" if attributes else "") + last.tail)
 
     def render(self, op: Op, lines: Sequence[Line]) -> list[str]:
-        step = self.indentation(op)
+        """New ops take the location of the op that they serve."""
+        step, end = self.indentation(op), seams.end_before_location(self.text, op)
+        location = f" {on_one_line(self.text[end : op.end]).lstrip()}" if end < op.end else ""
         return [
-            step * line.depth + (line.result and f"{line.result} = ") + line.head + line.tail
+            f"{step * line.depth}{line.result}{line.result and ' = '}{line.head}{line.tail}"
+            + (location if line.ends_op else "")
             for line in lines
         ]
 

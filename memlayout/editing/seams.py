@@ -9,7 +9,7 @@ from string import ascii_letters, digits
 
 from .. import traits
 from ..syntax.ir import Op
-from ..syntax.lexical import SPACE, STRING, Span, without_comments
+from ..syntax.lexical import SPACE, STRING, Span, skip_group, without_comments
 from ..syntax.splices import Splice, place
 
 _IN_WORD = frozenset(ascii_letters + digits + "_$.")
@@ -67,7 +67,11 @@ def indented(text: str, splices: Sequence[Splice], spans: Iterable[tuple[Span, s
 
 
 def end_before_location(text: str, op: Op) -> int:
-    """Where an op that ends with a type does so."""
-    code = without_comments(text[op.start : op.end])
-    found = _LOCATION.search(_NOT_SYNTAX.sub(lambda hidden: "_" * len(hidden[0]), code))
-    return op.start + len(code[: found.start()].rstrip()) if found else op.end
+    """Where the op ends, without its `loc(...)`."""
+    if text[op.end - 1] != ")":
+        return op.end
+    start = op.regions[-1].end if op.regions else op.name_end
+    code = without_comments(text[start : op.end])
+    hidden = _NOT_SYNTAX.sub(lambda found: "_" * len(found[0]), code)
+    ends = (one.start() for one in _LOCATION.finditer(hidden) if skip_group(code, one.end() - 1) == len(code))
+    return start + len(code[: next(ends, len(code))].rstrip())

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence, Set
-from operator import attrgetter
 
-from .. import traits
 from ..layout import views
 from ..layout.affine import AffineMap, Expr, Var
 from ..layout.shape import Form, Shape
 from ..layout.tiling import Placed, Tiling
-from ..syntax.ir import Op, Use
+from ..program.program import Program
+from ..program.usage import usage
+from ..syntax.ir import Op
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .conversion import Conversion
@@ -39,35 +38,15 @@ def loop_sizes(operands: Sequence[Typed], maps: Sequence[AffineMap]) -> Shape:
     return tuple(map(size, loop_axes(operands, maps)))
 
 
-def placed(operand: Typed, indices: tuple[Expr, ...], form: Form | None) -> Placed:
+def placed(program: Program, operand: Typed, indices: tuple[Expr, ...], form: Form | None) -> Placed:
     """`form` is that of an operand that is normalized."""
-    type_ = operand.ref.type
-    may_expand = not _shares_a_loop_with_an_affine_access(operand.use)
+    type_, value = operand.ref.type, operand.use.value
+    may_expand = isinstance(type_, Memref) and value is not None and usage(program, value).may_have_two_names
     if form:
         own = tuple(isinstance(result.atom, Var) for result in form.map.results)
         return Placed(form.map(indices), form.physical, own, may_expand)
     shape = type_.shape if isinstance(type_, Memref) else (None,) * len(indices)
-    return Placed(
-        indices,
-        shape,
-        (True,) * len(indices),
-        may_expand and isinstance(type_, Memref) and not type_.is_laid_out,
-    )
-
-
-def _shares_a_loop_with_an_affine_access(use: Use) -> bool:
-    """MLIR would hoist that access past an op that reaches the buffer by another name."""
-    op, outermost = use.op, None
-    while op.parent:
-        op = op.parent
-        outermost = op if traits.AFFINE_LOOP in op.traits else outermost
-    if not (outermost and use.value):
-        return False
-    uses = use.value.uses
-    inside = range(
-        *(bisect_left(uses, at, key=attrgetter("start")) for at in (outermost.start, outermost.end))
-    )
-    return any(traits.AFFINE in uses[at].op.traits for at in inside)
+    return Placed(indices, shape, (True,) * len(indices), may_expand and not type_.is_laid_out)
 
 
 def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> Placed | None:
@@ -78,8 +57,9 @@ def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> 
         if not view.is_permuted_base:
             return None
         located = tuple(views.locate(view, view.offsets, view.steps, indices))
-        return Placed(located, view.base.shape, (True,) * len(indices), True)
-    return placed(operand, indices, out.graph.form(node) if out.goes(node) else None)
+        may_expand = usage(out.program, out.base_of(operand.use)).may_have_two_names
+        return Placed(located, view.base.shape, (True,) * len(indices), may_expand)
+    return placed(out.program, operand, indices, out.graph.form(node) if out.goes(node) else None)
 
 
 def tiled_operands(
@@ -112,7 +92,6 @@ def tiled_operands(
             if (key := (buffer, new.shape)) not in expanded:  # one buffer stays one value
                 expanded[key] = code.expand(buffer, groups, sizes, new)
             buffer = expanded[key]
-        out.reached(operand.use, buffer.name)
         found.append(buffer)
     return found
 
@@ -154,6 +133,7 @@ def write_generic(
         names, types = (", ".join(column) for column in zip(*operands, strict=True))
         head = f'"linalg.generic"({names}) <{{{listed}, operandSegmentSizes = array<i32: {inputs}, 1>}}> ('
         closing = f"}}) {attributes}".rstrip(), f" : ({types}) -> ()"
-    with code.region(head + ("{" if code.has_properties else " {"), elements, closing):
-        result = body(code, elements)
-        code.op("linalg.yield", (f" {result.name}", f" : {result.type}"), [result])
+    code.open_region(head + ("{" if code.has_properties else " {"), elements)
+    result = body(code, elements)
+    code.op("linalg.yield", (f" {result.name}", f" : {result.type}"), [result])
+    code.close_region(*closing)

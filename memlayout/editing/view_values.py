@@ -12,7 +12,6 @@ from ..groups.views import (
     Companion,
     Computed,
     Dim,
-    Extent,
     Flattening,
     Index,
     LogicalSize,
@@ -29,6 +28,7 @@ from ..layout.view_forms import ViewForm
 from ..layout.views import Base
 from ..syntax.ir import Op, Use, Value
 from ..syntax.types import Memref
+from .one_name import OneName
 from .op_builder import OpBuilder
 from .operands import Operand, Size, Terms
 
@@ -37,6 +37,7 @@ class Host(Protocol):
     """What the conversion of the whole module provides."""
 
     graph: Graph
+    names: OneName
 
     def fate(self, node: Node | None) -> Fate: ...
     def type_of(self, node: Node) -> str: ...
@@ -90,7 +91,7 @@ class ViewValues:
             return self._name(self._graph.step_uses[scalar.use])
         if isinstance(scalar, Companion):
             return self._host.companion_names(scalar.node)[scalar.position]
-        if isinstance(scalar, Computed | Extent):
+        if isinstance(scalar, Computed):
             return self._shared(symbols, scalar)
         if (code, scalar) not in self._names:
             if isinstance(scalar, LogicalSize):
@@ -101,39 +102,38 @@ class ViewValues:
                 self._names[code, scalar] = code.dim(buffer, scalar.axis, f"{buffer.name}_size{scalar.axis}")
         return self._names[code, scalar]
 
-    def _shared(self, symbols: Symbols, wanted: Computed | Extent) -> Size:
+    def _shared(self, symbols: Symbols, wanted: Computed) -> Size:
         pending = [wanted]  # not recursive, because in a long chain each needs the one before
         while pending:
-            scalar = pending[-1]
-            exprs = (
-                [scalar.expr]
-                if isinstance(scalar, Computed)
-                else [scalar.offset, *scalar.strides, *scalar.sizes]
-            )
-            inputs = (symbols.meanings[var.position][0] for expr in exprs for var in sorted(expr.variables()))
-            missing = [
-                one
-                for one in inputs
-                if isinstance(one, Computed | Extent) and (symbols, one) not in self._names
-            ]
-            if missing:
+            variables = (var for expr in pending[-1].inputs for var in sorted(expr.variables()))
+            inputs = (symbols.meanings[var.position][0] for var in variables)
+            if missing := [
+                one for one in inputs if isinstance(one, Computed) and (symbols, one) not in self._names
+            ]:
                 pending += missing
-            elif (symbols, pending.pop()) not in self._names:
-                code, terms = self._host.before(self._ops[scalar.at]), Terms()
-                if isinstance(scalar, Computed):
-                    name = code.index(self.over(symbols, exprs, terms, code)[0], terms, "view_index")
-                else:
-                    name = self._extent(symbols, scalar, code)
-                self._names[symbols, scalar] = name
+            elif (symbols, scalar := pending.pop()) not in self._names:
+                self._names[symbols, scalar] = self._compute(symbols, scalar)
         return self._names[symbols, wanted]
 
-    def _extent(self, symbols: Symbols, extent: Extent, code: OpBuilder) -> str:
+    def _compute(self, symbols: Symbols, scalar: Computed) -> str:
+        code, terms = self._host.before(self._ops[scalar.at]), Terms()
+        if scalar.formula == "extent":
+            return self._extent(symbols, scalar.inputs, code)
+        first, *sides = (
+            code.index(one, terms, "view_index") for one in self.over(symbols, scalar.inputs, terms, code)
+        )
+        if scalar.formula == "value":
+            return first
+        is_unit = code.equal(first, code.constant(1), "is_unit")
+        return code.select(is_unit, sides[0], sides[1], Operand("stride", "index"))
+
+    def _extent(self, symbols: Symbols, inputs: Sequence[Expr], code: OpBuilder) -> str:
         """One past the farthest element. An axis that is empty or runs backwards adds nothing."""
-        terms = Terms()
+        terms, (offset, *rest), rank = Terms(), inputs, len(inputs) // 2
         moves = [
-            affine.times(size - 1, stride) for size, stride in zip(extent.sizes, extent.strides, strict=True)
+            affine.times(size - 1, stride) for stride, size in zip(rest[:rank], rest[rank:], strict=True)
         ]
-        length, *spelled = self.over(symbols, [extent.offset + 1, *moves], terms, code)
+        length, *spelled = self.over(symbols, [offset + 1, *moves], terms, code)
         for move in spelled:
             if move.is_constant:
                 length += max(0, move.constant)
@@ -152,6 +152,13 @@ class ViewValues:
         """The value of the text that is this base, if there is one."""
         return self._graph.value_of[base.origin] if isinstance(base.origin, Node) else None
 
+    def root(self, base: Base) -> Value:
+        """The value of the text that has the base's memory."""
+        while base.of:
+            base = base.of
+        assert isinstance(base.origin, Node)
+        return self._graph.value_of[base.origin]
+
     def _memref(self, base: Base, shape: Shape) -> Memref:
         """A type with the base's elements and memory space."""
         while isinstance(base.origin, Flattening) and base.of:
@@ -168,7 +175,8 @@ class ViewValues:
             return Operand(self._host.name_of(value), type_)
         assert isinstance(origin, Flattening) and base.of
         code = code if origin.at is None else self._host.before(self._ops[origin.at])
-        if (key := (code, origin, base.of.origin)) not in self._flat:
+        if (key := (code, origin, base.of.origin, base.sizes)) not in self._flat:
+            self._host.names.note_second_name(self.root(base))
             terms = Terms()
             [length] = self.over(symbols, base.sizes, terms, code)
             size = length.constant if length.is_constant else code.index(length, terms, "length")
@@ -186,6 +194,7 @@ class ViewValues:
 
     def reshaped(self, view: Resolved, shape: Shape, sizes: Sequence[Size], code: OpBuilder) -> Operand:
         """The view's memory, from its start, as a plain buffer."""
+        self._host.names.note_second_name(self.root(view.view.base))
         return code.plain(self.memory(view, code)[0], sizes, self._memref(view.view.base, shape))
 
     def cast(self, view: Resolved, shape: Shape, code: OpBuilder) -> Operand:
@@ -193,7 +202,8 @@ class ViewValues:
         base = view.view.base
         if base.shape == shape:
             return self.base(view.symbols, base, code)
-        if are_compatible(base.shape, shape) and not (base.origin == Flattening(None) and base.of):
+        if are_compatible(base.shape, shape):
+            self._host.names.note_second_name(self.root(base))
             source, type_ = self.base(view.symbols, base, code), self._memref(base, shape).text
             return Operand(code.convert("memref.cast", source, Operand(f"{source.name}_cast", type_)), type_)
         return self.reshaped(

@@ -9,6 +9,7 @@ from functools import cached_property
 from ..analysis.symbols import Clash
 from ..analysis.verdicts import Cause, Verdicts, causes
 from ..callgraph import other_end
+from ..codes import catalogue
 from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.summary import Call, Group, Summary
 from ..results import Site
@@ -84,7 +85,9 @@ class Explanation:
         node, function = cause.witness.node, cause.witness.place.function
         others = (other.name for other in cause.group.nodes[:64] if other.place.function is function)
         name = node.name or next(filter(None, others), None) or f"a {node.type.text}"
-        return self.narrator.report(cause.code, severity, cause.witness, name)
+        return self.narrator.report(
+            catalogue()[cause.code].told_by(cause.clause), severity, cause.witness, name
+        )
 
     def _clash(self, clash: Clash) -> str:
         """Note it in both files, and give one line with both places."""

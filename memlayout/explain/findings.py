@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from .. import traits
-from ..codes import catalogue
+from ..codes import Code, catalogue
 from ..groups.nodes import Place, Remark, Symbol, Unit, Witness
 from ..results import Diagnostic, Range, Site
 from ..syntax.lexical import Span
@@ -23,7 +23,7 @@ Severity = Literal["warning", "note"]
 class Finding:
     """A diagnostic in the making."""
 
-    code: str
+    entry: Code
     severity: Severity
     op_name: str
     sites: dict[Range, Site] = field(default_factory=dict)
@@ -33,8 +33,12 @@ class Finding:
     chain: Sequence[Site] = ()
 
     @property
+    def code(self) -> str:
+        return self.entry.code
+
+    @property
     def _is_upstream(self) -> bool:
-        return bool(catalogue()[self.code].upstream_help) and traits.OF_LLVM in traits.of(self.op_name)
+        return bool(self.entry.upstream_help) and traits.OF_LLVM in traits.of(self.op_name)
 
     def _filled(self, template: str) -> str:
         return template.format(
@@ -42,10 +46,10 @@ class Finding:
         )
 
     def fix(self) -> tuple[str, ...]:
-        return () if self._is_upstream else tuple(map(self._filled, catalogue()[self.code].fix))
+        return () if self._is_upstream else tuple(map(self._filled, self.entry.fix))
 
     def diagnostic(self, ignored: Ignored) -> Diagnostic:
-        entry = catalogue()[self.code]
+        entry = self.entry
         help_, fix = self._filled(entry.upstream_help if self._is_upstream else entry.help), self.fix()
         sites = tuple(self.sites[range_] for range_ in sorted(self.sites) if (self, range_) not in ignored)
         return Diagnostic(
@@ -90,24 +94,22 @@ class Narrator:
         """The site, which is in `unit`, for a report about the file of `viewer`."""
         return site if (path := self.path(unit)) == self.path(viewer) else replace(site, path=path)
 
-    def report(self, code: str, severity: Severity, witness: Witness, buffer: str) -> Told:
+    def report(self, entry: Code, severity: Severity, witness: Witness, buffer: str) -> Told:
         type_, place = witness.node.type, witness.place
         op_name = getattr(witness.fact, "op", place.op)
-        message = catalogue()[code].message.format(
+        message = entry.message.format(
             op=op_name, buffer=buffer, type=type_.text, symbol=f"@{place.symbol}", detail=witness.detail
         )
         site = self.site(place, message, witness.span)
-        return self._add(Finding(code, severity, op_name), place, type_.spelling, site)
+        return self._add(Finding(entry, severity, op_name), place, type_.spelling, site)
 
     def remark(self, remark: Remark) -> None:
         code, place, detail = remark
-        self._add(Finding(code, "note", place.op), place, "", self.site(place, detail))
+        self._add(Finding(catalogue()[code], "note", place.op), place, "", self.site(place, detail))
 
     def _add(self, new: Finding, place: Place, type_: str, site: Site) -> Told:
-        shared = {"site": site.range, "op": new.op_name, "type": type_, "all": None}[
-            catalogue()[new.code].cause
-        ]
-        finding = self._findings[self.path(place.unit)].setdefault((new.code, shared), new)
+        shared = {"site": site.range, "op": new.op_name, "type": type_, "all": None}[new.entry.cause]
+        finding = self._findings[self.path(place.unit)].setdefault((new.code, new.entry.help, shared), new)
         if site.range not in finding.sites:
             finding.sites[site.range] = site
             finding.op_lines[site.range] = self.range(place.unit, place.span).start.line

@@ -227,7 +227,8 @@ class GraphBuilder(Recorder):
         first = value.uses[0]  # one value is one symbol, whichever use names it
         self.step_uses[first.start] = first
         validity = Validity.SYMBOL if value.is_top_level else Validity(program.is_affine_index(item))
-        return Index(first.start, value.op.start if value in value.op.results else None), validity
+        producer = value.op.start if value in value.op.results else None
+        return Index(first.start, producer, program.is_affine_index(item, once_inlined=True)), validity
 
     def binding(self, binding: Binding) -> Node | None:
         if binding in self.bindings:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ..facts import Fact, GroupFact
 from ..syntax.lexical import Span
@@ -33,16 +33,15 @@ class Call(NamedTuple):
     is_link: bool = False
 
 
-Linkage = Literal["public", "private", "declared", "unknown"]
-
-
 class Export(NamedTuple):
-    """A function or a global at the top of a module."""
+    """A symbol of any dialect, as the other files of a program see it."""
 
     symbol: Symbol
     place: Place
-    linkage: Linkage  # "unknown" for one that cannot be read, or that is not being normalized
-    meaning: Hashable  # of its type
+    is_defined: bool | None  # None if its op does not tell
+    is_private: bool
+    meaning: Hashable  # of its type; None if it cannot link, whatever the other files have
+    is_separate: bool
     buffers: Sequence[Node] = ()  # of a declared op, which has no signature
 
 

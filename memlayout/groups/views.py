@@ -32,6 +32,7 @@ class Index(NamedTuple):
 
     use: int
     producer: int | None  # where the op starts that has it as a result
+    survives_inlining: bool  # as a dimension of an affine subscript
 
 
 class Dim(NamedTuple):
@@ -54,23 +55,22 @@ class LogicalSize(NamedTuple):
     tag: Literal["size"] = "size"  # tuples of equal items are equal, whatever their classes
 
 
+Formula = Literal[
+    "value",  # of one expression that has grown long
+    "extent",  # the length of a base that holds a strided view: of its offset, strides and sizes
+    "if unit",  # of a size and two expressions: the first if the size is 1
+]
+
+
 class Computed(NamedTuple):
-    """An expression that has grown long, computed once where the view is made."""
+    """An index that is computed once, where the view is made."""
 
     at: int
-    expr: Expr
+    formula: Formula
+    inputs: Exprs
 
 
-class Extent(NamedTuple):
-    """The length of a base that holds a strided view."""
-
-    at: int
-    offset: Expr
-    strides: Exprs
-    sizes: Exprs
-
-
-Scalar = Index | Dim | Companion | LogicalSize | Computed | Extent
+Scalar = Index | Dim | Companion | LogicalSize | Computed
 
 
 class Symbols:
@@ -144,14 +144,14 @@ class Making(NamedTuple):
     def lists(self) -> list[Exprs]:
         return [tuple(item or views.ZERO for item in items) for items in self.given]
 
+    def computed(self, formula: Formula, *inputs: Expr) -> Expr:
+        return self.symbols.of(Computed(self.step.at, formula, inputs), _validity(self.step.is_top_level))
+
     def holding(self, offset: Expr, strides: Exprs, sizes: Exprs, memory: Base | None) -> View:
         """A strided view of a new base that is just long enough for it: in `memory`, or the op's result."""
-        at, is_top_level = self.step.at, self.step.is_top_level
-        if span := views.reach(offset, strides, sizes):
-            length = number(span[1] + 1)
-        else:
-            length = self.symbols.of(Extent(at, offset, strides, sizes), _validity(is_top_level))
-        origin = Flattening(at) if memory else self.node
+        span = views.reach(offset, strides, sizes)
+        length = number(span[1] + 1) if span else self.computed("extent", offset, *strides, *sizes)
+        origin = Flattening(self.step.at) if memory else self.node
         base = Base(origin, views.static([length]), (length,), memory is None, memory)
         return views.strided(base, offset, strides, sizes)
 
@@ -169,8 +169,7 @@ class Resolved(NamedTuple):
         """The same view, with its elements reached in its flat base."""
         return self._replace(view=self.view._replace(base=self.view.base._replace(unravels=False)))
 
-    @property
-    def is_affine(self) -> bool:
+    def is_affine(self, may_be_inlined: bool) -> bool:
         """Whether an affine subscript stays one in the base."""
         validity, view = self.symbols.validity, self.view
         if not all(map(validity, view.offsets)) or any(
@@ -179,7 +178,10 @@ class Resolved(NamedTuple):
             return False
         # mlir-opt prints two results of one op in a subscript as `%r#1` and `%r#2`, which it cannot read.
         used = set[Var]().union(*(expr.variables() for expr in (*view.offsets, *view.steps)))
-        producers = [_producer(self.symbols.meanings[var.position][0]) for var in used]
+        scalars = [self.symbols.meanings[var.position][0] for var in used]
+        if may_be_inlined and not all(isinstance(one, Index) and one.survives_inlining for one in scalars):
+            return False
+        producers = list(map(_producer, scalars))
         return len(set(producers) - {None}) == len(producers) - producers.count(None)
 
 
@@ -194,13 +196,13 @@ class Demand(NamedTuple):
     wanted: Wanted
     detail: str
 
-    def is_met(self, resolved: Resolved) -> bool:
+    def is_met(self, resolved: Resolved, may_be_inlined: bool) -> bool:
         view = resolved.view
         if isinstance(self.wanted, LaneFit):
             return self.wanted.within(view) is not None
         return (
             (self.wanted == "whole" and view.spells_identity)
-            or (self.wanted == "affine" and resolved.is_affine)
+            or (self.wanted == "affine" and resolved.is_affine(may_be_inlined))
             or (self.wanted == "contiguous" and view.is_contiguous)
             or (self.wanted == "unit stride" and view.strides[-1:] in ((), (views.ONE,)))
         )
@@ -255,10 +257,11 @@ class ViewResolver:
 
         def settled(item: Expr) -> Expr:
             if len(item.terms) + len(item.applications()) > limits.VIEW_TERMS:
-                return symbols.of(Computed(step.at, item), _validity(step.is_top_level))
+                return making.computed("value", item)
             return affine.in_64_bits(item)
 
-        made = step.compose(Making(step, node, view, symbols, [tuple(map(expr, one)) for one in step.lists]))
+        making = Making(step, node, view, symbols, [tuple(map(expr, one)) for one in step.lists])
+        made = step.compose(making)
         assert step.result.strides
         made = views.refined(made, step.result.shape, step.result.strides)
         offsets, steps, sizes = (tuple(map(settled, one)) for one in (made.offsets, made.steps, made.sizes))

@@ -19,7 +19,7 @@ from .views import unravel
 class Placement(NamedTuple):
     kind: Literal["adjacent", "apart", "unproven"]
     detail: str = ""
-    targets: tuple[int | None, ...] = ()  # for each axis of a transfer's vector, the physical one
+    targets: tuple[int | None, ...] | None = ()  # the physical axis for each of a vector; None splits it
     overhanging: tuple[int, ...] = ()  # the axes of the vector that may pass the logical edge
 
 
@@ -50,7 +50,7 @@ class Reach:
 shared_reach = lru_cache(maxsize=2048)(Reach)  # equal ones are one object, which is a cheap key
 
 
-class Lanes(NamedTuple):
+class LaneAxes(NamedTuple):
     """The lanes of a vector in a buffer."""
 
     axes: tuple[int | None, ...]  # for each axis of the vector, the buffer's; None broadcasts
@@ -68,7 +68,7 @@ class Lanes(NamedTuple):
 
 
 @lru_cache(maxsize=16384)
-def find_parting(reach: Reach, lanes: Lanes, position: int, target: int) -> Placement | None:
+def find_parting(reach: Reach, lanes: LaneAxes, position: int, target: int) -> Placement | None:
     """Whether a step along one axis of the vector may be anything but a step along the physical `target`."""
     here, inside, lane = list(reach.start), lanes.in_reach(reach, reach.start), number(0)
     for at, (axis, count) in enumerate(zip(lanes.axes, lanes.counts, strict=False)):

@@ -172,7 +172,8 @@ def _place(operand: Placed, digits: Sequence[Digit], keeps_sums: bool) -> Iterat
         elif keeps_sums and not is_split:
             yield (index,)
         else:
-            yield _as_digits(index, size, sizes) if operand.may_expand else None
+            digits_of_axis = _as_digits(index, size, sizes)
+            yield digits_of_axis if operand.may_expand or not digits_of_axis else (index,)
 
 
 def _as_digits(index: Expr, size: int | None, sizes: Shape) -> Exprs | None:
@@ -202,3 +203,17 @@ def fast_order(tiling: Tiling, output: int, ordered: frozenset[int]) -> Tiling:
     order = sorted(range(len(digits)), key=lambda at: (digits[at].weight == 1, [at] == in_output[-1:]))
     in_turn = iter(fixed)
     return tiling.reordered([next(in_turn) if at in fixed else at for at in order])
+
+
+def passes_for_a_matmul(maps: Sequence[Exprs]) -> bool:
+    """Whether the maps are a matmul's with a transposed input. `--linalg-specialize-generic-ops` drops that.
+
+    It leaves alone the same op with its inputs swapped, whose output it then takes for transposed.
+    """
+    if len(maps) != 3 or len(maps[2]) < 2:
+        return False
+    (*batch, m, n), inputs = maps[2], [set(one[-2:]) for one in maps[:2]]
+    if len(shared := inputs[0] & inputs[1]) != 1 or any(list(one[:-2]) != batch for one in maps[:2]):
+        return False
+    [k] = shared
+    return inputs == [{m, k}, {k, n}] and (maps[0][-1], maps[1][-2]) != (k, k)

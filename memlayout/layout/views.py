@@ -5,7 +5,7 @@ Offsets, steps and sizes are expressions over symbols. What a symbol stands for 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
@@ -168,18 +168,42 @@ def expanded(
     return view._replace(axes=tuple(axes), steps=tuple(steps), sizes=tuple(sizes))
 
 
-def collapsed(view: View, groups: Sequence[Sequence[int]], typed: Shape, origin: Hashable) -> View:
-    """As in MLIR, a group takes the stride of its last axis whose size in `typed` is not 1."""
-    moving = [[axis for axis in group if typed[axis] != 1] or [group[-1]] for group in groups]
+def collapsed(
+    view: View,
+    groups: Sequence[Sequence[int]],
+    typed: tuple[Shape, Shape],
+    origin: Hashable,
+    if_unit: Callable[[Expr, Expr, Expr], Expr],
+) -> View:
+    """A group takes the stride of its last axis whose size is not 1. `typed` has the shape and the strides.
+
+    `if_unit(size, a, b)` stands for `a` where the size is 1 at run time, and for `b` elsewhere.
+    """
+    shape, strides = typed
+
+    def moving(group: Sequence[int]) -> Sequence[int]:
+        """Of unit axes alone, MLIR takes the first with a run-time stride."""
+        longer = [axis for axis in group if shape[axis] != 1]
+        return longer or [next((axis for axis in group if strides[axis] is None), group[-1])]
 
     def continues(outer: int, inner: int) -> bool:
         step = times(view.steps[inner], view.sizes[inner])
         return view.axes[outer] == view.axes[inner] and view.steps[outer] == step
 
-    if not all(continues(*pair) for group in moving for pair in pairwise(group)):
+    def step_of(axes: Sequence[int]) -> Expr:
+        step = view.steps[axes[0]]
+        for inner in axes[1:]:
+            size, own = view.sizes[inner], view.steps[inner]
+            if size != ONE:
+                step = own if size.is_constant or step == times(own, size) else if_unit(size, step, own)
+        return step
+
+    moves = list(map(moving, groups))
+    if not all(continues(*pair) for axes in moves for pair in pairwise(axes)):
         view = flattened(view, origin, unravels=all(view.base.shape[1:]))
     sizes = tuple(product([view.sizes[axis] for axis in group]) for group in groups)
-    view = permuted(view, [group[-1] for group in moving])._replace(sizes=sizes)
+    axes = tuple(view.axes[axes[-1]] for axes in moves)
+    view = View(view.base, view.offsets, axes, tuple(map(step_of, moves)), sizes)
     return view._replace(base=view.base._replace(unravels=False)) if view.is_whole else view
 
 
@@ -231,8 +255,11 @@ def refined(view: View, shape: Shape, layout: Strided) -> View:
     sizes, steps, base = list(view.sizes), list(view.steps), view.base
     for axis, size in enumerate(shape):
         if size is not None and not sizes[axis].is_constant:
-            known = tuple(number(size) if other == sizes[axis] else other for other in base.sizes)
-            base, sizes[axis] = base._replace(sizes=known), number(size)
+            if not base.of:  # a flat base is made earlier, where the promise may not hold
+                base = base._replace(
+                    sizes=tuple(number(size) if one == sizes[axis] else one for one in base.sizes)
+                )
+            sizes[axis] = number(size)
     for axis, stride in enumerate(layout.strides):
         if stride is not None and not steps[axis].is_constant:
             pitch = base.strides[view.axes[axis]]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..analysis.exports import declared_symbols, exports
+from ..analysis.exports import exports
 from ..analysis.extract import Extraction, extract
 from ..config import Config
 from ..dialects import read_program
@@ -79,8 +79,10 @@ def read_section(
     with located_errors(origin):
         extraction = extract(program, config) if config.normalize else None
         places = extraction.graph.places if extraction else Places(program) if links else None
-        exported = tuple(exports(places, config.normalize)) if places and links else ()
-        exported += tuple(declared_symbols(extraction.graph)) if extraction and links else ()
+        graph = extraction.graph if extraction else None
+        exported = (
+            tuple(exports(graph, places, config.normalize, config.separate)) if places and links else ()
+        )
     if places:
         origins[places.unit] = origin
     digest = Digest(extraction.summary if extraction else None, remarks, origins, exported)

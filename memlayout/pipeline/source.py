@@ -49,7 +49,7 @@ class Source:
 
     @property
     def links(self) -> bool:
-        return self.is_one_of_several and not self.config.separate and len(self._spans) == 1
+        return self.is_one_of_several and len(self._spans) == 1
 
     def _passes(self) -> Iterator[Pass]:
         """The rewrites that come before normalization. Most runs have none, and need not load them."""
@@ -81,7 +81,7 @@ class Source:
                 program = read_program(apply(self.text, inlined), config, skim=False)
             split = Splitter(program.types, [tuple_rule(config.tuple_ops)])
             boundaries = Boundaries(program, split, config.keep_public)
-            exported = tuple(exports(boundaries.graph.places, config.decompose_tuples))
+            exported = tuple(exports(None, boundaries.graph.places, config.decompose_tuples, config.separate))
         program.release()
         return Digest(boundaries.summary, (), {boundaries.summary.unit: origin}, exported)
 

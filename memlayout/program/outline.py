@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -45,11 +45,9 @@ class Outline:
         for op in others:
             if op.regions:
                 self._declare_if_free(op)
-        for op in others:
-            if not (
-                op.uses or op.results or op in self.symbols or traits.DEFINES_NO_OTHER_SYMBOL in op.traits
-            ):
-                self._declare_if_unclaimed(op)
+        for op in others:  # one with a layout, as `ml_program.global` may have, defines a name that is free
+            if op.mentions and (symbol := self.seeming_symbol(op)) and self.spells_layout(op):
+                self._tables.setdefault(op.parent, {})[symbol.path[0]] = op
         self._refuse_clashing_values()
 
     def release(self) -> None:
@@ -72,10 +70,6 @@ class Outline:
     def name_of(self, op: Op) -> str:
         return self.symbols[op].path[0] if op in self.symbols else op.name
 
-    def defined_in(self, scope: Op | None) -> Mapping[str, Op]:
-        """By name, including the ops of other dialects that only seem to define one."""
-        return self._tables.get(scope, {})
-
     def spells_layout(self, op: Op) -> bool:
         return any(self.types.type_at(start).has_layout for start in op.mentions)
 
@@ -95,11 +89,12 @@ class Outline:
         if not (other and (other.parent is op.parent or other.is_function or traits.GLOBAL in other.traits)):
             self._declare(op)
 
-    def _declare_if_unclaimed(self, op: Op) -> None:
-        """An op with a layout, such as `ml_program.global`, defines its name if nothing else does."""
+    def seeming_symbol(self, op: Op) -> SymbolRef | None:
+        """The name that an op of an unknown dialect seems to define, since no other op does."""
+        if op.uses or op.results or op in self.symbols or traits.DEFINES_NO_OTHER_SYMBOL in op.traits:
+            return None
         symbol = self._defined_symbol(op)
-        if symbol and not self.lookup(op, symbol) and self.spells_layout(op):
-            self._tables.setdefault(op.parent, {})[symbol.path[0]] = op
+        return symbol if symbol and self.lookup(op, symbol) in (None, op) else None
 
     def _defined_symbol(self, op: Op) -> SymbolRef | None:
         if not op.generic:

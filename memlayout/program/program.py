@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from .. import limits, traits
@@ -56,6 +56,10 @@ class Description:
         """A logical size of the op's result: a number, an operand, or that of another buffer."""
         return None
 
+    def only_reads(self, use: Use) -> bool:
+        """Whether the op certainly writes nothing through this operand."""
+        return False
+
     def asked_size(self, program: Program) -> tuple[Value | None, int] | None:
         """The buffer and the axis, if the op's result is a size of one."""
         return None
@@ -64,7 +68,7 @@ class Description:
         """How an index that the op defines is computed."""
         return None
 
-    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
+    def is_affine_index(self, value: Value, is_valid: Callable[[Mixed], bool], depth: int) -> bool:
         """Whether an index that the op defines may be used in an affine subscript."""
         return False
 
@@ -90,6 +94,7 @@ class Program(Outline):
         self._roles: dict[Op, Description | None] = {}
         self._misread: dict[Op, str] = {}
         self.feeds_a_symbol: dict[Op, bool] = {}  # what `validity.py` has found so far
+        self.usages: dict[Value, object] = {}  # and `usage.py`
         for user in self.users_of_layouts():
             self.open(user)
 
@@ -151,14 +156,20 @@ class Program(Outline):
             buffer = size
         return None
 
-    def is_affine_index(self, operand: Mixed, depth: int = 0) -> bool:
-        """Whether MLIR certainly takes `operand` as a dimension of an affine subscript."""
+    def is_affine_index(self, operand: Mixed, once_inlined: bool = False, depth: int = 0) -> bool:
+        """Whether MLIR certainly takes `operand` as a dimension of an affine subscript.
+
+        A value at the top of a function is one only until the function is inlined into a loop.
+        """
         if isinstance(operand, int) or (not depth and self.constant(operand) is not None):
             return True  # a number takes its place, but not among the operands of an op that stays
         value = operand.value
         if value is None or depth > limits.LOOKUP_DEPTH:
             return False
-        if value.is_top_level:
+        if value.is_top_level and not once_inlined:
             return True
-        role = self.definer(value)
-        return role is not None and role.is_affine_index(value, self, depth + 1)
+        role, is_valid = (
+            self.definer(value),
+            partial(self.is_affine_index, once_inlined=once_inlined, depth=depth + 1),
+        )
+        return role is not None and role.is_affine_index(value, is_valid, depth + 1)

@@ -111,6 +111,18 @@ class Access(Role):
     def view_for(self, out: Conversion, subscript: Subscript) -> Resolved | None:
         return out.view(subscript.buffer.use)
 
+    def stays_affine(self, out: Conversion, view: Resolved) -> bool:
+        return view.is_affine(self.op.function in out.program.callees)
+
+    def foresee(self, out: Conversion) -> None:
+        """Say what this affine access will do to the bases of its views."""
+        for subscript in (one for one in self.subscripts if out.view(one.buffer.use)):
+            view, base = self.view_for(out, subscript), out.base_of(subscript.buffer.use)
+            if not (view and self.stays_affine(out, view)):
+                out.names.note_loops(base, self.op)
+            if not view or (view.view.base.of and not view.view.base.unravels):
+                out.names.note_second_name(base)
+
     def rewrite(self, out: Conversion) -> None:
         self.write(out, {}, {})
 
@@ -131,8 +143,8 @@ class Access(Role):
         segments = list(self.segments)
         starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):
-            node = subscript.node(out.graph)
-            if not (node and out.moves(node)):
+            is_demoted = subscript.buffer.use in out.plain_accesses and self._may_become_plain
+            if not (is_demoted or out.moves(subscript.node(out.graph))):
                 continue
             names = self._respell(out, subscript, changes)
             if generic:
@@ -170,7 +182,8 @@ class Access(Role):
         located = out.locate(buffer, self.logical(out, subscript, terms), terms, self.op, view)
         if view:
             out.retarget(buffer, located.buffer)
-        turns_plain = (view and not view.is_affine) or (out.prefers_plain(buffer) and self._may_become_plain)
+        is_affine = use not in out.plain_accesses and (not view or self.stays_affine(out, view))
+        turns_plain = not is_affine and self._may_become_plain
         if subscript.map_name and not turns_plain:
             if not self.generic:
                 out.replace(subscript.span, self._spell(out, located.indices, terms))

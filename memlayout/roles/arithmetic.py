@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .. import traits
 from ..layout.affine import AffineMap
-from ..program.program import Bound, Program
+from ..program.program import Bound, Mixed, Program
 from ..syntax.ir import Use, Value
 from .role import Role
 
@@ -19,7 +19,7 @@ class Constant(Role):
     def constant(self, program: Program, depth: int) -> int | None:
         return self.value
 
-    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
+    def is_affine_index(self, value: Value, is_valid: Callable[[Mixed], bool], depth: int) -> bool:
         return True
 
 
@@ -31,11 +31,11 @@ class IndexFormula(Role):
     def index_source(self, value: Value) -> Bound:
         return Bound(self.map, self.operands)
 
-    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
+    def is_affine_index(self, value: Value, is_valid: Callable[[Mixed], bool], depth: int) -> bool:
         # Deep in a chain, follow single operands only, so that the question stays linear.
         simple = (
             traits.AFFINE_APPLY in self.op.traits
             and not self.map.symbols
             and (depth < 3 or len(self.operands) < 2)
         )
-        return simple and all(program.is_affine_index(operand, depth) for operand in self.operands)
+        return simple and all(map(is_valid, self.operands))

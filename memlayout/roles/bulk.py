@@ -49,6 +49,9 @@ class Bulk(Role):
         if self.filler and self.filler.ref.type.has_layout:
             raise Unreadable("it fills a buffer with buffers")
 
+    def only_reads(self, use: Use) -> bool:
+        return use is not self.buffers[-1].use
+
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         values = [buffer.use.value for buffer in self.buffers]
         shapes = [

@@ -85,9 +85,7 @@ class Cast(ViewMaker):
         elif self.goes(out):
             view = self.source_view(out)
             shape = view.view.base.shape if view.view.is_whole else self.before.shape
-            out.retarget(
-                self.source, out.views.plain(view, shape, out.before(self.op)), touches_elements=True
-            )
+            out.retarget(self.source, out.views.plain(view, shape, out.before(self.op)))
         elif self.relation == "row-major" and node and node.form and out.moves(node):
             code = out.before(self.op)
             sizes = [size or out.size_of(self.source, axis, code) for axis, size in enumerate(self.shape)]
@@ -103,15 +101,18 @@ class Cast(ViewMaker):
 
 class ShapeCast(Cast):
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
-        new, after = types.get(self.source.use.value) if self.source.use.value else None, self.after
-        if new is None:
-            return ()
+        new = types.get(self.source.use.value) if self.source.use.value else None
+        return [self.source] if new and self.takes(new) else ()
+
+    def takes(self, new: Memref) -> bool:
+        """Whether it is still valid with a source of this type."""
+        after = self.after
         mine, theirs = as_strided(new.layout, new.shape), as_strided(after.layout, after.shape)
         if mine and theirs:
             fits = are_compatible((mine.offset, *mine.strides), (theirs.offset, *theirs.strides))
         else:
             fits = new.layout == after.layout
-        return [self.source] if not after.ranked or (fits and are_compatible(new.shape, after.shape)) else ()
+        return not after.ranked or (fits and are_compatible(new.shape, after.shape))
 
 
 class SpaceCast(Cast):
@@ -176,7 +177,7 @@ class Clone(SpaceCast):
             return
         view, code, plain = self.source_view(out), out.before(self.op), self.after.plain(self.after.shape)
         if view.view.spells_identity:
-            out.retarget(self.source, out.views.plain(view, plain.shape, code), touches_elements=True)
+            out.retarget(self.source, out.views.plain(view, plain.shape, code))
             out.respell(self.result[1:], plain.text)
             return
         sizes = out.views.sizes(view, code)

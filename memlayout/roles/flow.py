@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,9 +13,10 @@ from ..groups.nodes import Node
 from ..groups.sizes import lost_axes
 from ..program.program import Bound as Bound
 from ..program.program import Induction as Induction
-from ..program.program import Program
+from ..program.program import Mixed, Program
 from ..syntax.ir import Block, Op, SymbolRef, Use, Value
 from ..syntax.lists import Binding, Count, Listing, TypeRef
+from ..syntax.types import Memref
 from .role import Examination, Role
 
 _NO_REGIONS: Mapping[int, Any] = {}
@@ -189,7 +190,7 @@ class Loop(Flow):
     def index_source(self, value: Value) -> Induction | None:
         return next((induction for induction in self.inductions if induction.value is value), None)
 
-    def is_affine_index(self, value: Value, program: Program, depth: int) -> bool:
+    def is_affine_index(self, value: Value, is_valid: Callable[[Mixed], bool], depth: int) -> bool:
         return traits.AFFINE in self.op.traits and any(found.value is value for found in self.inductions)
 
 
@@ -199,10 +200,12 @@ class FunctionOp(Flow):
     results: Sequence[Binding] = ()
     is_private: bool | None = False  # None if it has no visibility, and is private where its module calls it
 
+    has_c_interface: bool = False
+
     def is_hidden(self, program: Program) -> bool:
         """Whether all its callers are in sight."""
         is_private = self.op in program.callees if self.is_private is None else self.is_private
-        return is_private and not self.is_declaration
+        return is_private and not (self.is_declaration or self.has_c_interface)
 
     @property
     def is_declaration(self) -> bool:
@@ -222,12 +225,21 @@ class FunctionOp(Flow):
         is_declaration = self.is_declaration
         if self.is_hidden(graph.program) or graph.program.is_stub(self.op):
             return
-        kind = "only declared" if is_declaration else "public"
+        kind = "only declared" if is_declaration else "exported to C" if self.is_private else "public"
+        lowers = self.has_c_interface and all(
+            buffer.memref.strides for buffer in buffers if isinstance(buffer.type, Memref)
+        )
         why = f"@{graph.program.name_of(self.op)} is {kind}"
         for buffer in buffers:
             graph.expose(buffer)
             graph.bar(buffer, "outside the module", self.op, why)
             graph.note(buffer, facts.InDeclaration() if is_declaration else facts.Public(), self.op)
+            if (
+                lowers
+                and isinstance(buffer.type, Memref)
+                and not (buffer.form and buffer.form.map.is_identity)
+            ):
+                graph.note(buffer, facts.CInterface(), self.op)
 
     def examine(self, exam: Examination) -> None:
         # Separately rewritten modules can agree on a signature only if it ignores the body.

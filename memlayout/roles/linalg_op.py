@@ -11,7 +11,7 @@ from ..editing.tiles import Body
 from ..layout.affine import AffineMap
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
-from ..syntax.ir import Op, Value
+from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
@@ -71,6 +71,9 @@ class LinalgOp(Role):
         """One for each operand, but an older `linalg.map` has none for its output."""
         owner = self.op.regions[0].blocks[0].label or self.op
         return [use.value for use in owner.uses if use.binds and use.value]
+
+    def only_reads(self, use: Use) -> bool:
+        return any(use is operand.use for operand in self.operands[: self.input_count])
 
     def has_readable_region(self) -> bool:
         if len(self.op.regions) != 1 or len(self.op.regions[0].blocks) != 1 or not self.body_ops:

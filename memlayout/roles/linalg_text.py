@@ -13,7 +13,9 @@ from ..editing.operands import Operand, Terms
 from ..layout.affine import AffineMap, Expr, dimension
 from ..layout.tiling import Tiling
 from ..program.validity import must_not_be_a_dimension
+from ..syntax.lexical import on_one_line
 from ..syntax.types import Memref
+from .flow import Label
 from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
 
 
@@ -23,16 +25,21 @@ def _loop_indices(out: Conversion, role: LinalgOp) -> list[LoopIndex]:
 
 
 def _replace_index(out: Conversion, index: LoopIndex, expr: Expr, terms: Terms) -> None:
-    out.before(index.op).apply([expr], terms, "index")
+    out.before(index.op).apply(expr, terms, "index")
     out.become_last_written(index.op, index.end, index.attributes)
 
 
-def become_generic(out: Conversion, role: LinalgOp, tiling: Tiling, operands: Sequence[Operand]) -> None:
+def become_generic(
+    out: Conversion, role: LinalgOp, tiling: Tiling, operands: Sequence[Operand], swaps: bool
+) -> None:
+    """With `swaps`, the tiling and the operands have the op's two inputs in the other order."""
     op, attributes, count = role.op, role.attributes, len(tiling.digits)
     maps = [AffineMap(count, 0, results) for results in tiling.maps]
     is_old = '"' in attributes.value("iterator_types") or not out.program.llvm.is_at_least(16)
     given = tiles.generic_attributes(tiling, role.reductions, quoted=not role.generic or is_old)
     _rebuild_indices(out, role, tiling)
+    if swaps and not role.body:
+        _swap_arguments(out, role)
     if not role.is_named:  # keep the spelling, often an alias, of what does not change
         triples = zip(attributes.elements("indexing_maps"), role.maps, maps, strict=True)
         kept = [out.text[slice(*span)] if old == new else str(new) for span, old, new in triples]
@@ -49,7 +56,11 @@ def become_generic(out: Conversion, role: LinalgOp, tiling: Tiling, operands: Se
         code = out.before(op)
         elements = role.elements(code.fresh)
         if role.body:
-            tiles.write_generic(code, tiling, role.reductions, operands, elements, role.body, others)
+            body, order = role.body, [1, 0, 2] if swaps else range(len(elements))
+            arguments = [elements[at] for at in order]
+            tiles.write_generic(
+                code, tiling, role.reductions, operands, arguments, lambda *_: body(code, elements), others
+            )
             out.become_last_written(op, role.end, "")
             return
         assert role.arguments  # the body stays in place, and only its arguments move into it
@@ -57,6 +68,15 @@ def become_generic(out: Conversion, role: LinalgOp, tiling: Tiling, operands: Se
         label = ", ".join(filter(None, [out.text[slice(*role.arguments)], *added]))
         head = tiles.generic_head(given, operands, role.input_count, others)
         out.replace((op.name_start, op.regions[0].start + 1), f"{head} {{{out.line_break(op)}^bb0({label}):")
+
+
+def _swap_arguments(out: Conversion, role: LinalgOp) -> None:
+    label = role.op.regions[0].blocks[0].label
+    arguments = out.program.role(label) if label else None
+    assert isinstance(arguments, Label)
+    spans = [(entry.start, entry.end) for entry in arguments.listings[0].entries[:2]]
+    for span, other in zip(spans, reversed(spans), strict=True):
+        out.replace(span, on_one_line(out.text[slice(*other)]))
 
 
 def _rebuild_indices(out: Conversion, role: LinalgOp, tiling: Tiling) -> None:
@@ -89,10 +109,7 @@ def become_loops(out: Conversion, role: LinalgOp) -> None:
         else None
         for at, (operand, mapping) in enumerate(zip(role.operands, role.maps, strict=True))
     ]
-    as_symbol = any(
-        must_not_be_a_dimension(out.program, value) for one in indices for value in one.op.results
-    )
-    nest = LoopNest(out, op, code, sizes, accesses, may_be_affine=not as_symbol)
+    nest = LoopNest(out, op, code, sizes, accesses)
     attributes = role.attributes.spell(NAMED_ATTRIBUTES | role.own_attributes)
     if role.body:
         with nest.opened(at_least_one=bool(attributes)):
@@ -122,14 +139,15 @@ def become_loops(out: Conversion, role: LinalgOp) -> None:
         for at, use in enumerate(role.body_ops[-1].uses, role.input_count):
             nest.store(at, Operand(out.name(use), elements[at].type))
     for index in indices:
-        _replace_index(out, index, *nest.index(index.loop))
+        expr, terms = nest.index(index.loop)
+        _replace_index(out, index, expr, terms)
     _wrap_body(out, role, code.lines, body, attributes)
 
 
 def _elements_read(out: Conversion, role: LinalgOp) -> list[bool]:
     """Which operands a named op's body reads, found by writing it once on trial."""
     assert role.body
-    code = OpBuilder(str, False, lambda _: False, out.program.llvm)
+    code = OpBuilder(str, out.program.llvm)
     marked = [Operand(f"<{at}>", element.type) for at, element in enumerate(role.elements(str))]
     text = " ".join([role.body(code, marked).name, *(line.head for line in code.lines)])
     return [element.name in text for element in marked]
@@ -140,6 +158,7 @@ def _wrap_body(out: Conversion, role: LinalgOp, lines: list[Line], body: Line, a
     op, last, region = role.op, role.body_ops[-1], role.op.regions[0]
     position = next(at for at, line in enumerate(lines) if line is body)
     lines[-1].head += f" {attributes}" if attributes else ""
+    lines[-1].ends_op = False  # the op's own location follows it
     gap, label = out.line_break(op), region.blocks[0].label
     start = label.end if label else region.start + 1
     out.replace((op.name_start, start), gap.join(out.render(op, lines[:position])))

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 
 from .. import facts
 from ..editing.conversion import Conversion
-from ..editing.gathers import Gather, may_gather
+from ..editing.lanes import Lane, Lanes, has_few_lanes, is_packed
+from ..editing.operands import Operand
 from ..editing.seams import end_before_location
 from ..groups.nodes import Node
 from ..groups.views import Flattening, Resolved, Wanted
+from ..layout.affine import Expr
 from ..layout.exact import Undecided, find_point
 from ..layout.reach import (
     ADJACENT,
     TOO_COMPLEX,
-    Lanes,
+    LaneAxes,
     Placement,
     Reach,
     find_parting,
@@ -23,11 +25,12 @@ from ..layout.reach import (
     shared_reach,
 )
 from ..layout.view_forms import LaneFit
-from ..layout.views import flattened
+from ..layout.views import ONE, flattened
 from ..program.ranges import Ranges
 from ..syntax.ir import Use
 from ..syntax.types import Vector
 from .access import Access, Subscript
+from .memory import memref_of
 from .role import Examination
 
 _OF_VECTOR_ACCESSES = frozenset(
@@ -127,14 +130,16 @@ class VectorAccess(Spanning):
     vector: Vector = field(kw_only=True)
     axes: Sequence[int | None] = field(kw_only=True)
     stops_at_edge: bool = field(default=False, kw_only=True)  # lanes past the logical edge touch nothing
+    mask: Use | None = field(default=None, kw_only=True)
+    padding: Use | None = field(default=None, kw_only=True)  # what a read gives for the lanes that it skips
 
     @property
     def is_masked(self) -> bool:
-        return self.stops_at_edge
+        return self.mask is not None
 
     @property
-    def lanes(self) -> Lanes:
-        return Lanes(tuple(self.axes), self.vector.shape, self.stops_at_edge, self.is_masked)
+    def lanes(self) -> LaneAxes:
+        return LaneAxes(tuple(self.axes), self.vector.shape, self.stops_at_edge, self.is_masked)
 
     def place(self, exam: Examination, subscript: Subscript, node: Node) -> Placement:
         reach, count = reach_of(exam, subscript, node), len(self.axes)
@@ -151,13 +156,17 @@ class VectorAccess(Spanning):
         return LaneFit(tuple(self.axes), self.vector.shape, True, True, len(self.vector.shape))
 
     @property
-    def may_gather(self) -> bool:
-        return not self.is_masked and len(self.axes) == len(self.vector.shape) and may_gather(self.vector)
+    def may_split(self) -> bool:
+        return len(self.axes) == len(self.vector.shape) and has_few_lanes(self.vector)
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         super().demand(exam, use, view)
-        if not self.may_gather:
+        if not self.may_split:
             exam.demand(view, self.op, self.fit(), "its lanes do not lie along the last axes of the base")
+
+    def stays_affine(self, out: Conversion, view: Resolved) -> bool:
+        """Scalar replacement takes an affine vector access for one of its first element alone."""
+        return False
 
     def view_for(self, out: Conversion, subscript: Subscript) -> Resolved | None:
         view = out.view(subscript.buffer.use)
@@ -166,28 +175,66 @@ class VectorAccess(Spanning):
 
     def rewrite(self, out: Conversion) -> None:
         [subscript] = self.subscripts
-        if (view := out.view(subscript.buffer.use)) and not self.view_for(out, subscript):
-            self.gather(out, view, None, None)
+        if out.view(subscript.buffer.use) and not self.view_for(out, subscript):
+            self.split(out, out.name(self.mask) if self.mask else None)
         else:
             super().rewrite(out)
 
-    def gather(self, out: Conversion, view: Resolved, mask: str | None, padding: Use | None) -> None:
-        """Reach each lane by its own offset in a flat base."""
-        [subscript] = self.subscripts
-        view = view._replace(view=flattened(view.view, Flattening(None))).undivided
-        code, terms = out.before(self.op), out.terms_for(subscript.buffer, self.op, view)
-        base, [start] = out.locate(
-            subscript.buffer, self.logical(out, subscript, terms), terms, self.op, view
+    # In parts
+
+    @property
+    def data_type(self) -> str:
+        return self.vector.text
+
+    @property
+    def moves_packed_lanes(self) -> bool:
+        """Whether LLVM moves its innermost lanes as one vector."""
+        memref = memref_of(self.subscripts[0].buffer.ref)
+        is_unit = memref.strides is None or memref.strides.strides[-1:] == (1,)
+        return is_unit and list(self.axes[-1:]) == [len(memref.shape) - 1]
+
+    def _run_length(self, view: Resolved | None) -> int:
+        """How many lanes in a row are adjacent in the base."""
+        axis = self.axes[-1] if self.axes else None
+        if view is None or axis is None or (is_packed(self.vector) and not self.moves_packed_lanes):
+            return 1
+        is_row = (view.view.axes[axis], view.view.steps[axis]) == (len(view.view.offsets) - 1, ONE)
+        return self.vector.shape[-1] or 1 if is_row else 1
+
+    def split(self, out: Conversion, mask: str | None) -> None:
+        """Move whole rows where those are adjacent, and else single lanes."""
+        buffer, code, data = self.subscripts[0].buffer, out.before(self.op), self.stored or self.padding
+        view = out.view(buffer.use)
+        length, type_ = self._run_length(view), self.vector.text if self.stored else self.data_type
+        gathers = view is not None and length == 1 and not is_packed(self.vector)
+        if view and (gathers or not view.view.offsets):
+            view = view._replace(view=flattened(view.view, Flattening(None)))
+        view = view and view.undivided
+        terms = out.terms_for(buffer, self.op, view)
+        start, names = self.logical(out, self.subscripts[0], terms), dict[Expr, str]()
+
+        def locate(lane: Lane) -> tuple[Operand, list[str]]:
+            index = list(start)
+            for axis, offset in zip(self.axes, lane, strict=False):
+                if axis is not None:
+                    index[axis] += offset
+            base, located = out.locate(buffer, index, terms, self.op, view)
+            for axis, expr in enumerate(located):
+                if expr not in names:
+                    names[expr] = code.index(expr, terms, f"{buffer.use.name}_i{axis}")
+            return base, [names[expr] for expr in located]
+
+        lanes = Lanes(
+            code, self.vector, mask, Operand(out.name(data), type_) if data else None, bool(self.stored)
         )
-        steps = view.view.steps
-        strides = [
-            0 if axis is None else out.views.size(view, steps[axis], code, "stride") for axis in self.axes
-        ]
-        lanes = Gather(code, self.vector, base, code.index(start, terms, "start"), strides, mask)
-        if self.stored:
-            lanes.write(out.name(self.stored))
+        if view and gathers:
+            steps = [
+                0 if axis is None else out.views.size(view, view.view.steps[axis], code, "stride")
+                for axis in self.axes
+            ]
+            base, [first] = locate(())
+            lanes.gather(base, first, steps)
         else:
-            lanes.read(out.name(padding) if padding else None)
-        out.become_last_written(
-            self.op, end_before_location(out.text, self.op), self.attributes.spell(_OF_VECTOR_ACCESSES)
-        )
+            lanes.move_runs(length, locate)
+        attributes = self.attributes.spell(_OF_VECTOR_ACCESSES)
+        out.become_last_written(self.op, end_before_location(out.text, self.op), attributes)

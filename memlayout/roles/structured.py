@@ -15,15 +15,14 @@ from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..layout.affine import AffineMap, Var, dimensions
 from ..layout.shape import Form
-from ..layout.tiling import Digit, Placed, Tiling, fast_order, tile
+from ..layout.tiling import Digit, Placed, Tiling, fast_order, passes_for_a_matmul, tile
 from ..program.program import Program
-from ..program.validity import must_not_be_a_dimension, must_stay_a_symbol
+from ..program.validity import must_stay_a_symbol
 from ..syntax.attributes import Unreadable
-from ..syntax.ir import Op, Use, Value
+from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from . import linalg_text
-from .access import Access
 from .bulk import Bulk
 from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
 from .role import Examination
@@ -61,12 +60,12 @@ class Structured(LinalgOp):
             return "a linalg.index in its body cannot be read"
         try:
             if self.body:
-                self.body(OpBuilder(str, False, lambda _: False, program.llvm), self.elements(str))
+                self.body(OpBuilder(str, program.llvm), self.elements(str))
         except Unreadable as problem:
             return str(problem)
         return None
 
-    def _why_not_loops(self, program: Program, has_view: bool) -> str | None:
+    def _why_not_loops(self, program: Program) -> str | None:
         if not all(tiles.loop_axes(self.operands, self.maps)):
             return "no operand gives the length of one of its loops"
         if any(
@@ -77,12 +76,7 @@ class Structured(LinalgOp):
             return "one of its inputs is a tensor"
         if not (self.body or self.has_readable_region()):
             return "its body does not end in a linalg.yield of one value for each output"
-        is_affine = not has_view and None not in tiles.loop_sizes(self.operands, self.maps)
-        if any(
-            must_stay_a_symbol(program, op) and not (is_affine and _may_be_a_loop_variable(program, op))
-            for op in self.body_ops
-            if traits.LINALG_INDEX in op.traits
-        ):
+        if any(must_stay_a_symbol(program, op) for op in self.body_ops if traits.LINALG_INDEX in op.traits):
             return "an affine op in its body needs linalg.index as a symbol"
         return clash_among(self.attributes.entries.keys() - NAMED_ATTRIBUTES - self.own_attributes, "loop")
 
@@ -151,11 +145,16 @@ class Structured(LinalgOp):
         is_alike = self._is_pointwise() and self._is_elementwise(maps)
         return is_alike and (self.is_named or maps[0].dims == self.maps[0].dims)
 
+    def _may_swap_inputs(self, program: Program) -> bool:
+        label = self.op.regions[0].blocks[0].label if self.op.regions else None
+        has_buffers = all(isinstance(ref.type, Memref) for _, ref in self.operands)
+        return self.input_count == 2 and has_buffers and bool(self.body or (label and program.role(label)))
+
     # Facts
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         if not self.fallback and (
-            problem := self._why_not_generic(exam.program) or self._why_not_loops(exam.program, True)
+            problem := self._why_not_generic(exam.program) or self._why_not_loops(exam.program)
         ):
             exam.demand(view, self.op, "whole", problem)
 
@@ -172,12 +171,13 @@ class Structured(LinalgOp):
             if node and form and not form.map.is_identity
         ]
         has_view = any(node in graph.views for node in nodes)
-        problem = (fixed or self._why_not_loops(exam.program, has_view)) if moving else None
+        problem = (fixed or self._why_not_loops(exam.program)) if moving else None
         if problem:  # there is no second choice, so it must be a linalg op once all these layouts go
             exam.join(moving)
             triples = zip(self.operands, self.maps, forms, strict=True)
             found = self._tiling(
-                [tiles.placed(one, mapping.results, form) for one, mapping, form in triples], forms
+                [tiles.placed(exam.program, one, mapping.results, form) for one, mapping, form in triples],
+                forms,
             )
             if (
                 found
@@ -226,34 +226,24 @@ class Structured(LinalgOp):
             operands = tiles.tiled_operands(
                 out, self.op, self.operands, shapes, found, as_typed or hides_sizes
             )
+            swaps = (
+                not needs_only_types
+                and self._may_swap_inputs(out.program)
+                and passes_for_a_matmul(found.maps)
+            )
+            if swaps:
+                operands[:2] = operands[1::-1]
+                found = found._replace(maps=(*found.maps[1::-1], *found.maps[2:]))
             for typed, operand in zip(self.operands, operands, strict=True):
                 if isinstance(typed.ref.type, Memref):
                     out.retarget(typed, operand)
             if not needs_only_types:
-                linalg_text.become_generic(out, self, found, operands)
+                linalg_text.become_generic(out, self, found, operands, swaps)
         elif self.fallback:
             self.fallback.become_loops(out)
-        elif self._why_not_generic(out.program) or self._why_not_loops(
-            out.program, any(out.view(use) for use, _ in self.operands)
-        ):
+        elif self._why_not_generic(out.program) or self._why_not_loops(out.program):
             for typed in self.operands:  # each view was shown to have the strides of a plain buffer
                 if (view := out.view(typed.use)) and isinstance(memref := typed.ref.type, Memref):
-                    out.retarget(
-                        typed, out.views.plain(view, memref.shape, out.before(self.op)), touches_elements=True
-                    )
+                    out.retarget(typed, out.views.plain(view, memref.shape, out.before(self.op)))
         else:
             linalg_text.become_loops(out, self)
-
-
-def _may_be_a_loop_variable(program: Program, index: Op) -> bool:
-    """Whether affine ops take the index only as a dimension of a subscript."""
-
-    def is_fine(use: Use) -> bool:
-        if isinstance(role := program.role(use.op), Access):
-            return all(use not in one.operands[one.map.dims :] for one in role.subscripts)
-        return not (traits.AFFINE in use.op.traits or must_stay_a_symbol(program, use.op))
-
-    others = (op for op in index.block.ops if traits.LINALG_INDEX in op.traits)
-    return all(is_fine(use) for value in index.results for use in value.uses) and not any(
-        must_not_be_a_dimension(program, value) for op in others for value in op.results
-    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -57,10 +58,14 @@ class Subview(Slice):
     def _kept_axes(self) -> list[int]:
         """Unit axes may be dropped. Their strides say which, where there is a choice."""
         sizes, shape = static_part(self.sizes), self.after.shape
+        if sizes == shape:
+            return list(range(len(shape)))
         full, typed = (
             _slice_layout(self.before, self.offsets, self.strides),
             as_strided(self.after.layout, shape),
         )
+        if (sure := self._kept_by_mlir()) is not None and tuple(sizes[axis] for axis in sure) == shape:
+            return sure
         for by_stride in (True, False):
             kept: list[int] = []
             for axis, size in enumerate(sizes):
@@ -78,6 +83,20 @@ class Subview(Slice):
                 if len(kept) == len(shape):
                     return kept
         raise Unreadable("its sizes are not those of its result")
+
+    def _kept_by_mlir(self) -> list[int] | None:
+        """MLIR drops the first unit axes whose strides the source has more often than the result."""
+        source, result = self.before.strides, self.after.strides
+        if not (source and result):
+            return None
+        spare, kept = Counter(source.strides), []
+        spare.subtract(result.strides)
+        for axis, (size, stride) in enumerate(zip(self.sizes, source.strides, strict=True)):
+            if size == 1 and spare[stride] > 0:
+                spare[stride] -= 1
+            else:
+                kept.append(axis)
+        return kept
 
     def size(self, axis: int) -> Mixed:
         return self.sizes[self.kept[axis]]

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, product
+from itertools import islice, product, starmap
 from typing import NamedTuple
 
 from .. import traits
 from ..editing.conversion import Conversion
-from ..editing.gathers import may_gather
+from ..editing.lanes import is_packed
 from ..editing.op_builder import OpBuilder
 from ..editing.operands import Operand, Terms
 from ..groups.nodes import Node
-from ..groups.views import Flattening, Resolved
+from ..groups.views import Flattening, Resolved, Wanted
 from ..layout import affine
 from ..layout.affine import AffineMap, number
 from ..layout.exact import Undecided
 from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
 from ..layout.view_forms import LaneFit
+from ..program.program import Program
 from ..syntax.ir import Use
 from ..syntax.lexical import Span
 from .access import Subscript
@@ -42,8 +43,6 @@ class Transfer(VectorAccess):
     """May run along any axes, and pads or skips the lanes past the logical edge."""
 
     in_bounds: Sequence[bool] = field(kw_only=True)
-    mask: Use | None = field(kw_only=True)
-    padding: Use | None = field(kw_only=True)
     mask_anchor: int = field(kw_only=True)  # where a custom op's mask would go
     vector_span: Span = field(kw_only=True)  # where the vector's type is spelled
 
@@ -73,8 +72,10 @@ class Transfer(VectorAccess):
         by_target = sorted(moving, key=lambda position: targets[position] or 0)
         if self.is_masked and by_target != sorted(moving, key=moving.__getitem__):
             return Placement("unproven", "its mask would have to be transposed")
-        if self._is_masked_by_parent and self._skipped(targets, reach.rank):
-            return Placement("unproven", "it would skip an axis, so run --lower-vector-mask first")
+        if self._keeps_its_shape and _skipped(targets, reach.rank):
+            return Placement("unproven", f"its lanes would run along a leading axis{self._remedy(exam)}")
+        if is_packed(self.vector) and not (self.moves_packed_lanes and targets[-1:] == (reach.rank - 1,)):
+            return self.in_parts(exam, node, "LLVM would pack its lanes in another way")
         form = exam.graph.form(node)
         overhanging = tuple(
             position
@@ -83,11 +84,39 @@ class Transfer(VectorAccess):
             and not (form and form.map.results[targets[position] or 0] == affine.dimension(axis))
             and may_overhang(reach, axis, self.vector.shape[position])
         )
-        if overhanging and (self._is_masked_by_parent or len(self.axes) != len(self.vector.shape)):
-            return Placement("unproven", "its lanes may overhang the logical edge, and it cannot take a mask")
+        if overhanging and not self._takes_a_mask(exam.program):
+            detail = "its lanes may overhang the logical edge, and it cannot take a mask"
+            return Placement("unproven", detail + self._remedy(exam))
         for position in overhanging:
             exam.need(self.op, [(node, moving[position])])
         return Placement("adjacent", "", targets, overhanging)
+
+    def in_parts(self, exam: Examination, node: Node, why: str) -> Placement:
+        if not self.may_split:
+            return Placement("unproven", why + self._remedy(exam))
+        leaving = self._leaving(exam, node)
+        for position in leaving:
+            exam.need(self.op, [(node, self.axes[position] or 0)])
+        return Placement("adjacent", "", None, leaving)
+
+    @property
+    def _keeps_its_shape(self) -> bool:
+        """Whether its vector can gain no unit axis."""
+        is_whole = len(self.axes) == len(self.vector.shape)
+        return self._is_masked_by_parent or not is_whole or None in self.vector.shape
+
+    def _takes_a_mask(self, program: Program) -> bool:
+        if self._is_masked_by_parent or len(self.axes) != len(self.vector.shape):
+            return False
+        return None not in self.vector.shape or self.mask is not None or program.llvm.is_at_least(17)
+
+    def _remedy(self, exam: Examination) -> str:
+        if self._is_masked_by_parent:
+            return ", so run --lower-vector-mask first"
+        is_open = None in self.vector.shape and not (
+            self._takes_a_mask(exam.program) or exam.config.llvm_version
+        )
+        return "; a scalable mask needs --llvm-version 17 or later" if is_open else ""
 
     @property
     def is_masked(self) -> bool:
@@ -103,16 +132,16 @@ class Transfer(VectorAccess):
         node = self.subscripts[0].node(exam.graph)
         if not (node and node in exam.graph.views):
             return super().examine(exam)
-        overhanging = tuple(at for at, axis in enumerate(self.axes) if self._may_leave(exam, node, at, axis))
-        if not self.may_gather:
+        leaving = self._leaving(exam, node)
+        if not self.may_split:
             detail = "its lanes lie along no axes of the base, or it would need a mask that it cannot take"
-            exam.demand(
-                node,
-                self.op,
-                self.fit(overhanging),
-                detail + ", so run --lower-vector-mask first" * self._is_masked_by_parent,
-            )
-        return Placement("adjacent", "", (), overhanging)
+            wanted: Wanted = "nothing" if self._repacks else self._fit(exam.program, leaving)
+            exam.demand(node, self.op, wanted, detail + self._remedy(exam))
+        return Placement("adjacent", "", None, leaving)
+
+    def _leaving(self, exam: Examination, node: Node) -> tuple[int, ...]:
+        """The axes of the vector whose lanes may pass the logical edge."""
+        return tuple(at for at, axis in enumerate(self.axes) if self._may_leave(exam, node, at, axis))
 
     def _may_leave(self, exam: Examination, view: Node, position: int, axis: int | None) -> bool:
         if axis is None or self.in_bounds[position]:
@@ -125,24 +154,28 @@ class Transfer(VectorAccess):
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         """`examine` has said it."""
 
-    def fit(self, overhanging: Sequence[int] = ()) -> LaneFit:
-        is_rigid = self._is_masked_by_parent or len(self.axes) != len(
-            self.vector.shape
-        )  # it can take no mask
-        spanning = tuple(self.axes[at] or 0 for at in overhanging) if is_rigid else ()
-        return LaneFit(tuple(self.axes), self.vector.shape, self.is_masked or is_rigid, is_rigid, 0, spanning)
+    @property
+    def _repacks(self) -> bool:
+        return is_packed(self.vector) and bool(self.axes) and not self.moves_packed_lanes
+
+    def _fit(self, program: Program, leaving: Sequence[int]) -> LaneFit:
+        spanning = () if self._takes_a_mask(program) else tuple(self.axes[at] or 0 for at in leaving)
+        is_minor = self._keeps_its_shape or is_packed(self.vector)
+        return LaneFit(tuple(self.axes), self.vector.shape, self.is_masked or is_minor, is_minor, 0, spanning)
 
     @property
-    def may_gather(self) -> bool:
+    def may_split(self) -> bool:
         is_in_order = None not in self.axes and list(self.axes) == sorted(axis or 0 for axis in self.axes)
-        has_plain_mask = is_in_order or not self.mask
-        is_whole = len(self.axes) == len(self.vector.shape)
-        return has_plain_mask and is_whole and not self._is_masked_by_parent and may_gather(self.vector)
+        return (is_in_order or not self.mask) and not self._is_masked_by_parent and super().may_split
+
+    @property
+    def data_type(self) -> str:
+        return self.vector.element.spelling
 
     def _fitted(self, out: Conversion, view: Resolved) -> tuple[Resolved, Placement] | None:
         plan = out.plan(self.op, Placement) or ADJACENT
-        found = self.fit(plan.overhanging).within(view.view, Flattening(None))
-        if found is None:
+        found = self._fit(out.program, plan.overhanging).within(view.view, Flattening(None))
+        if found is None or self._repacks:
             return None
         overhanging = tuple(at for at in plan.overhanging if not found[0].spans(self.axes[at] or 0))
         return view._replace(view=found[0]), Placement("adjacent", "", found[1], overhanging)
@@ -151,7 +184,7 @@ class Transfer(VectorAccess):
         found = (view := out.view(subscript.buffer.use)) and self._fitted(out, view)
         return found[0] if found else None
 
-    def _gather(self, out: Conversion, view: Resolved, node: Node, overhanging: Sequence[int]) -> None:
+    def _split(self, out: Conversion, node: Node, overhanging: Sequence[int]) -> None:
         code, type_ = out.before(self.op), f"vector<{'x'.join(self.vector.sizes)}xi1>"
         masks = [out.name(self.mask)] if self.mask else []
         if overhanging:
@@ -162,7 +195,7 @@ class Transfer(VectorAccess):
                 )
             )
         mask = code.arithmetic("arith.andi", masks, type_, "mask") if masks[1:] else next(iter(masks), None)
-        self.gather(out, view, mask, self.padding)
+        self.split(out, mask)
 
     # The rewrite
 
@@ -170,46 +203,48 @@ class Transfer(VectorAccess):
         node, plan = self.subscripts[0].node(out.graph), out.plan(self.op, Placement)
         if not (node and plan and out.moves(node)):
             return
-        if view := out.view(self.subscripts[0].buffer.use):
-            if not (fitted := self._fitted(out, view)):
-                self._gather(out, view, node, plan.overhanging)
-                return
+        rank = len(node.form.physical) if node.form else 0
+        if (view := out.view(self.subscripts[0].buffer.use)) and (fitted := self._fitted(out, view)):
             plan, rank = fitted[1], len(fitted[0].view.offsets)
-        else:
-            assert node.form
-            rank = len(node.form.physical)
-        axes = self._new_axes(plan, rank)
+        if plan.targets is None:
+            self._split(out, node, plan.overhanging)
+            return
+        axes = self._new_axes(plan.targets, rank)
         results = tuple(number(0) if axis.target is None else affine.dimension(axis.target) for axis in axes)
         changes: dict[str, str | None] = {}
         if "permutation_map" in self.attributes or results != affine.dimensions(len(axes), rank - len(axes)):
             changes["permutation_map"] = str(AffineMap(rank, 0, results))
         replaced: dict[Use, Operand] = {}
-        if is_wider := len(axes) > len(self.axes):
-            replaced = self._widen_vector(out, self._spell_type(axes, self.vector.element.text))
+        if is_reshaped := [axis.position for axis in axes] != list(range(len(self.axes))):
+            replaced = self._reshape_vector(out, axes)
             if "in_bounds" in self.attributes:
                 flags = (all(self.in_bounds) if at is None else self.in_bounds[at] for at, _ in axes)
                 changes["in_bounds"] = f"[{', '.join(str(flag).lower() for flag in flags)}]"
-        mask = self._write_mask(out, node, axes, plan.overhanging) if plan.overhanging or is_wider else None
+        mask = (
+            self._write_mask(out, node, axes, plan.overhanging)
+            if plan.overhanging or (is_reshaped and self.mask)
+            else None
+        )
         if mask and self.mask:
             replaced[self.mask] = mask
         elif mask and not self.generic:
             out.replace((self.mask_anchor, self.mask_anchor), f", {mask.name}")
         self.write(out, changes, replaced, None if self.mask else mask)
 
-    def _skipped(self, targets: _Targets, rank: int) -> list[int]:
-        """The physical axes on which a masked op needs a lane of its own.
+    def _new_axes(self, targets: _Targets, rank: int) -> list[_Axis]:
+        """MLIR's forwarding of transfers assumes that lanes run along the last axes, in their order.
 
-        LLVM 22 fails on a masked write that skips one, and masks the wrong lanes of a transposing read.
+        So the vector gains a unit axis for each that it would skip, and is transposed if the layout is.
         """
-        along = [target for target in targets if target is not None]
-        if not (self.stored or along != sorted(along)):
-            return []
-        return [axis for axis in range(min(along, default=rank), rank) if axis not in along]
-
-    def _new_axes(self, plan: Placement, rank: int) -> list[_Axis]:
-        axes = [_Axis(*pair) for pair in enumerate(plan.targets)]
-        for skipped in self._skipped(plan.targets, rank) if self.mask or plan.overhanging else ():
-            later = (at for at, axis in enumerate(axes) if (axis.target or 0) > skipped)
+        axes = list(starmap(_Axis, enumerate(targets)))
+        if self._keeps_its_shape:
+            return axes
+        old = [axis for axis in self.axes if axis is not None]
+        if old == sorted(old):
+            moving = iter(sorted((axis for axis in axes if axis.target is not None), key=_target))
+            axes = [axis if axis.target is None else next(moving) for axis in axes]
+        for skipped in _skipped(targets, rank):
+            later = (at for at, axis in enumerate(axes) if _target(axis) > skipped)
             axes.insert(next(later, len(axes)), _Axis(None, skipped))
         return axes
 
@@ -217,18 +252,28 @@ class Transfer(VectorAccess):
         sizes = ("1" if at is None else self.vector.sizes[at] for at, _ in axes)
         return f"vector<{''.join(f'{size}x' for size in sizes)}{element}>"
 
-    def _widen_vector(self, out: Conversion, type_: str) -> dict[Use, Operand]:
-        """Make the op move a vector of this type. Gives the operand that changes, if one does."""
-        op, old = self.op, self.vector.text
+    def _reshape_vector(self, out: Conversion, axes: Sequence[_Axis]) -> dict[Use, Operand]:
+        """Make the op move a vector with these axes. Gives the operand that changes, if one does."""
+        op, own, element = (
+            self.op,
+            [axis for axis in axes if axis.position is not None],
+            self.vector.element.text,
+        )
+        order, wide, narrow = (
+            [axis.position or 0 for axis in own],
+            *(self._spell_type(one, element) for one in (axes, own)),
+        )
         if not (self.generic and self.stored):  # a generic op's operand types are written anew
-            out.replace(self.vector_span, type_)
+            out.replace(self.vector_span, wide)
         if self.stored:
-            return {self.stored: _reshaped(out.before(op), Operand(out.name(self.stored), old), type_)}
+            code, stored = out.before(op), Operand(out.name(self.stored), self.vector.text)
+            return {self.stored: _reshaped(code, _transposed(code, stored, order, narrow), wide)}
         for result in op.results:
-            wide = Operand(out.fresh(op, f"{result.name}_wide"), type_)
-            out.replace((result.start, result.end), wide.name)
-            out.after(op).convert("vector.shape_cast", wide, Operand(result.name, old))
-            out.after(op).name_last(out.text[result.start : result.end])
+            code, read = out.after(op), Operand(out.fresh(op, f"{result.name}_wide"), wide)
+            out.replace((result.start, result.end), read.name)
+            back = [order.index(at) for at in range(len(order))]
+            _transposed(code, _reshaped(code, read, narrow), back, self.vector.text)
+            code.name_last(out.text[result.start : result.end])
         return {}
 
     def _write_mask(
@@ -236,7 +281,7 @@ class Transfer(VectorAccess):
     ) -> Operand:
         code = out.before(self.op)
         # A mask's axes are in memory order, and it has none for a broadcast.
-        order = sorted((axis for axis in axes if axis.target is not None), key=lambda axis: axis.target or 0)
+        order = sorted((axis for axis in axes if axis.target is not None), key=_target)
         type_ = self._spell_type(order, "i1")
         masks = []
         if self.mask:
@@ -262,3 +307,19 @@ def _reshaped(code: OpBuilder, vector: Operand, type_: str) -> Operand:
     if type_ == vector.type:
         return vector
     return Operand(code.convert("vector.shape_cast", vector, Operand(f"{vector.name}_wide", type_)), type_)
+
+
+def _transposed(code: OpBuilder, vector: Operand, order: Sequence[int], type_: str) -> Operand:
+    if list(order) == sorted(order):
+        return vector
+    return Operand(code.transpose(vector, order, Operand(f"{vector.name}_turned", type_)), type_)
+
+
+def _target(axis: _Axis) -> int:
+    return axis.target or 0
+
+
+def _skipped(targets: _Targets, rank: int) -> list[int]:
+    """The physical axes that lie after one with lanes, and have none."""
+    along = [target for target in targets if target is not None]
+    return [axis for axis in range(min(along, default=rank), rank) if axis not in along]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from .. import facts
@@ -160,5 +161,8 @@ class Collapse(Reshape):
     @staticmethod
     def compose(making: Making) -> View:
         step = making.step
-        assert step.source
-        return views.collapsed(making.view, step.groups, step.source.memref.shape, Flattening(step.at))
+        assert step.source and step.source.memref.strides
+        typed = step.source.memref.shape, step.source.memref.strides.strides
+        return views.collapsed(
+            making.view, step.groups, typed, Flattening(step.at), partial(making.computed, "if unit")
+        )

@@ -100,6 +100,10 @@ class Op:
         return traits.FUNCTION in self.traits
 
     @property
+    def has_prefix(self) -> bool:
+        return self.name.count(".") > 0
+
+    @property
     def is_alias(self) -> bool:
         """The scanner holds an alias's definition in an op until it ends."""
         return self.name[0] in "!#"

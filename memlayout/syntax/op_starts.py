@@ -80,9 +80,7 @@ def word_starts_op(text: str, op: Op, word: str, start: int) -> bool:
     if op.regions or op.successors or word == "yield":
         return True
     tail = without_comments(text[max(op.name_end, start - _WINDOW) : start])
-    lacks_its_type = _AWAITS_A_TYPE.search(tail) or (
-        "." in op.name and not _has_type_or_body(text, op, start)
-    )
+    lacks_its_type = _AWAITS_A_TYPE.search(tail) or (op.has_prefix and not _has_type_or_body(text, op, start))
     return not (lacks_its_type or _BINDER.search(tail))
 
 

@@ -42,6 +42,7 @@ _VERBOSE_DIALECT_TYPE = re.compile(r"(![\w$]++)<([A-Za-z][\w.]*+(?:<.*>)?)>", re
 _SPACE_NUMBER = re.compile(
     r"(-?)\s*+(0x[0-9a-fA-F]{1,64}|[0-9]{1,80})\s*+(?::\s*+(?:[su]?i([0-9]{1,4})|index))?"
 )
+_NESTING = {"<": 1, "(": 1, ">": -1, ")": -1}
 _STRIDED = re.compile(r"strided\s*<\s*\[([^\]]*)\]\s*(?:,\s*offset\s*:([^>]*))?>")
 _STRIDED_2020 = re.compile(r"offset\s*:([^,]*),\s*strides\s*:\s*\[([^\]]*)\]")
 
@@ -89,7 +90,7 @@ class TypeReader:
     def at(self, start: int, end: int, depth: int = 0) -> Type:
         spelling = self.text[start:end]
         if (known := self._known.get(spelling)) is None:
-            if depth > limits.TYPE_DEPTH:
+            if depth > limits.TYPE_DEPTH or (depth == 4 and _is_runaway(spelling)):
                 raise _too_deep(start)
             if self.end_of_type(start) != end:
                 raise SourceError(start, "expected a type")
@@ -272,6 +273,12 @@ def _space_number(attribute: str) -> int | None:
 
 def _too_deep(offset: int) -> SourceError:
     return _OverLimit(offset, f"types or aliases nest more than {limits.TYPE_DEPTH} deep, or in a cycle")
+
+
+def _is_runaway(spelling: str) -> bool:
+    """Each level of a type scans all that is inside it, so count the levels before reading them."""
+    steps = (_NESTING.get(token, 0) for token in re.findall(rf"->|[<>()]|{STRING}", spelling))
+    return any(depth > 16 * limits.TYPE_DEPTH for depth in accumulate(steps))
 
 
 def _depth(type_: Type) -> int:

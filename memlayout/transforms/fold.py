@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from .. import traits
 from ..editing.operands import Operand
 from ..editing.patch import Patch
 from ..groups.nodes import Remark
 from ..groups.places import Places
 from ..program.program import Program
+from ..roles.casts import ShapeCast
 from ..roles.role import Folding, role_of
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
+from ..walk import reach
 from . import Outcome
 
 
@@ -19,7 +22,11 @@ def fold(program: Program) -> Outcome:
     types: dict[Value, Memref] = {}
     for op in program.ops:
         role = role_of(program, op) if op.mentions and len(op.results) == 1 else None
-        if role and (folding := role.fold(program, types)):
+        if (
+            role
+            and (folding := role.fold(program, types))
+            and _casts_agree(program, op.results[0], folding.new)
+        ):
             foldings[op.results[0]], types[op.results[0]] = folding, folding.new
     taken = {typed.use: typed for folding in foldings.values() for typed in folding.takes}
 
@@ -51,3 +58,14 @@ def fold(program: Program) -> Outcome:
     for folding in foldings.values():
         folding.edit_operands(patch)
     return Outcome(patch.finish(), remarks)
+
+
+def _casts_agree(program: Program, value: Value, new: Memref) -> bool:
+    """A cast in a branch that is not taken may promise other sizes, and MLIR folds chains of casts."""
+
+    def casts(source: Value) -> list[ShapeCast]:
+        roles = (program.role(use.op) for use in source.uses if traits.SHAPE_CAST in use.op.traits)
+        return [role for role in roles if isinstance(role, ShapeCast)]
+
+    values = reach([value], lambda source: (result for cast in casts(source) for result in cast.op.results))
+    return all(cast.takes(new) for source in values for cast in casts(source))

@@ -51,7 +51,7 @@ def _is_spelled(program: Program, op: Op, text: str, inputs: Sequence[Split], ou
         return _NOISE.sub("", without_comments(program.text[op.name_start : op.end])) == _NOISE.sub("", text)
     name, attributes = re.match(r'"?([\w.$-]*)', text), re.search(r"\{.*\}", text)
     return (
-        bool(name and name[1] == op.name)
+        bool(name and program.text.startswith(f'"{name[1]}"', op.name_start))
         and _NOISE.sub("", without_comments(generic.attributes.spell()))
         == _NOISE.sub("", attributes[0] if attributes else "")
         and _are(generic.inputs.types, inputs)

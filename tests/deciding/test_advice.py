@@ -69,6 +69,8 @@ REMEDIES = {
     "ML114": [copy_for("acme.send", "%row", "!row", "memref<9xi32>")],
     "ML115": [flags("--no-keep-public"), edit(("func.func @", "func.func private @"))],
     "ML116": [edit((" {initial_value = dense<2> : tensor<2xi8>}", ""))],
+    "ML117": [flags("--pass-sizes"), edit((" attributes {llvm.emit_c_interface}", ""))],
+    "ML118": [flags("--normalizable-op acme.register")],
     "ML201": [edit(("[s] -> (i + s)", " -> (i + 2)")), flags("--remove-views")],
     "ML202": [flags("--remove-views")],
     "ML203": [edit(("j - i", "j - i + 3"))],

@@ -139,8 +139,16 @@ def vector_access(
         rank = len(found.subscript.map.results)
         if count > rank:
             raise Unreadable("its vector has more axes than its buffer")
-        shared = cursor.op, [found.subscript], cursor.attributes, found.generic, plain_name
-        return VectorAccess(*shared, vector=vector, axes=range(rank - count, rank), stops_at_edge=masked)
+        if len(found.trailing) != (2 if masked else 0):
+            raise Unreadable("it has the wrong number of operands")
+        mask, data = found.trailing if masked else (None, None)
+        gives = any(isinstance(ref.type, Vector) for ref in found.other_types[2:])
+        stored, padding = (None, data) if gives else (found.stored or data, None)
+        shared = cursor.op, [found.subscript], cursor.attributes, found.generic, plain_name, stored
+        axes = range(rank - count, rank)
+        return VectorAccess(
+            *shared, vector=vector, axes=axes, stops_at_edge=masked, mask=mask, padding=padding
+        )
 
     return read
 

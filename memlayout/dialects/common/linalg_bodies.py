@@ -131,8 +131,9 @@ def pooled(name: str) -> Body:
     return body
 
 
-def multiplied_and_added(unsigned: bool) -> Body:
+def multiplied_and_added(casts_unsigned: bool, has_cast_since: int) -> Body:
     def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
+        unsigned = casts_unsigned and not code.llvm.is_at_most(has_cast_since - 1)
         factors = [_convert(code, element, elements[-1].type, unsigned) for element in elements[:-1]]
         return _compute(code, "add", [elements[-1], _compute(code, "mul", factors)])
 
