@@ -12,9 +12,14 @@ func.func @dim(%m: !t) -> index {
   return %d : index
 }
 
-func.func @load(%m: memref<15xf32>, %n: index) -> f32 {
+func.func @load(%m: memref<8xf32, strided<[2]>>, %n: index) -> f32 {
   // EXPECT: ML106
-  %x = affine.load %m[symbol(%n) * 2] {alignment = "any"} : memref<15xf32>
+  %s = memref.subview %m[0] [2] [%n] : memref<8xf32, strided<[2]>> to memref<2xf32, strided<[?]>>
+  %x = affine.load %s[1] {alignment = "any"} : memref<2xf32, strided<[?]>>
+  return %x : f32
+}
+func.func @caller(%m: memref<8xf32, strided<[2]>>, %n: index) -> f32 {
+  %x = call @load(%m, %n) : (memref<8xf32, strided<[2]>>, index) -> f32
   return %x : f32
 }
 

@@ -1,6 +1,5 @@
 func.func @composed(%a: memref<2x4x4xf32>, %b: memref<4x8xf32>, %c: memref<8x4xf32>) {
-  %view = memref.reinterpret_cast %b to offset: [0], sizes: [4, 2, 4], strides: [8, 4, 1] : memref<4x8xf32> to memref<4x2x4xf32>
-  linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d1, d0, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%a : memref<2x4x4xf32>) outs(%view : memref<4x2x4xf32>) {
+  linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d2, d1)>, affine_map<(d0, d1, d2) -> (d2, d0 * 4 + d1)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%a : memref<2x4x4xf32>) outs(%b : memref<4x8xf32>) {
   ^bb0(%x: f32, %y: f32):
     linalg.yield %x : f32
   }

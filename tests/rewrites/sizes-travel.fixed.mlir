@@ -3,8 +3,11 @@
 
 // EXPECT: ML304
 func.func private @make(%n: index) -> (memref<?x?xi64> {acme.fresh}, index, i1, memref<?x?xi64>, index) {
-  %a_extent0 = affine.apply affine_map<(d0) -> (d0 ceildiv 4)>(%n)
-  %a_extent1 = affine.apply affine_map<() -> (4)>()
+  %c3 = arith.constant 3 : index
+  %index = arith.addi %n, %c3 : index
+  %c2 = arith.constant 2 : index
+  %a_extent0 = arith.shrsi %index, %c2 : index
+  %a_extent1 = arith.constant 4 : index
   %a = memref.alloc(%a_extent0, %a_extent1) : memref<?x?xi64>
   %fixed = memref.alloc() : memref<2x4xi64>
   %b = memref.cast %fixed : memref<2x4xi64> to memref<?x?xi64>
@@ -16,7 +19,8 @@ func.func private @make(%n: index) -> (memref<?x?xi64> {acme.fresh}, index, i1, 
 // EXPECT: ML304
 func.func private @length(%m: memref<?x?xi64> {llvm.noalias}, %m_size0: index) -> index {
   %c0 = arith.constant 0 : index
-  %n = affine.apply affine_map<(d0) -> (d0)>(%m_size0) {acme.tag} loc("model.py":3:1)
+  %c0_1 = arith.constant 0 : index loc("model.py":3:1)
+  %n = arith.addi %m_size0, %c0_1 {acme.tag} : index loc("model.py":3:1)
   return %n : index
 }
 

@@ -18,15 +18,16 @@ func.func private @kernel(memref<?xf32>, index, index, index)
 func.func private @static(memref<19xf32>)
 // EXPECT: ML308
 func.func @returns_a_window(%m: memref<8x8xf32>, %n: index) -> (memref<?xf32>, index, index) {
-  %c64 = arith.constant 64 : index
-  %view = memref.reinterpret_cast %m to offset: [0], sizes: [%c64], strides: [1] : memref<8x8xf32> to memref<?xf32>
-  %offset = affine.apply affine_map<(d0) -> (d0 * 8)>(%n)
+  %view = memref.reinterpret_cast %m to offset: [0], sizes: [64], strides: [1] : memref<8x8xf32> to memref<64xf32>
+  %view_cast = memref.cast %view : memref<64xf32> to memref<?xf32>
   %c8 = arith.constant 8 : index
-  call @kernel(%view, %offset, %n, %c8) : (memref<?xf32>, index, index, index) -> ()
+  %offset = arith.muli %n, %c8 : index
+  call @kernel(%view_cast, %offset, %n, %c8) : (memref<?xf32>, index, index, index) -> ()
   %view_1 = memref.reinterpret_cast %m to offset: [0], sizes: [19], strides: [1] : memref<8x8xf32> to memref<19xf32>
   call @static(%view_1) : (memref<19xf32>) -> ()
-  %c64_1 = arith.constant 64 : index
-  %view_2 = memref.reinterpret_cast %m to offset: [0], sizes: [%c64_1], strides: [1] : memref<8x8xf32> to memref<?xf32>
-  %offset_1 = affine.apply affine_map<(d0) -> (d0 * 8)>(%n)
-  return %view_2, %offset_1, %n : memref<?xf32>, index, index
+  %view_2 = memref.reinterpret_cast %m to offset: [0], sizes: [64], strides: [1] : memref<8x8xf32> to memref<64xf32>
+  %view_2_cast = memref.cast %view_2 : memref<64xf32> to memref<?xf32>
+  %c8_1 = arith.constant 8 : index
+  %offset_1 = arith.muli %n, %c8_1 : index
+  return %view_2_cast, %offset_1, %n : memref<?xf32>, index, index
 }
