@@ -5,14 +5,13 @@ from __future__ import annotations
 import argparse
 import os
 import re
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NoReturn
 
 from . import collector
+from .frontend import signals
 from .frontend.formats import FORMATS
 from .version import VERSION
 
@@ -187,30 +186,6 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
-class _Terminated(BaseException):
-    pass
-
-
-@contextmanager
-def _sigterm_as_exception() -> Iterator[None]:
-    """So that drafts are removed and workers stopped, as after Ctrl-C."""
-
-    def terminate(*_: object) -> None:
-        raise _Terminated
-
-    is_ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
-    )
-    if is_ours:
-        signal.signal(signal.SIGTERM, terminate)
-    try:
-        yield
-    finally:
-        if is_ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = _parse(arguments)
@@ -218,10 +193,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         if options.command == "lsp":
             return commands.run(options)
-        with collector.paused(), _sigterm_as_exception():
+        with collector.paused(), signals.as_exceptions():
             return commands.run(options)
-    except _Terminated:
-        return 143
+    except signals.Ended as ended:
+        return ended.status
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

@@ -7,13 +7,13 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..pipeline.together import Mapper
+from . import signals
 from .attempts import attempt
 
 _T = TypeVar("_T")
@@ -28,8 +28,9 @@ def _become_worker() -> None:
         connection.wait([parent.sentinel] if (parent := parent_process()) else [])
         os._exit(1)
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_DFL)
+    # A terminal signals every process of the command, which then kills its workers itself.
+    for number in signals.ENDING:
+        signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)
     threading.Thread(target=die_with_parent, daemon=True).start()
 
 
@@ -50,6 +51,19 @@ def _with_progress(results: Iterator[_T], total: int) -> Generator[_T, None, Non
                     yield later
 
 
+def _attempt_all(job: Callable[..., _T], work: Sequence[tuple[Any, ...]]) -> list[_T | InputError]:
+    return [attempt(job, one) for one in work]
+
+
+def _in_pool(
+    pool: Executor, job: Callable[..., _T], work: Sequence[tuple[Any, ...]], chunk: int
+) -> Iterator[_T | InputError]:
+    """`pool.map` would cancel futures on a signal, and Python 3.11 then hangs once a worker is killed."""
+    with signals.deferred():  # A new worker inherits the handlers, and must not raise before it has its own.
+        futures = [pool.submit(_attempt_all, job, work[at : at + chunk]) for at in range(0, len(work), chunk)]
+    return (result for future in futures for result in future.result())
+
+
 @contextmanager
 def mapper(jobs: int) -> Iterator[Mapper]:
     pool = None
@@ -60,13 +74,12 @@ def mapper(jobs: int) -> Iterator[Mapper]:
         others, pool = set(active_children()), ProcessPoolExecutor(jobs, initializer=_become_worker)
 
     def each(job: Callable[..., _T], work: Sequence[tuple[Any, ...]]) -> list[_T | InputError]:
-        one = partial(attempt, job)
         try:
             with ExitStack() as stack:
                 results = (
-                    pool.map(one, work, chunksize=1 + len(work) // (jobs * _CHUNKS))
+                    _in_pool(pool, job, work, chunk=1 + len(work) // (jobs * _CHUNKS))
                     if pool
-                    else map(one, work)
+                    else (attempt(job, one) for one in work)
                 )
                 return list(
                     stack.enter_context(closing(_with_progress(results, len(work))))
@@ -79,9 +92,14 @@ def mapper(jobs: int) -> Iterator[Mapper]:
     try:
         yield each
     except BaseException:
-        for worker in set(active_children()) - others if pool else ():
-            worker.kill()  # it may be in the middle of a long file
+        if pool:
+            for worker in set(active_children()) - others:
+                worker.kill()  # it may be in the middle of a long file
+            # The pool would wait for ever on a message that a killed worker was reading or writing.
+            queues: Any = pool
+            queues._call_queue.cancel_join_thread()
+            queues._result_queue._writer.close()
         raise
     finally:
         if pool:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown()

@@ -6,19 +6,18 @@ import errno
 import os
 import re
 import shutil
-import signal
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import InputError
+from . import signals
 from .files import STDIO
 
 # A file that one of these is appended to must not be replaced.
 _STREAMS = {STDIO: 1, "/dev/stdout": 1, "/dev/stderr": 2}
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/([0-9]{1,9})")
-_INTERRUPTS = {signal.SIGINT, signal.SIGTERM}
 
 
 @contextmanager
@@ -57,17 +56,27 @@ def _is_overwritten(descriptor: int) -> bool:
 
 def replace_all(texts: Mapping[str, str], make_folders: bool = False) -> None:
     """Every draft is on the disk before the first file is replaced, and a failure puts the old ones back."""
-    with ExitStack() as cleanup:
+    devices = [path for path in texts if _is_device(path)]
+    for path in devices:  # A pipe can block for ever, so signals must not wait for it.
+        with _failing_as(path):
+            Path(path).write_bytes(_encoded(texts[path]))
+    with signals.deferred() as received, ExitStack() as cleanup:
         drafts = {}
-        for path, text in texts.items():
+        for path in (path for path in texts if path not in devices):
             with _failing_as(path):
                 if path.endswith(os.sep):
                     raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
                 if make_folders:
                     _make_folders(Path(path).parent, cleanup)
-                if draft := _draft(Path(path), _encoded(text), cleanup):
-                    drafts[path] = draft
-        _commit(drafts, cleanup)
+                drafts[path] = _draft(Path(path), _encoded(texts[path]), cleanup)
+            if received:
+                return
+        _commit(drafts, _backups(drafts, cleanup))
+
+
+def _is_device(path: str) -> bool:
+    """Whether it is a device, a pipe or anything else that must not be replaced by a file."""
+    return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)
 
 
 def _make_folders(folder: Path, cleanup: ExitStack) -> None:
@@ -87,14 +96,11 @@ def _beside(target: Path, cleanup: ExitStack) -> Path:
     return path
 
 
-def _draft(path: Path, data: bytes, cleanup: ExitStack) -> Path | None:
+def _draft(path: Path, data: bytes, cleanup: ExitStack) -> Path:
     try:
         old = path.stat()
     except FileNotFoundError:
         old = None
-    if old and not path.is_file():  # a device or a pipe, which must not be replaced
-        path.write_bytes(data)
-        return None
     draft = _beside(target := path.resolve(), cleanup)
     with draft.open("xb") as file:
         if old:
@@ -111,39 +117,29 @@ def _draft(path: Path, data: bytes, cleanup: ExitStack) -> Path | None:
     return draft
 
 
-def _commit(drafts: Mapping[str, Path], cleanup: ExitStack) -> None:
-    targets, backups = {path: Path(path).resolve() for path in drafts}, {}
-    for path, target in targets.items():
-        if len(drafts) > 1 and target.exists():
-            with _failing_as(path):
+def _backups(paths: Collection[str], cleanup: ExitStack) -> dict[str, Path]:
+    backups = {}
+    for path in paths:
+        with _failing_as(path):
+            if len(paths) > 1 and (target := Path(path).resolve()).exists():
                 backups[path] = _beside(target, cleanup)
                 try:
                     os.link(target, backups[path])
                 except OSError:  # not every file system has hard links
                     shutil.copy2(target, backups[path])
-    with _uninterrupted():
-        try:
-            for path, draft in drafts.items():
-                with _failing_as(path):
-                    draft.replace(targets[path])
-        except BaseException:
-            for path in (path for path, draft in drafts.items() if len(drafts) > 1 and not draft.exists()):
-                if path in backups:
-                    backups[path].replace(targets[path])
-                else:
-                    targets[path].unlink()
-            raise
-        cleanup.close()
+    return backups
 
 
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C and SIGTERM wait for the end of the block, where the system can make them."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
+def _commit(drafts: Mapping[str, Path], backups: Mapping[str, Path]) -> None:
+    targets = {path: Path(path).resolve() for path in drafts}
     try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        for path, draft in drafts.items():
+            with _failing_as(path):
+                draft.replace(targets[path])
+    except BaseException:
+        for path in (path for path, draft in drafts.items() if len(drafts) > 1 and not draft.exists()):
+            if path in backups:
+                backups[path].replace(targets[path])
+            else:
+                targets[path].unlink()
+        raise
