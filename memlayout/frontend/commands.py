@@ -167,6 +167,7 @@ def _rewrite(options: Namespace) -> int:
 
 
 def _deliver(runs: Mapping[str, Run], targets: Mapping[str, str], options: Namespace) -> None:
+    as_read = {path: run.source.text for path, run in runs.items()}
     if options.diff:
         from ..report import diff
 
@@ -177,12 +178,14 @@ def _deliver(runs: Mapping[str, Run], targets: Mapping[str, str], options: Names
     elif options.check:
         return
     elif options.in_place:
-        writing.replace_all({path: run.rewritten() for path, run in runs.items() if run.splices})
+        writing.replace_all({path: run.rewritten() for path, run in runs.items() if run.splices}, as_read)
     elif targets:
         writing.replace_all({targets[path]: run.rewritten() for path, run in runs.items()}, make_folders=True)
     else:
         for run in runs.values():
-            writing.write(options.output, run.rewritten())
+            writing.write(
+                options.output, run.rewritten(), as_read if files.is_among(options.output, runs) else None
+            )
 
 
 def _summary(run: Run, options: Namespace) -> str:

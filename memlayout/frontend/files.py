@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
@@ -15,10 +16,27 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == STDIO else path
 
 
-def is_among(path: str, paths: Sequence[str]) -> bool:
-    """Whether writing `path` would replace one of the files that are read."""
-    read = (os.path.realpath("/dev/stdin" if one == STDIO else one) for one in paths)
-    return os.path.isfile(path) and path != STDIO and os.path.realpath(path) in read  # noqa: PTH113
+def real(path: str) -> str:
+    """One name for each file that is read. Standard input may be a file too."""
+    return os.path.realpath("/dev/stdin" if path == STDIO else path)
+
+
+def is_among(output: str, paths: Iterable[str]) -> bool:
+    """Whether writing `output` would replace one of the files that are read."""
+    return output != STDIO and os.path.realpath(output) in map(real, paths) and not is_special(output)
+
+
+def is_special(path: str) -> bool:
+    """Whether it is a device, a pipe or anything else that must not be replaced by a file."""
+    return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)
+
+
+def check_unchanged(path: str, text: str) -> None:
+    """Times and sizes can miss a change, so this compares the text."""
+    with suppress(InputError):
+        if is_special(path) or read(real(path)) == text:
+            return
+    raise InputError("the file changed after it was read; run the command again", path=display_name(path))
 
 
 def expand(paths: Sequence[str]) -> Iterator[str]:

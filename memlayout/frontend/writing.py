@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from . import signals
-from .files import STDIO
+from .files import STDIO, check_unchanged, is_special
 
 # A file that one of these is appended to must not be replaced.
 _STREAMS = {STDIO: 1, "/dev/stdout": 1, "/dev/stderr": 2}
@@ -35,10 +35,10 @@ def _encoded(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
 
 
-def write(path: str, text: str) -> None:
+def write(path: str, text: str, as_read: Mapping[str, str] | None = None) -> None:
     """Write to what `-o` names: a stream, a descriptor or a file."""
     if not ((found := _DESCRIPTOR.fullmatch(path)) or path in _STREAMS):
-        replace_all({path: text})
+        replace_all({path: text}, as_read)
         return
     with _failing_as(path), open(int(found[1]) if found else _STREAMS[path], "wb", closefd=False) as file:
         file.write(_encoded(text))
@@ -54,9 +54,14 @@ def _is_overwritten(descriptor: int) -> bool:
     return is_regular and not fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_APPEND
 
 
-def replace_all(texts: Mapping[str, str], make_folders: bool = False) -> None:
-    """Every draft is on the disk before the first file is replaced, and a failure puts the old ones back."""
-    devices = [path for path in texts if _is_device(path)]
+def replace_all(
+    texts: Mapping[str, str], as_read: Mapping[str, str] | None = None, make_folders: bool = False
+) -> None:
+    """Every draft is on the disk before the first file is replaced, and a failure puts the old ones back.
+
+    No file is replaced unless each file in `as_read` still has that text.
+    """
+    devices = [path for path in texts if is_special(path)]
     for path in devices:  # A pipe can block for ever, so signals must not wait for it.
         with _failing_as(path):
             Path(path).write_bytes(_encoded(texts[path]))
@@ -71,12 +76,11 @@ def replace_all(texts: Mapping[str, str], make_folders: bool = False) -> None:
                 drafts[path] = _draft(Path(path), _encoded(texts[path]), cleanup)
             if received:
                 return
-        _commit(drafts, _backups(drafts, cleanup))
-
-
-def _is_device(path: str) -> bool:
-    """Whether it is a device, a pipe or anything else that must not be replaced by a file."""
-    return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)
+        backups = _backups(drafts, cleanup)
+        if drafts and as_read:
+            for path, text in as_read.items():
+                check_unchanged(path, text)
+        _commit(drafts, backups)
 
 
 def _make_folders(folder: Path, cleanup: ExitStack) -> None:
