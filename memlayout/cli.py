@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import pairwise
 from typing import NoReturn
 
 from . import collector
@@ -181,6 +182,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--check writes nothing, so it takes no -o, --in-place or --output-dir")
     if hasattr(options, "paths") and all(word == "-" or not word.startswith("-") for word in rest):
         options.paths = [*options.paths, *rest, *words[split + 1 :]] or ["-"]  # on either side of flags
+        options.input_follows_output = (options.output, options.paths[0]) in pairwise(words)
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options

@@ -13,14 +13,11 @@ from .. import collector
 from ..errors import InputError
 from ..pipeline.run import Run
 from ..report import FileReport, Link, printable, wording
-from . import batch, files, writing
+from . import batch, files, usage, writing
 from .formats import FORMATS
+from .usage import UsageError
 
 BAD_INPUT = 2
-
-
-class _UsageError(Exception):
-    pass
 
 
 def run(options: Namespace) -> int:
@@ -28,7 +25,7 @@ def run(options: Namespace) -> int:
         return _COMMANDS[options.command](options)
     except InputError as error:
         _tell(str(error))
-    except _UsageError as error:
+    except UsageError as error:
         _tell(f"memlayout: error: {error}")
     except MemoryError as error:
         error.__traceback__ = None  # it holds the whole program
@@ -50,14 +47,31 @@ def _tell(message: str) -> None:
 def _paths(options: Namespace) -> list[str]:
     """Two names of one file would clash with each other, so only the first counts."""
     found: dict[str, str] = {}
-    outputs = Path(options.output_dir).resolve() if getattr(options, "output_dir", None) else None
     for path in files.expand(options.paths):
-        real = path if path == files.STDIO else os.path.realpath(path)
-        if path in options.paths or not (outputs and Path(real).is_relative_to(outputs)):
-            found.setdefault(real, path)
+        found.setdefault(path if path == files.STDIO else os.path.realpath(path), path)
     if not found:
-        raise _UsageError(f"no .mlir file in {', '.join(options.paths)}")
+        raise UsageError(f"no .mlir file in {', '.join(options.paths)}")
     return list(found.values())
+
+
+def _targets(paths: Sequence[str], options: Namespace) -> dict[str, str]:
+    """Where each input goes in `--output-dir`. A file that a folder's walk finds in there is no input."""
+    folder, named = options.output_dir, set(map(os.path.realpath, options.paths))
+    for path in options.paths:
+        if os.path.isdir(path) and files.is_inside(path, folder):  # noqa: PTH112
+            raise UsageError(f"the input folder {path} lies in the output folder {folder}; choose another")
+    left_out = {one for one in paths if files.is_inside(one, folder) and os.path.realpath(one) not in named}
+    targets = files.mirrored(options.paths, [one for one in paths if one not in left_out], folder)
+    if not targets:
+        raise UsageError(f"no .mlir file in {', '.join(options.paths)} outside the output folder {folder}")
+    usage.check_targets(targets, options)
+    written = set(map(os.path.realpath, targets.values()))
+    for path in sorted(left_out):
+        if os.path.realpath(path) not in written:
+            _tell(
+                f"memlayout: warning: {path} is left out, as it lies in the output folder; name it to read it"
+            )
+    return targets
 
 
 def _run(paths: Sequence[str], options: Namespace, with_edits: bool) -> batch.Batch:
@@ -95,10 +109,9 @@ def _report(run: Run, options: Namespace) -> FileReport:
 def _analyze(options: Namespace) -> int:
     format_ = FORMATS[options.format]
     if options.why and not format_.shows_proofs:
-        raise _UsageError("--why goes with --format text or json")
+        raise UsageError("--why goes with --format text or json")
     paths, reports = _paths(options), []
-    if files.is_among(options.output, paths):
-        raise _UsageError(f"the report would replace its own input, {options.output}")
+    usage.check_analyze(paths, options)
     done = _run(paths, options, with_edits=format_.shows_edits)
     errors = list(done.errors.values())
     for run in done.runs.values():
@@ -112,7 +125,7 @@ def _analyze(options: Namespace) -> int:
         else:
             reports.append(_report(run, options))
     if reports and options.why and not any(report.proofs for report in reports):
-        raise _UsageError(wording.no_such_function(options.why, reports))
+        raise UsageError(wording.no_such_function(options.why, reports))
     if reports or format_.is_always_written:
         writing.write(options.output, _rendered(reports, errors, options))
     return BAD_INPUT if errors else int(options.check and any(report.fails_check for report in reports))
@@ -132,19 +145,9 @@ def _rendered(reports: Sequence[FileReport], errors: Sequence[InputError], optio
 
 def _rewrite(options: Namespace) -> int:
     paths = _paths(options)
-    if len(paths) > 1 and not (options.in_place or options.diff or options.output_dir or options.check):
-        raise _UsageError("several files need --in-place, --output-dir or --diff")
-    if (options.in_place or options.output_dir) and files.STDIO in paths:
-        raise _UsageError(
-            f"{'--in-place' if options.in_place else '--output-dir'} needs a file, not standard input"
-        )
-    targets = files.mirrored(options.paths, paths, options.output_dir) if options.output_dir else {}
-    inputs = set(map(os.path.realpath, paths))
-    if replaced := next((target for target in targets.values() if os.path.realpath(target) in inputs), None):
-        raise _UsageError(f"the output would replace the input {replaced}; --in-place does that")
-    if len(set(map(os.path.realpath, targets.values()))) < len(targets):
-        raise _UsageError(f"links in {options.output_dir} would put two outputs into one file")
-    done = _run(paths, options, with_edits=True)
+    usage.check_rewrite(paths, options)
+    targets = _targets(paths, options) if options.output_dir else {}
+    done = _run(list(targets) or paths, options, with_edits=True)
     failures = list(done.errors)
     is_quiet = options.quiet or all("ML309" in run.source.config.ignore for run in done.runs.values())
     for clash in () if is_quiet else done.clashes:
@@ -181,11 +184,18 @@ def _deliver(runs: Mapping[str, Run], targets: Mapping[str, str], options: Names
         writing.replace_all({path: run.rewritten() for path, run in runs.items() if run.splices}, as_read)
     elif targets:
         writing.replace_all({targets[path]: run.rewritten() for path, run in runs.items()}, make_folders=True)
+    elif as_read == {files.STDIO: ""} and options.output.endswith(".mlir") and _has_text(options.output):
+        # This is `-o *.mlir` with one match, or a pipe whose first command failed.
+        raise InputError("standard input is empty, so the file is not replaced", path=options.output)
     else:
         for run in runs.values():
             writing.write(
                 options.output, run.rewritten(), as_read if files.is_among(options.output, runs) else None
             )
+
+
+def _has_text(path: str) -> bool:
+    return os.path.isfile(path) and Path(path).stat().st_size > 0  # noqa: PTH113
 
 
 def _summary(run: Run, options: Namespace) -> str:
@@ -207,7 +217,7 @@ def _explain(options: Namespace) -> int:
 
     code = options.code and options.code.upper()
     if code and code not in catalogue():
-        raise _UsageError(f"there is no code {options.code}; `memlayout explain` lists them")
+        raise UsageError(f"there is no code {options.code}; `memlayout explain` lists them")
     writing.write(files.STDIO, explain.render(code, _is_terminal(options)))
     return 0
 
@@ -218,7 +228,7 @@ def _lsp(options: Namespace) -> int:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in ("pygls", "lsprotocol"):
             raise
-        raise _UsageError(
+        raise UsageError(
             "the language server needs the 'lsp' extra: run pip install '.[lsp]' in memlayout's checkout"
         ) from None
     serve()

@@ -26,6 +26,10 @@ def is_among(output: str, paths: Iterable[str]) -> bool:
     return output != STDIO and os.path.realpath(output) in map(real, paths) and not is_special(output)
 
 
+def is_inside(path: str, folder: str) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
 def is_special(path: str) -> bool:
     """Whether it is a device, a pipe or anything else that must not be replaced by a file."""
     return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)

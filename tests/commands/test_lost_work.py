@@ -2,7 +2,9 @@
 
 import os
 
+import fixtures
 import pytest
+from fixtures import command
 
 from memlayout import cli
 
@@ -76,3 +78,68 @@ def test_an_output_elsewhere_is_written_though_the_input_is_saved(tmp_path, monk
     make(tmp_path, {"a.mlir": function("f")})
     assert rewrite_while(monkeypatch, tmp_path, (tmp_path / "a.mlir").unlink, "a.mlir", "-o", "out") == 0
     assert "memref<15xf32>" in contents(tmp_path)["out"]
+
+
+@pytest.mark.parametrize("name", ["analyze", "rewrite"])
+@pytest.mark.parametrize("matches", ["a", "a b", "a B", "B a", "a b c", "src/a src/b"])
+def test_a_glob_after_o_replaces_no_source(tmp_path, name, matches):
+    before = make(tmp_path, {f"{stem}.mlir": function(stem[-1]) for stem in matches.split()})
+    assert command(name, "-o", *before, cwd=tmp_path).returncode == 2
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("words", "others"),
+    [
+        ("b.mlir -o a.mlir", []),
+        ("-o c.mlir b.mlir", []),
+        ("-o a.mlir b.mlir", ["c.mlir"]),
+        ("-o a/a.mlir b.mlir", []),
+        ("-o a.mlir", []),
+    ],
+)
+def test_an_earlier_output_is_replaced(tmp_path, words, others):
+    output = words.partition("-o ")[2].split()[0]
+    make(tmp_path, dict.fromkeys([output, *others], "// earlier") | {"b.mlir": function("f")})
+    assert command("rewrite", *words.split(), stdin=function("f"), cwd=tmp_path).returncode == 0
+    assert "memref<15xf32>" in contents(tmp_path)[output]
+
+
+@pytest.mark.parametrize("name", ["analyze", "rewrite"])
+@pytest.mark.parametrize(
+    "flags", ["--baseline known.json -o ./known.json", "--config my.toml -o my.toml", "-o memlayout.toml"]
+)
+def test_the_baseline_and_the_configuration_are_not_replaced(tmp_path, name, flags):
+    known = fixtures.read(fixtures.TESTS / "golden/blocked.json")
+    before = make(
+        tmp_path, {"a.mlir": function("f"), "known.json": known, "my.toml": "", "memlayout.toml": ""}
+    )
+    done = command(name, "a.mlir", *flags.split(), cwd=tmp_path)
+    assert (done.returncode, contents(tmp_path)) == (2, before)
+    assert "would replace" in done.stderr
+
+
+PROGRAM = {"src/main.mlir": function("f", declares="g"), "build/made/lib.mlir": function("g")}
+
+
+def test_an_input_folder_in_the_output_folder_is_refused(tmp_path):
+    make(tmp_path, PROGRAM)
+    done = command("rewrite", "src", "build/made", "--output-dir", "build", cwd=tmp_path)
+    assert (done.returncode, contents(tmp_path)) == (2, PROGRAM)
+    assert "build/made lies in the output folder" in done.stderr
+
+
+def test_a_second_run_warns_of_a_source_in_the_output_folder_and_of_no_output(tmp_path):
+    make(tmp_path, PROGRAM)
+    for _ in range(2):
+        done = command("rewrite", "-q", ".", "--output-dir", "build", cwd=tmp_path)
+        [warning] = done.stderr.splitlines()
+        assert done.returncode == 0 and "build/made/lib.mlir is left out" in warning
+        assert contents(tmp_path).keys() == {*PROGRAM, "build/src/main.mlir"}
+
+
+def test_a_named_file_in_the_output_folder_is_read(tmp_path):
+    make(tmp_path, PROGRAM)
+    done = command("rewrite", "-q", ".", "./build/made/lib.mlir", "--output-dir", "build", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert TYPE not in contents(tmp_path)["build/build/made/lib.mlir"]
