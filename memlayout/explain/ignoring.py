@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from .explanation import Explanation
 from .findings import Finding
 
 COMMENT = "// memlayout: ignore[{code}]"
-_DIRECTIVE = re.compile(r"memlayout:\s*ignore\s*\[([^\]\n]*)\]")
+_DIRECTIVE = re.compile(r"memlayout:\s*ignore\s*\[([^][\n]*)\]")
 _BEFORE_COMMENT = re.compile(rf'(?:{STRING}|[^"/\n]|/(?!/))*+(?=//)')
 _REPRINTED = re.compile(r"memref<.*>|[%#!][\w$.#-]+|\S+:\d+(?::\d+)?|(?<=line )\d+")
 
@@ -56,11 +57,11 @@ def ignored_in(
     has_comments = "memlayout:" in lines.text
     if not (codes or baseline or has_comments):
         return
-    left = []
+    left, commented = [], cache(partial(_commented, lines))  # One line may hold many ops.
     for finding in explanation.narrator.findings(path):
         for range_, site in finding.sites.items():
             near = {range_.start.line, finding.op_lines[range_]} if has_comments else ()
-            if finding.code in codes or any(finding.code in _commented(lines, line) for line in near):
+            if finding.code in codes or any(finding.code in commented(line) for line in near):
                 yield finding, range_
             else:
                 left.append((finding, site))

@@ -14,6 +14,7 @@ from fixtures import command
 
 import memlayout
 from memlayout import cli, limits
+from memlayout.syntax.positions import Lines
 
 TYPE = "memref<4xf32, strided<[2]>>"
 BLOCKED = fixtures.read(fixtures.ROOT / "examples/blocked.mlir")
@@ -135,6 +136,14 @@ def test_a_comment_in_one_file_silences_what_it_holds_in_another(tmp_path):
 def test_a_comment_is_about_its_own_line_or_the_op_below(body, left):
     diagnostics = memlayout.analyze(function("f", body)).diagnostics
     assert [site.range.start.line for found in diagnostics for site in found.sites] == left
+
+
+def test_a_line_is_searched_for_comments_once_however_many_ops_it_has(monkeypatch):
+    searched, line = [], Lines.line
+    monkeypatch.setattr(Lines, "line", lambda self, number: searched.append(number) or line(self, number))
+    text = function("f", "// memlayout: ignore[ML101]\n" + scan().rstrip() * 50)
+    assert memlayout.analyze(text).diagnostics == ()
+    assert searched.count(3) == 1
 
 
 @pytest.mark.parametrize("code", ["ML999", "ML001", "101"])
