@@ -20,6 +20,8 @@ COMMENT = "// memlayout: ignore[{code}]"
 _DIRECTIVE = re.compile(r"memlayout:\s*ignore\s*\[([^][\n]*)\]")
 _BEFORE_COMMENT = re.compile(rf'(?:{STRING}|[^"/\n]|/(?!/))*+(?=//)')
 _REPRINTED = re.compile(r"memref<.*>|[%#!][\w$.#-]+|\S+:\d+(?::\d+)?|(?<=line )\d+")
+_OP = re.compile(r"(?<![^\s(`'])[A-Za-z_][\w$]*(?:\.[\w$]+)+")
+_NAME = re.compile(r'memref<.*>|@"[^"]*"|[%@!][\w$.#-]*\w')
 
 
 class Known(NamedTuple):
@@ -29,6 +31,7 @@ class Known(NamedTuple):
     function: tuple[str, ...]  # with the modules around it
     message: str
     line_in_function: int | None
+    op: str  # empty if a stored report does not say
 
 
 class FunctionStarts:
@@ -39,16 +42,27 @@ class FunctionStarts:
         for name, line, modules in functions:
             self._by_name[name].append((line, modules))
 
-    def known(self, code: str, function: str | None, message: str, line: int) -> Known:
+    def known(self, code: str, function: str | None, message: str, line: int, op: str = "") -> Known:
+        """A report has no key for the op, so it is the first that the message names, unless `op` fits."""
+        named = _OP.findall(gist(message))
+        if named and op not in named:
+            op = named[0]
         if not (function and (alike := self._by_name.get(function))):
-            return Known(code, (), message, None)
+            return Known(code, (), message, None, op)
         start, modules = alike[max(0, bisect_right(alike, line, key=itemgetter(0)) - 1)]
-        return Known(code, (*modules, function), message, line - start)
+        return Known(code, (*modules, function), message, line - start, op)
 
 
 def gist(message: str) -> str:
     """A message without what a new print of the same module may change: value names, types and places."""
     return _REPRINTED.sub("_", message)
+
+
+def _subject(known: Known) -> str:
+    """What the message is about: its op if it names that, or else its first value, symbol or type."""
+    if known.op and known.op in known.message:
+        return known.op
+    return found[0] if (found := _NAME.search(known.message)) else known.message
 
 
 def ignored_in(
@@ -93,16 +107,12 @@ def _commented(lines: Lines, line: int) -> set[str]:
 
 # From the surest match to the loosest, so that of several alike findings the added one is left over.
 _LIKENESS: Sequence[Callable[[Known], Hashable]] = (
-    lambda known: known,
+    lambda known: known[:4],
     lambda known: known[:3],
     lambda known: (known.code, known.function, gist(known.message)),
-    # Another release may give the same op another code, or other words. Notes start at ML300.
-    lambda known: (
-        known.code < "ML300",
-        known.function,
-        known.line_in_function,
-        gist(known.message).partition(" ")[0],
-    ),
+    # Another release may give a finding another code, or other words. Notes start at ML300.
+    lambda known: (known.code < "ML300", known.function, known.line_in_function, known.op),
+    lambda known: (known.code < "ML300", known.function, known.line_in_function, _subject(known)),
 )
 
 
@@ -111,7 +121,11 @@ def _in_baseline(
 ) -> Iterator[tuple[Finding, Range]]:
     """Each entry of the baseline excuses one finding."""
     current = [
-        (starts.known(finding.code, site.function, site.message, site.range.start.line), finding, site)
+        (
+            starts.known(finding.code, site.function, site.message, site.range.start.line, finding.op_name),
+            finding,
+            site,
+        )
         for finding, site in found
     ]
     for likeness in _LIKENESS:

@@ -1,5 +1,6 @@
 """A team switches on `--check` for code that has findings already, and reads the results on GitHub."""
 
+import itertools
 import json
 import re
 import shlex
@@ -74,10 +75,42 @@ def test_a_baseline_tells_modules_apart_and_survives_new_aliases(tmp_path):
     assert check("--baseline", known, stdin=view + modules("", scan())) == (1, [("<stdin>:10", "ML101")])
 
 
-def test_a_finding_that_another_release_worded_otherwise_is_known(tmp_path):
-    report = command("analyze", "--format", "json", stdin=function("f", scan())).stdout
-    (known := tmp_path / "known.json").write_text(report.replace("ML101", "ML111").replace("uses", "takes"))
-    assert check("--baseline", known, stdin="\n" + function("f", scan())) == (0, [])
+VIEW = "%v = memref.subview %m[1] [2] [1] : memref<8xf32> to memref<2xf32, strided<[1], offset: 1>>\n"
+RECEIVE = f'%v = "npu.receive"() : () -> {TYPE}\n'
+RING = "%v = memref.alloc() : memref<4xf32, affine_map<(i) -> (i - 1)>>\n"
+
+
+def plain_function(body):
+    return f"func.func @f(%m: memref<8xf32>) {{\n{body}  return\n}}\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), list(itertools.permutations([VIEW, RECEIVE, RECEIVE.replace("receive", "make"), RING], 2))
+)
+def test_a_finding_excuses_none_about_another_op_in_its_place(tmp_path, old, new):
+    command("analyze", "--format", "json", "-o", known := tmp_path / "known.json", stdin=plain_function(old))
+    status, [(place, _)] = check("--baseline", known, stdin=plain_function(new))
+    assert (status, place) == (1, "<stdin>:2")
+
+
+@pytest.mark.parametrize(
+    ("body", "message", "status"),
+    [
+        (RECEIVE, "npu.receive cannot be rewritten here: it is in scf.for", 0),
+        (RECEIVE, "the result %old of npu.receive, a memref<4xf32, #a.b>, stays", 0),
+        (RECEIVE, "npu.receive_all makes %v", 1),
+        (RECEIVE, "%v has run-time strides", 1),
+        (RING, "memref.alloc makes a buffer with no identity form", 0),
+        (RING, "the map of memref<4xf32, affine_map<(i) -> (i - 1)>> can be negative", 0),
+        (RING, "the map of memref<9xi8, affine_map<(i) -> (i - 2)>> can be negative", 1),
+    ],
+)
+def test_a_finding_that_another_release_worded_otherwise_is_known(tmp_path, body, message, status):
+    report = json.loads(command("analyze", "--format", "json", stdin=plain_function(body)).stdout)
+    [diagnostic] = report["files"][0]["diagnostics"]
+    diagnostic["code"], diagnostic["sites"][0]["message"] = "ML111", message
+    (known := tmp_path / "known.json").write_text(json.dumps(report))
+    assert check("--baseline", known, stdin="\n" + plain_function(body))[0] == status
 
 
 def test_a_report_of_the_first_release_is_a_baseline():
