@@ -2,16 +2,14 @@
 - id: memlayout-check
   name: memlayout analyze --check
   description: Fail if a memref layout cannot be normalized, unless its cause is ignored or in the baseline
-  entry: memlayout analyze --check --format concise
-  args: [.]
+  entry: memlayout analyze --project --check --format concise
   language: python
   files: (\.mlir|memlayout\.toml)$
   pass_filenames: false
 - id: memlayout-rewrite-check
   name: memlayout rewrite --check
   description: Fail if a memref layout that can be normalized is still there
-  entry: memlayout rewrite --check
-  args: [.]
+  entry: memlayout rewrite --project --check
   language: python
   files: (\.mlir|memlayout\.toml)$
   pass_filenames: false

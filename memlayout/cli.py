@@ -36,6 +36,11 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         "paths", nargs="*", metavar="PATH", help="files or folders; '-' (the default) is standard input"
     )
     parser.add_argument(
+        "--project",
+        action="store_true",
+        help="without a PATH, read the current folder and not standard input",
+    )
+    parser.add_argument(
         "-j",
         "--jobs",
         type=_job_count,
@@ -181,8 +186,8 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     ):
         parser.error("--check writes nothing, so it takes no -o, --in-place or --output-dir")
     if hasattr(options, "paths") and all(word == "-" or not word.startswith("-") for word in rest):
-        options.paths = [*options.paths, *rest, *words[split + 1 :]] or ["-"]  # on either side of flags
-        options.input_follows_output = (options.output, options.paths[0]) in pairwise(words)
+        options.paths = [*options.paths, *rest, *words[split + 1 :]]  # on either side of flags
+        options.input_follows_output = (options.output, *options.paths[:1]) in pairwise(words)
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options

@@ -44,8 +44,14 @@ def _tell(message: str) -> None:
             sys.stderr = None  # a full device must not change the exit status
 
 
+def _default_paths(options: Namespace) -> list[str]:
+    """What a command without a path reads. The pre-commit hooks rely on `--project`."""
+    return ["."] if options.project else [files.STDIO]
+
+
 def _paths(options: Namespace) -> list[str]:
     """Two names of one file would clash with each other, so only the first counts."""
+    options.paths = options.paths or _default_paths(options)
     found: dict[str, str] = {}
     for path in files.expand(options.paths):
         found.setdefault(path if path == files.STDIO else os.path.realpath(path), path)

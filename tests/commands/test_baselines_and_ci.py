@@ -243,10 +243,13 @@ def test_sarif_says_when_it_is_cut(tmp_path, monkeypatch, capfd):
     assert "cut to 2 of 3" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
 
 
-def test_each_pre_commit_hook_fails_and_passes(tmp_path):
-    entries = re.findall(r"entry: memlayout (.*)", fixtures.read(fixtures.ROOT / ".pre-commit-hooks.yaml"))
-    for text, status in (BLOCKED, 1), ("module {}", 0):
-        (tmp_path / "a.mlir").write_text(text)
-        assert [command(*shlex.split(entry), ".", cwd=tmp_path).returncode for entry in entries] == [
-            status
-        ] * 2
+@pytest.mark.parametrize(
+    ("args", "status"), [("", 1), ("--selective", 1), ("old --selective", 1), ("--selective new", 0)]
+)
+def test_each_pre_commit_hook_reads_the_paths_in_its_args_or_else_all(tmp_path, args, status):
+    hooks = fixtures.read(fixtures.ROOT / ".pre-commit-hooks.yaml")
+    for name, text in ("old", BLOCKED), ("new", "module {}"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.mlir").write_text(text)
+    lines = [f"{entry} {args}" for entry in re.findall(r"entry: memlayout (.*)", hooks)]
+    assert [command(*shlex.split(line), cwd=tmp_path).returncode for line in lines] == [status] * 2
