@@ -54,9 +54,34 @@ def expand(paths: Sequence[str]) -> Iterator[str]:
 
 def _under(folder: str) -> list[str]:
     errors: list[OSError] = []
-    walk = os.walk(folder, onerror=errors.append)
-    found = [Path(parent, name) for parent, _, names in walk for name in names if name.endswith(".mlir")]
+    found: list[Path] = []
+    ignored: set[Path] = set()
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
+        if parent == folder or ".git" in (*folders, *names):  # A nested checkout has rules of its own.
+            ignored.update(_ignored_by_git(parent))
+        folders[:] = [name for name in folders if name != ".git" and Path(parent, name) not in ignored]
+        paths = (Path(parent, name) for name in names if name.endswith(".mlir"))
+        found += (path for path in paths if path not in ignored)
     return sorted(map(str, [*found, *(Path(error.filename) for error in errors)]))
+
+
+def _ignored_by_git(folder: str) -> list[Path]:
+    """Nothing if git cannot say, or if it ignores the folder itself, which the user then asked for."""
+    import subprocess
+
+    # Git sets these for its hooks, where they would hide which checkout the folder is in.
+    of_hooks = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    environment = {name: value for name, value in os.environ.items() if name not in of_hooks}
+
+    def git(*words: str) -> subprocess.CompletedProcess[bytes]:
+        command = ["git", "-C", folder, "-c", "core.fsmonitor=", *words]
+        return subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+
+    with suppress(OSError):
+        if git("check-ignore", "--quiet", ".").returncode == 1:
+            listed = git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+            return [Path(folder, os.fsdecode(name)) for name in listed.stdout.split(b"\0") if name]
+    return []
 
 
 def read(path: str) -> str:

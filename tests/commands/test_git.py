@@ -1,0 +1,64 @@
+"""The command line in a git checkout: what it reads there, and how it names files."""
+
+import json
+import os
+import subprocess
+
+import fixtures
+import pytest
+from fixtures import command
+
+BLOCKED = fixtures.read(fixtures.ROOT / "examples/blocked.mlir")
+KEPT = ["a.mlir", "new/deep/b.mlir", "src/keep.gen.mlir", "src/tracked.gen.mlir", "vendor/c.gen.mlir"]
+IGNORED = [
+    "build/deep/c.gen.mlir",
+    "build/d.mlir",
+    "new/deep/é f.gen.mlir",
+    "src/e.gen.mlir",
+    "vendor/out/g.mlir",
+]
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """`vendor` is a checkout of its own."""
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for name in *KEPT, *IGNORED:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(BLOCKED)
+    (tmp_path / ".gitignore").write_text("/build/\n*.gen.mlir\n!keep.gen.mlir\n")
+    (tmp_path / "vendor/.gitignore").write_text("out\n")
+    for words in "init -q .", "init -q vendor", "add -f src/tracked.gen.mlir":
+        subprocess.run(["git", *words.split()], cwd=tmp_path, check=True)
+    return tmp_path
+
+
+def read_by(*paths, **options):
+    report = json.loads(command("analyze", "--separate", "--format", "json", *paths, **options).stdout)
+    return sorted(file["path"] for file in report["files"])
+
+
+@pytest.mark.parametrize(
+    ("paths", "read"),
+    [
+        (".", KEPT),
+        ("src", ["src/keep.gen.mlir", "src/tracked.gen.mlir"]),
+        ("new/", ["new/deep/b.mlir"]),
+        (". src/e.gen.mlir", [*KEPT, "src/e.gen.mlir"]),
+        ("build", ["build/d.mlir", "build/deep/c.gen.mlir"]),
+        ("build/deep", ["build/deep/c.gen.mlir"]),
+    ],
+)
+def test_a_walk_leaves_out_what_git_ignores_unless_it_is_named(checkout, paths, read):
+    assert read_by(*paths.split(), cwd=checkout) == sorted(read)
+
+
+def test_a_walk_is_the_same_inside_a_git_hook(checkout):
+    variables = {"GIT_DIR": str(checkout / ".git"), "GIT_INDEX_FILE": ".git/index"}
+    assert read_by("src", cwd=checkout, env=os.environ | variables) == KEPT[2:4]
+
+
+def test_without_git_a_walk_reads_everything(checkout):
+    assert read_by(".", cwd=checkout, env=os.environ | {"PATH": str(checkout)}) == sorted(KEPT + IGNORED)
