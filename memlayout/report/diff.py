@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -48,7 +49,7 @@ def render(path: str, text: str, splices: Sequence[Splice]) -> str:
             hunks.append([])
         hunks[-1].append(change)
     lines, growth = _LINE.findall(text), 0
-    out = [f"{mark} {_header_name(path)}\n" for mark in ("---", "+++")] if hunks else []
+    out = [f"{mark} {_header_name(_from_here(path))}\n" for mark in ("---", "+++")] if hunks else []
     for hunk in hunks:
         start = position = max(0, hunk[0].line - _CONTEXT)
         body = []
@@ -67,8 +68,21 @@ def render(path: str, text: str, splices: Sequence[Splice]) -> str:
     return "".join(out)
 
 
+def _from_here(path: str) -> str:
+    """`git apply` drops a name's first part and `patch -p0` keeps it, so `./` suits both.
+
+    Neither follows a link or takes an absolute name.
+    """
+    if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        return path
+    try:
+        return f"./{os.path.relpath(os.path.realpath(path))}"
+    except FileNotFoundError:  # The current folder was deleted.
+        return path
+
+
 def _header_name(path: str) -> str:
     """`patch` ends a name at a space unless a tab follows it, and reads C's escapes in a quoted one."""
-    if not re.search(r'[\x00-\x1f"\\]|\A | \Z', path):
+    if not re.search(r'[\x00-\x1f"\\]| \Z', path):
         return f"{path}\t" if " " in path else path
     return '"' + re.sub(r'[\x00-\x1f"\\]', lambda found: f"\\{ord(found[0]):03o}", path) + '"'

@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -111,7 +110,7 @@ def test_bad_input_writes_nothing(folder):
 def test_diff_is_a_patch_that_gives_the_rewrite(tmp_path, text):
     (tmp_path / "a.mlir").write_bytes(text.encode())
     diff = command("rewrite", "--diff", "a.mlir", cwd=tmp_path).stdout
-    subprocess.run([shutil.which("git"), "apply", "-p0", "-"], input=diff.encode(), cwd=tmp_path, check=True)
+    subprocess.run(["git", "apply"], input=diff.encode(), cwd=tmp_path, check=True)
     assert fixtures.read(tmp_path / "a.mlir") == memlayout.normalize(text).text
 
 
@@ -344,12 +343,13 @@ def test_sections_may_have_a_marker_of_their_own(option):
     assert command("rewrite", option, stdin=f"{KERNEL}// ==\n{KERNEL}").stdout == f"{once}// ==\n{once}"
 
 
-@pytest.mark.parametrize("name", ["a b.mlir", 'tab\tand "quote".mlir', "é.mlir"])
-def test_a_diff_applies_whatever_the_name(tmp_path, name):
+@pytest.mark.parametrize("tool", ["git apply", "patch -p1 --batch", "patch -p0 --batch"])
+@pytest.mark.parametrize("name", [" a b.mlir", 'tab\tand "quote".mlir', "é.mlir"])
+def test_a_diff_applies_whatever_the_name(tmp_path, name, tool):
     (tmp_path / name).write_text(KERNEL)
     diff = command("rewrite", "--diff", name, cwd=tmp_path).stdout
-    subprocess.run(["patch", "-p0", "--batch"], input=diff.encode(), cwd=tmp_path, check=True)
-    assert (tmp_path / name).read_text() == command("rewrite", stdin=KERNEL).stdout
+    subprocess.run(tool.split(), input=diff.encode(), cwd=tmp_path, check=True)
+    assert (tmp_path / name).read_text() == NORMALIZED
 
 
 def test_op_names_may_be_joined_by_commas():

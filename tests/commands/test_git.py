@@ -8,6 +8,8 @@ import fixtures
 import pytest
 from fixtures import command
 
+import memlayout
+
 BLOCKED = fixtures.read(fixtures.ROOT / "examples/blocked.mlir")
 KEPT = ["a.mlir", "new/deep/b.mlir", "src/keep.gen.mlir", "src/tracked.gen.mlir", "vendor/c.gen.mlir"]
 IGNORED = [
@@ -62,3 +64,12 @@ def test_a_walk_is_the_same_inside_a_git_hook(checkout):
 
 def test_without_git_a_walk_reads_everything(checkout):
     assert read_by(".", cwd=checkout, env=os.environ | {"PATH": str(checkout)}) == sorted(KEPT + IGNORED)
+
+
+@pytest.mark.parametrize("tool", ["git apply", "patch -p1 --batch", "patch -p0 --batch"])
+@pytest.mark.parametrize("path", ["deep", "./deep/b.mlir", "../new/deep/b.mlir", "{}/new/deep", "link.mlir"])
+def test_a_diff_applies_in_the_folder_where_it_was_made(checkout, path, tool):
+    (checkout / "new/link.mlir").symlink_to("deep/b.mlir")
+    diff = command("rewrite", "--diff", path.format(checkout), cwd=checkout / "new").stdout
+    subprocess.run(tool.split(), input=diff.encode(), cwd=checkout / "new", check=True)
+    assert (checkout / "new/deep/b.mlir").read_text() == memlayout.normalize(BLOCKED).text
