@@ -121,11 +121,14 @@ class _Writer:
         }
 
     def _fingerprints(self, path: str, code: str, function: str | None, message: str) -> _Json:
-        """Code scanning reads only this key. Alike findings are told apart by their order."""
+        """Alike findings are told apart by their order.
+
+        GitHub's upload action computes `primaryLocationLineHash` itself, and warns of any other value there.
+        """
         identity = json.dumps([self._uri(path), code, function, gist(message)])
         self._seen[identity] += 1
         digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
-        return {"partialFingerprints": {"primaryLocationLineHash": f"{digest}:{self._seen[identity]}"}}
+        return {"partialFingerprints": {"memlayoutFinding/v1": f"{digest}:{self._seen[identity]}"}}
 
     def _site(self, path: str, site: Site) -> _Json:
         start, end = site.range.start, site.range.end

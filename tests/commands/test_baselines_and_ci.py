@@ -222,9 +222,7 @@ def test_sarif_survives_moved_lines_and_another_folder(tmp_path):
     before = sarif("kernels", cwd=tmp_path)["runs"][0]["results"]
     (folder / "a.mlir").write_text("\n\n" + BLOCKED + "\n" + function("f", scan() * 2))
     after = sarif("a.mlir", cwd=folder)["runs"][0]["results"]
-    prints = [
-        [one["partialFingerprints"]["primaryLocationLineHash"] for one in run] for run in (before, after)
-    ]
+    prints = [[one["partialFingerprints"]["memlayoutFinding/v1"] for one in run] for run in (before, after)]
     assert prints[0] == prints[1] and len(set(prints[0])) == 3
     assert after[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "kernels/a.mlir"
     links = re.findall(r"\[(@.*?)\]\((\d+)\)", after[0]["message"]["text"])

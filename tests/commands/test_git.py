@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 
 import fixtures
@@ -73,3 +75,39 @@ def test_a_diff_applies_in_the_folder_where_it_was_made(checkout, path, tool):
     diff = command("rewrite", "--diff", path.format(checkout), cwd=checkout / "new").stdout
     subprocess.run(tool.split(), input=diff.encode(), cwd=checkout / "new", check=True)
     assert (checkout / "new/deep/b.mlir").read_text() == memlayout.normalize(BLOCKED).text
+
+
+@pytest.mark.parametrize(
+    ("folder", "path", "name"),
+    [
+        (".", "vendor", "vendor/c.gen.mlir"),
+        ("src", "../vendor", "vendor/c.gen.mlir"),
+        ("vendor", ".", "c.gen.mlir"),
+        ("vendor", "../a.mlir", "a.mlir"),
+        ("..", "{}/a.mlir", "a.mlir"),
+    ],
+)
+def test_files_are_named_from_the_checkout_that_the_command_runs_in(checkout, folder, path, name):
+    for kind, said in ("github", f"file={name},"), ("sarif", f'"uri": "{name}"'):
+        assert (
+            said in command("analyze", path.format(checkout), "--format", kind, cwd=checkout / folder).stdout
+        )
+
+
+def workflow():
+    return re.search(r"(?s)```yaml\n(on:.*?)```", fixtures.read(fixtures.ROOT / "docs/ci.md"))[1]
+
+
+def test_the_commands_of_the_github_workflow_run(checkout):
+    command("analyze", ".", "--format", "json", "-o", "memlayout-baseline.json", cwd=checkout)
+    lines = re.findall(r"run: memlayout (.*)", workflow())
+    assert [command(*line.split(), cwd=checkout).returncode for line in lines] == [0, 0]
+    [run] = json.loads((checkout / re.search(r"sarif_file: (.*)", workflow())[1]).read_text())["runs"]
+    places = [one["locations"][0]["physicalLocation"] for one in run["results"]]
+    assert {place["artifactLocation"]["uri"] for place in places} == set(KEPT)
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on the PATH")
+def test_the_github_workflow_is_valid():
+    done = subprocess.run(["actionlint", "-"], input=workflow(), capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
