@@ -78,7 +78,8 @@ def _ignored_by_git(folder: str) -> list[Path]:
         return subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
 
     with suppress(OSError):
-        if git("check-ignore", "--quiet", ".").returncode == 1:
+        is_root = os.path.lexists(Path(folder, ".git"))  # Git would say that the pattern `*` ignores it.
+        if is_root or git("check-ignore", "--quiet", "--no-index", os.path.realpath(folder)).returncode == 1:
             listed = git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
             return [Path(folder, os.fsdecode(name)) for name in listed.stdout.split(b"\0") if name]
     return []

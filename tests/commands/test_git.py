@@ -34,7 +34,8 @@ def checkout(tmp_path, monkeypatch):
         (tmp_path / name).write_text(BLOCKED)
     (tmp_path / ".gitignore").write_text("/build/\n*.gen.mlir\n!keep.gen.mlir\n")
     (tmp_path / "vendor/.gitignore").write_text("out\n")
-    for words in "init -q .", "init -q vendor", "add -f src/tracked.gen.mlir":
+    (tmp_path / "build/.keep").touch()
+    for words in "init -q .", "init -q vendor", "add -f src/tracked.gen.mlir build/.keep":
         subprocess.run(["git", *words.split()], cwd=tmp_path, check=True)
     return tmp_path
 
@@ -57,6 +58,11 @@ def read_by(*paths, **options):
 )
 def test_a_walk_leaves_out_what_git_ignores_unless_it_is_named(checkout, paths, read):
     assert read_by(*paths.split(), cwd=checkout) == sorted(read)
+
+
+def test_a_checkout_may_ignore_all_but_some_files(checkout):
+    (checkout / ".gitignore").write_text("*\n!a.mlir\n")
+    assert read_by(".", cwd=checkout) == ["a.mlir", "src/tracked.gen.mlir"]
 
 
 def test_a_walk_is_the_same_inside_a_git_hook(checkout):
