@@ -56,7 +56,7 @@ def _paths(options: Namespace) -> list[str]:
     for path in files.expand(options.paths):
         found.setdefault(path if path == files.STDIO else os.path.realpath(path), path)
     if not found:
-        raise UsageError(f"no .mlir file in {', '.join(options.paths)}")
+        raise UsageError(f"no .mlir file in {', '.join(options.paths)}, apart from any that git ignores")
     return list(found.values())
 
 
@@ -237,8 +237,7 @@ def _lsp(options: Namespace) -> int:
         raise UsageError(
             "the language server needs the 'lsp' extra: run pip install '.[lsp]' in memlayout's checkout"
         ) from None
-    serve()
-    return 0
+    return serve()
 
 
 _COMMANDS: dict[str, Callable[[Namespace], int]] = {

@@ -22,7 +22,12 @@ TWO_SETS = BLOCKED.replace("  %pixel =", '  "a.b"() {s = "é𝄞\u2028"} : () ->
     config=pytest_lsp.ClientServerConfig(server_command=[sys.executable, "-m", "memlayout", "lsp"])
 )
 async def client(lsp_client: pytest_lsp.LanguageClient):  # the annotation is how the plugin finds it
-    await lsp_client.initialize_session(lsp.InitializeParams(capabilities=lsp.ClientCapabilities()))
+    literals = lsp.ClientCodeActionLiteralOptions(lsp.ClientCodeActionKindOptions([]))
+    document = lsp.TextDocumentClientCapabilities(
+        hover=lsp.HoverClientCapabilities(content_format=[lsp.MarkupKind.Markdown]),
+        code_action=lsp.CodeActionClientCapabilities(code_action_literal_support=literals),
+    )
+    await lsp_client.initialize_session(lsp.InitializeParams(lsp.ClientCapabilities(text_document=document)))
     yield
     await lsp_client.shutdown_session()
 

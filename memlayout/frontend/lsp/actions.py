@@ -36,6 +36,11 @@ class Action(NamedTuple):
     kind: lsp.CodeActionKind
     change: Callable[[], Change]
 
+    def is_among(self, kinds: Sequence[str] | None) -> bool:
+        """Kinds form a dotted hierarchy, whose root is the empty one."""
+        parts = self.kind.value.split(".")
+        return not kinds or any(".".join(parts[:depth]) in kinds for depth in range(len(parts) + 1))
+
 
 def actions_at(snapshot: Snapshot, where: lsp.Range, new_config_in: Path | None) -> Iterator[Action]:
     """`new_config_in` is the folder for a first memlayout.toml, if the editor can make files."""

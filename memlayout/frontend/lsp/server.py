@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcContentModified
+from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
@@ -22,7 +24,8 @@ from ...errors import InputError
 from ...pipeline.document import Document, current_run
 from ...version import VERSION
 from . import hover
-from .actions import Action, Change, actions_at
+from .actions import Action, actions_at
+from .client import Client
 from .snapshot import Snapshot, error_diagnostic
 from .text import ClientText, apply_change, split_lines
 
@@ -49,6 +52,20 @@ class _Protocol(LanguageServerProtocol):
 
     _server: Server
 
+    @property
+    def is_shut_down(self) -> bool:
+        return self._shutdown
+
+    def handle_message(self, message: Any) -> None:
+        """Before `initialize` and after `shutdown`, a request gets an error and a notification is dropped."""
+        method = getattr(message, "method", None)
+        is_early = self._workspace is None and method != lsp.INITIALIZE
+        if method in (None, lsp.EXIT) or not (is_early or self.is_shut_down):
+            super().handle_message(message)
+        elif hasattr(message, "id"):
+            error = JsonRpcServerNotInitialized() if is_early else JsonRpcInvalidRequest()
+            self._send_response(message.id, error=error.to_response_error())
+
     @lsp_method(lsp.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
@@ -73,6 +90,8 @@ class _Protocol(LanguageServerProtocol):
 
 
 class Server(LanguageServer):
+    protocol: _Protocol
+
     def __init__(self) -> None:
         super().__init__(
             "memlayout",
@@ -82,6 +101,10 @@ class Server(LanguageServer):
         )
         self.files: dict[str, _OpenFile] = {}
         self.analyst = ThreadPoolExecutor(1)
+
+    @cached_property
+    def client(self) -> Client:
+        return Client.of(self.client_capabilities)
 
     def refresh(self, uri: str, pause: float = 0) -> None:
         """Publish the file's diagnostics, unless it changes again first."""
@@ -149,19 +172,18 @@ class Server(LanguageServer):
     # Code actions
 
     async def code_actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
-        client = self.client_capabilities.text_document
-        support = client and client.code_action and client.code_action.resolve_support
-        is_lazy, only = support and "edit" in support.properties, params.context.only
+        if not self.client.takes_actions:  # It takes only commands, and this server has none.
+            return []
 
         def listed(snapshot: Snapshot) -> list[lsp.CodeAction]:
             start, end = params.range.start, params.range.end
             data = [snapshot.uri, snapshot.version, start.line, start.character, end.line, end.character]
             return [
                 lsp.CodeAction(action.title, action.kind, data=data)
-                if is_lazy
-                else lsp.CodeAction(action.title, action.kind, edit=self._edit(action.change()))
+                if self.client.resolves_edits
+                else lsp.CodeAction(action.title, action.kind, edit=self.client.edit([action.change()]))
                 for action in self._actions(snapshot, params.range)
-                if not only or any(action.kind.value.startswith(kind) for kind in only)
+                if action.is_among(params.context.only)
             ]
 
         return await self.ask(params.text_document.uri, listed) or []
@@ -174,45 +196,37 @@ class Server(LanguageServer):
 
         def edit(snapshot: Snapshot) -> lsp.WorkspaceEdit | None:
             same = self._actions(snapshot, where) if snapshot.version == version else ()
-            return next((self._edit(one.change()) for one in same if one.title == action.title), None)
+            return next((self.client.edit([one.change()]) for one in same if one.title == action.title), None)
 
         action.edit = await self.ask(uri, edit)
         if action.edit is None:
             raise JsonRpcContentModified("the file has changed since this action was offered")
         return action
 
-    @property
-    def _edit_support(self) -> lsp.WorkspaceEditClientCapabilities:
-        workspace = self.client_capabilities.workspace
-        return (workspace and workspace.workspace_edit) or lsp.WorkspaceEditClientCapabilities()
-
     def _actions(self, snapshot: Snapshot, where: lsp.Range) -> list[Action]:
         root, folder = self.workspace.root_path, snapshot.folder.absolute()
         home = Path(root) if root and folder.is_relative_to(root) else folder
-        can_create = lsp.ResourceOperationKind.Create in (self._edit_support.resource_operations or ())
-        return list(actions_at(snapshot, where, home if can_create else None))
-
-    def _edit(self, change: Change) -> lsp.WorkspaceEdit:
-        # Neovim takes versioned edits, but shows it only by taking operations on files.
-        if not (self._edit_support.document_changes or self._edit_support.resource_operations):
-            return lsp.WorkspaceEdit({change.uri: change.edits})
-        target = lsp.OptionalVersionedTextDocumentIdentifier(change.uri, change.version)
-        create = [
-            lsp.CreateFile(change.uri, options=lsp.CreateFileOptions(ignore_if_exists=True))
-        ] * change.is_new
-        return lsp.WorkspaceEdit(document_changes=[*create, lsp.TextDocumentEdit(target, change.edits)])
+        return list(actions_at(snapshot, where, home if self.client.creates_files else None))
 
 
-def serve() -> None:
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """pygls logs every error that a request gets, but ContentModified is routine while someone types."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcContentModified))
+
+
+def serve() -> int:
+    """The exit status."""
     server = Server()
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_a_fault)
 
-    def about_file(method: str, answer: Callable[[Snapshot, Any], object]) -> None:
-        @server.feature(method)
-        async def handle(params: Any) -> object:
-            return await server.ask(params.text_document.uri, lambda snapshot: answer(snapshot, params))
+    @server.feature(lsp.TEXT_DOCUMENT_HOVER)
+    async def hovers(params: lsp.HoverParams) -> lsp.Hover | None:
+        markup = hover.MARKDOWN if server.client.prefers_markdown else hover.PLAIN_TEXT
+        return await server.ask(params.text_document.uri, lambda one: hover.hover(one, params, markup))
 
-    about_file(lsp.TEXT_DOCUMENT_HOVER, hover.hover)
-    about_file(lsp.TEXT_DOCUMENT_INLAY_HINT, hover.inlay_hints)
+    @server.feature(lsp.TEXT_DOCUMENT_INLAY_HINT)
+    async def inlay_hints(params: lsp.InlayHintParams) -> list[lsp.InlayHint] | None:
+        return await server.ask(params.text_document.uri, lambda one: hover.inlay_hints(one, params))
 
     @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(resolve_provider=True))
     async def code_actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
@@ -226,3 +240,4 @@ def serve() -> None:
     with collector.rarely():
         server.start_io()
     server.analyst.shutdown(cancel_futures=True)
+    return 0 if server.protocol.is_shut_down else 1
