@@ -1,4 +1,4 @@
--- Run by test_lsp_editing.py: type during a code action, declare an op, then normalize the file.
+-- Run by test_real_editors.py: type during a code action, declare an op, then normalize the file.
 local function until_(what, condition)
   assert(vim.wait(20000, condition, 20), "timed out: " .. what)
 end
