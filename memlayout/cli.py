@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 import os
 import re
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
+from itertools import pairwise
 from typing import NoReturn
 
 from . import collector
+from .frontend import signals
 from .frontend.formats import FORMATS
 from .version import VERSION
 
@@ -34,6 +34,11 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     switch = argparse.BooleanOptionalAction
     parser.add_argument(
         "paths", nargs="*", metavar="PATH", help="files or folders; '-' (the default) is standard input"
+    )
+    parser.add_argument(
+        "--project",
+        action="store_true",
+        help="without a PATH, read the current folder and not standard input",
     )
     parser.add_argument(
         "-j",
@@ -181,34 +186,11 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     ):
         parser.error("--check writes nothing, so it takes no -o, --in-place or --output-dir")
     if hasattr(options, "paths") and all(word == "-" or not word.startswith("-") for word in rest):
-        options.paths = [*options.paths, *rest, *words[split + 1 :]] or ["-"]  # on either side of flags
+        options.paths = [*options.paths, *rest, *words[split + 1 :]]  # on either side of flags
+        options.input_follows_output = (options.output, *options.paths[:1]) in pairwise(words)
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options
-
-
-class _Terminated(BaseException):
-    pass
-
-
-@contextmanager
-def _sigterm_as_exception() -> Iterator[None]:
-    """So that drafts are removed and workers stopped, as after Ctrl-C."""
-
-    def terminate(*_: object) -> None:
-        raise _Terminated
-
-    is_ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
-    )
-    if is_ours:
-        signal.signal(signal.SIGTERM, terminate)
-    try:
-        yield
-    finally:
-        if is_ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -218,10 +200,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         if options.command == "lsp":
             return commands.run(options)
-        with collector.paused(), _sigterm_as_exception():
+        with collector.paused(), signals.as_exceptions():
             return commands.run(options)
-    except _Terminated:
-        return 143
+    except signals.Ended as ended:
+        return ended.status
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

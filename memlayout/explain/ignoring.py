@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -16,9 +17,11 @@ from .explanation import Explanation
 from .findings import Finding
 
 COMMENT = "// memlayout: ignore[{code}]"
-_DIRECTIVE = re.compile(r"memlayout:\s*ignore\s*\[([^\]\n]*)\]")
+_DIRECTIVE = re.compile(r"memlayout:\s*ignore\s*\[([^][\n]*)\]")
 _BEFORE_COMMENT = re.compile(rf'(?:{STRING}|[^"/\n]|/(?!/))*+(?=//)')
 _REPRINTED = re.compile(r"memref<.*>|[%#!][\w$.#-]+|\S+:\d+(?::\d+)?|(?<=line )\d+")
+_OP = re.compile(r"(?<![^\s(`'])[A-Za-z_][\w$]*(?:\.[\w$]+)+")
+_NAME = re.compile(r'memref<.*>|@"[^"]*"|[%@!][\w$.#-]*\w')
 
 
 class Known(NamedTuple):
@@ -28,6 +31,7 @@ class Known(NamedTuple):
     function: tuple[str, ...]  # with the modules around it
     message: str
     line_in_function: int | None
+    op: str  # empty if a stored report does not say
 
 
 class FunctionStarts:
@@ -38,16 +42,27 @@ class FunctionStarts:
         for name, line, modules in functions:
             self._by_name[name].append((line, modules))
 
-    def known(self, code: str, function: str | None, message: str, line: int) -> Known:
+    def known(self, code: str, function: str | None, message: str, line: int, op: str = "") -> Known:
+        """A report has no key for the op, so it is the first that the message names, unless `op` fits."""
+        named = _OP.findall(gist(message))
+        if named and op not in named:
+            op = named[0]
         if not (function and (alike := self._by_name.get(function))):
-            return Known(code, (), message, None)
+            return Known(code, (), message, None, op)
         start, modules = alike[max(0, bisect_right(alike, line, key=itemgetter(0)) - 1)]
-        return Known(code, (*modules, function), message, line - start)
+        return Known(code, (*modules, function), message, line - start, op)
 
 
 def gist(message: str) -> str:
     """A message without what a new print of the same module may change: value names, types and places."""
     return _REPRINTED.sub("_", message)
+
+
+def _subject(known: Known) -> str:
+    """What the message is about: its op if it names that, or else its first value, symbol or type."""
+    if known.op and known.op in known.message:
+        return known.op
+    return found[0] if (found := _NAME.search(known.message)) else known.message
 
 
 def ignored_in(
@@ -56,11 +71,11 @@ def ignored_in(
     has_comments = "memlayout:" in lines.text
     if not (codes or baseline or has_comments):
         return
-    left = []
+    left, commented = [], cache(partial(_commented, lines))  # One line may hold many ops.
     for finding in explanation.narrator.findings(path):
         for range_, site in finding.sites.items():
             near = {range_.start.line, finding.op_lines[range_]} if has_comments else ()
-            if finding.code in codes or any(finding.code in _commented(lines, line) for line in near):
+            if finding.code in codes or any(finding.code in commented(line) for line in near):
                 yield finding, range_
             else:
                 left.append((finding, site))
@@ -92,16 +107,12 @@ def _commented(lines: Lines, line: int) -> set[str]:
 
 # From the surest match to the loosest, so that of several alike findings the added one is left over.
 _LIKENESS: Sequence[Callable[[Known], Hashable]] = (
-    lambda known: known,
+    lambda known: known[:4],
     lambda known: known[:3],
     lambda known: (known.code, known.function, gist(known.message)),
-    # Another release may give the same op another code, or other words. Notes start at ML300.
-    lambda known: (
-        known.code < "ML300",
-        known.function,
-        known.line_in_function,
-        gist(known.message).partition(" ")[0],
-    ),
+    # Another release may give a finding another code, or other words. Notes start at ML300.
+    lambda known: (known.code < "ML300", known.function, known.line_in_function, known.op),
+    lambda known: (known.code < "ML300", known.function, known.line_in_function, _subject(known)),
 )
 
 
@@ -110,7 +121,11 @@ def _in_baseline(
 ) -> Iterator[tuple[Finding, Range]]:
     """Each entry of the baseline excuses one finding."""
     current = [
-        (starts.known(finding.code, site.function, site.message, site.range.start.line), finding, site)
+        (
+            starts.known(finding.code, site.function, site.message, site.range.start.line, finding.op_name),
+            finding,
+            site,
+        )
         for finding, site in found
     ]
     for likeness in _LIKENESS:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
@@ -15,10 +16,31 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == STDIO else path
 
 
-def is_among(path: str, paths: Sequence[str]) -> bool:
-    """Whether writing `path` would replace one of the files that are read."""
-    read = (os.path.realpath("/dev/stdin" if one == STDIO else one) for one in paths)
-    return os.path.isfile(path) and path != STDIO and os.path.realpath(path) in read  # noqa: PTH113
+def real(path: str) -> str:
+    """One name for each file that is read. Standard input may be a file too."""
+    return os.path.realpath("/dev/stdin" if path == STDIO else path)
+
+
+def is_among(output: str, paths: Iterable[str]) -> bool:
+    """Whether writing `output` would replace one of the files that are read."""
+    return output != STDIO and os.path.realpath(output) in map(real, paths) and not is_special(output)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
+def is_special(path: str) -> bool:
+    """Whether it is a device, a pipe or anything else that must not be replaced by a file."""
+    return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)
+
+
+def check_unchanged(path: str, text: str) -> None:
+    """Times and sizes can miss a change, so this compares the text."""
+    with suppress(InputError):
+        if is_special(path) or read(real(path)) == text:
+            return
+    raise InputError("the file changed after it was read; run the command again", path=display_name(path))
 
 
 def expand(paths: Sequence[str]) -> Iterator[str]:
@@ -32,9 +54,35 @@ def expand(paths: Sequence[str]) -> Iterator[str]:
 
 def _under(folder: str) -> list[str]:
     errors: list[OSError] = []
-    walk = os.walk(folder, onerror=errors.append)
-    found = [Path(parent, name) for parent, _, names in walk for name in names if name.endswith(".mlir")]
+    found: list[Path] = []
+    ignored: set[Path] = set()
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
+        if parent == folder or ".git" in (*folders, *names):  # A nested checkout has rules of its own.
+            ignored.update(_ignored_by_git(parent))
+        folders[:] = [name for name in folders if name != ".git" and Path(parent, name) not in ignored]
+        paths = (Path(parent, name) for name in names if name.endswith(".mlir"))
+        found += (path for path in paths if path not in ignored)
     return sorted(map(str, [*found, *(Path(error.filename) for error in errors)]))
+
+
+def _ignored_by_git(folder: str) -> list[Path]:
+    """Nothing if git cannot say, or if it ignores the folder itself, which the user then asked for."""
+    import subprocess
+
+    # Git sets these for its hooks, where they would hide which checkout the folder is in.
+    of_hooks = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    environment = {name: value for name, value in os.environ.items() if name not in of_hooks}
+
+    def git(*words: str) -> subprocess.CompletedProcess[bytes]:
+        command = ["git", "-C", folder, "-c", "core.fsmonitor=", *words]
+        return subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+
+    with suppress(OSError):
+        is_root = os.path.lexists(Path(folder, ".git"))  # Git would say that the pattern `*` ignores it.
+        if is_root or git("check-ignore", "--quiet", "--no-index", os.path.realpath(folder)).returncode == 1:
+            listed = git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+            return [Path(folder, os.fsdecode(name)) for name in listed.stdout.split(b"\0") if name]
+    return []
 
 
 def read(path: str) -> str:

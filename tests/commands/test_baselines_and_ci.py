@@ -1,5 +1,6 @@
 """A team switches on `--check` for code that has findings already, and reads the results on GitHub."""
 
+import itertools
 import json
 import re
 import shlex
@@ -14,6 +15,7 @@ from fixtures import command
 
 import memlayout
 from memlayout import cli, limits
+from memlayout.syntax.positions import Lines
 
 TYPE = "memref<4xf32, strided<[2]>>"
 BLOCKED = fixtures.read(fixtures.ROOT / "examples/blocked.mlir")
@@ -73,10 +75,42 @@ def test_a_baseline_tells_modules_apart_and_survives_new_aliases(tmp_path):
     assert check("--baseline", known, stdin=view + modules("", scan())) == (1, [("<stdin>:10", "ML101")])
 
 
-def test_a_finding_that_another_release_worded_otherwise_is_known(tmp_path):
-    report = command("analyze", "--format", "json", stdin=function("f", scan())).stdout
-    (known := tmp_path / "known.json").write_text(report.replace("ML101", "ML111").replace("uses", "takes"))
-    assert check("--baseline", known, stdin="\n" + function("f", scan())) == (0, [])
+VIEW = "%v = memref.subview %m[1] [2] [1] : memref<8xf32> to memref<2xf32, strided<[1], offset: 1>>\n"
+RECEIVE = f'%v = "npu.receive"() : () -> {TYPE}\n'
+RING = "%v = memref.alloc() : memref<4xf32, affine_map<(i) -> (i - 1)>>\n"
+
+
+def plain_function(body):
+    return f"func.func @f(%m: memref<8xf32>) {{\n{body}  return\n}}\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), list(itertools.permutations([VIEW, RECEIVE, RECEIVE.replace("receive", "make"), RING], 2))
+)
+def test_a_finding_excuses_none_about_another_op_in_its_place(tmp_path, old, new):
+    command("analyze", "--format", "json", "-o", known := tmp_path / "known.json", stdin=plain_function(old))
+    status, [(place, _)] = check("--baseline", known, stdin=plain_function(new))
+    assert (status, place) == (1, "<stdin>:2")
+
+
+@pytest.mark.parametrize(
+    ("body", "message", "status"),
+    [
+        (RECEIVE, "npu.receive cannot be rewritten here: it is in scf.for", 0),
+        (RECEIVE, "the result %old of npu.receive, a memref<4xf32, #a.b>, stays", 0),
+        (RECEIVE, "npu.receive_all makes %v", 1),
+        (RECEIVE, "%v has run-time strides", 1),
+        (RING, "memref.alloc makes a buffer with no identity form", 0),
+        (RING, "the map of memref<4xf32, affine_map<(i) -> (i - 1)>> can be negative", 0),
+        (RING, "the map of memref<9xi8, affine_map<(i) -> (i - 2)>> can be negative", 1),
+    ],
+)
+def test_a_finding_that_another_release_worded_otherwise_is_known(tmp_path, body, message, status):
+    report = json.loads(command("analyze", "--format", "json", stdin=plain_function(body)).stdout)
+    [diagnostic] = report["files"][0]["diagnostics"]
+    diagnostic["code"], diagnostic["sites"][0]["message"] = "ML111", message
+    (known := tmp_path / "known.json").write_text(json.dumps(report))
+    assert check("--baseline", known, stdin="\n" + plain_function(body))[0] == status
 
 
 def test_a_report_of_the_first_release_is_a_baseline():
@@ -137,6 +171,14 @@ def test_a_comment_is_about_its_own_line_or_the_op_below(body, left):
     assert [site.range.start.line for found in diagnostics for site in found.sites] == left
 
 
+def test_a_line_is_searched_for_comments_once_however_many_ops_it_has(monkeypatch):
+    searched, line = [], Lines.line
+    monkeypatch.setattr(Lines, "line", lambda self, number: searched.append(number) or line(self, number))
+    text = function("f", "// memlayout: ignore[ML101]\n" + scan().rstrip() * 50)
+    assert memlayout.analyze(text).diagnostics == ()
+    assert searched.count(3) == 1
+
+
 @pytest.mark.parametrize("code", ["ML999", "ML001", "101"])
 def test_a_code_that_cannot_be_ignored_is_refused(code):
     done = command("analyze", "--ignore", code)
@@ -180,9 +222,7 @@ def test_sarif_survives_moved_lines_and_another_folder(tmp_path):
     before = sarif("kernels", cwd=tmp_path)["runs"][0]["results"]
     (folder / "a.mlir").write_text("\n\n" + BLOCKED + "\n" + function("f", scan() * 2))
     after = sarif("a.mlir", cwd=folder)["runs"][0]["results"]
-    prints = [
-        [one["partialFingerprints"]["primaryLocationLineHash"] for one in run] for run in (before, after)
-    ]
+    prints = [[one["partialFingerprints"]["memlayoutFinding/v1"] for one in run] for run in (before, after)]
     assert prints[0] == prints[1] and len(set(prints[0])) == 3
     assert after[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "kernels/a.mlir"
     links = re.findall(r"\[(@.*?)\]\((\d+)\)", after[0]["message"]["text"])
@@ -201,10 +241,13 @@ def test_sarif_says_when_it_is_cut(tmp_path, monkeypatch, capfd):
     assert "cut to 2 of 3" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
 
 
-def test_each_pre_commit_hook_fails_and_passes(tmp_path):
-    entries = re.findall(r"entry: memlayout (.*)", fixtures.read(fixtures.ROOT / ".pre-commit-hooks.yaml"))
-    for text, status in (BLOCKED, 1), ("module {}", 0):
-        (tmp_path / "a.mlir").write_text(text)
-        assert [command(*shlex.split(entry), ".", cwd=tmp_path).returncode for entry in entries] == [
-            status
-        ] * 2
+@pytest.mark.parametrize(
+    ("args", "status"), [("", 1), ("--selective", 1), ("old --selective", 1), ("--selective new", 0)]
+)
+def test_each_pre_commit_hook_reads_the_paths_in_its_args_or_else_all(tmp_path, args, status):
+    hooks = fixtures.read(fixtures.ROOT / ".pre-commit-hooks.yaml")
+    for name, text in ("old", BLOCKED), ("new", "module {}"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.mlir").write_text(text)
+    lines = [f"{entry} {args}" for entry in re.findall(r"entry: memlayout (.*)", hooks)]
+    assert [command(*shlex.split(line), cwd=tmp_path).returncode for line in lines] == [status] * 2
