@@ -81,6 +81,20 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         action=switch,
         help="write uses of strided views on their bases, across calls and loops",
     )
+    add("--remove-aliases", action=switch, help="remove plain reshapes and casts too; implies --remove-views")
+    add(
+        "--target",
+        choices=("bare-ptr", "emitc"),
+        help="remove what this back end refuses, and report the rest",
+    )
+    add("--flatten", action=switch, help="give every buffer one axis; implies --remove-aliases")
+    add(
+        "--layout",
+        action="append",
+        dest="layouts",
+        metavar="NAME=MAP",
+        help="store a buffer in this layout, as in '@f:%%b=(i, j) -> (j, i)' or '@global=...'; repeatable",
+    )
     add(
         "--assume-contiguous",
         action=switch,

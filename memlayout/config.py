@@ -42,7 +42,12 @@ class Config:
     fold_shapes: bool = False
     normalize: bool = True
     remove_views: bool = False
+    remove_aliases: bool = False
     assume_contiguous: bool = False
+    target: Literal["bare-ptr", "emitc"] | None = None
+    flatten: bool = False
+    layouts: Sequence[str] = ()  # as `--layout` takes them. It is no key, as a second run would repeat them
+    files: Sequence[str] = ()  # globs that name the program, from the folder of `memlayout.toml`
     separate: bool = False
     keep_public: bool = False
     llvm_version: int | None = None
@@ -55,6 +60,12 @@ class Config:
                 raise _bad_value(option.name, "true or false")
         if self.externals not in ("assume", "keep"):
             raise _bad_value("externals", '"assume" or "keep"')
+        if self.target not in (None, "bare-ptr", "emitc"):
+            raise _bad_value("target", '"bare-ptr" or "emitc"')
+        if not _is_name_list(self.layouts):
+            raise _bad_value("layouts", 'a list of requests, such as ["@f:%b=(i, j) -> (j, i)"]')
+        if not _is_name_list(self.files):
+            raise _bad_value("files", 'a list of globs, such as ["src/**/*.mlir"]')
         if self.llvm_version is not None and (type(self.llvm_version) is not int or self.llvm_version < 15):
             raise _bad_value("llvm_version", "the number of an LLVM release, from 15 up")
         if not _is_name_list(self.normalizable_ops):
@@ -77,6 +88,16 @@ class Config:
         object.__setattr__(self, "ignore", tuple(map(_code_to_ignore, _split_at_commas(self.ignore))))
         object.__setattr__(self, "indexed_ops", _FrozenDict(indexed))
         object.__setattr__(self, "tuple_ops", pair and tuple(pair))
+        object.__setattr__(self, "layouts", tuple(self.layouts))
+        object.__setattr__(self, "files", tuple(self.files))
+
+    @property
+    def _removes_aliases(self) -> bool:
+        return self.remove_aliases or self.flatten or self.target == "emitc"
+
+    @property
+    def _removes_views(self) -> bool:
+        return self.remove_views or self._removes_aliases or self.target is not None
 
     @staticmethod
     def load(path: str | Path) -> Config:
@@ -95,7 +116,7 @@ class Config:
             line, column = map(int, place.groups()) if place else (text.rstrip().count("\n") + 1, 1)
             message = str(error).replace(place[0], "") if place else str(error)
             raise InputError(f"not valid TOML: {message}", line, column, str(path)) from None
-        keys = {option.name.replace("_", "-"): option.name for option in fields(Config)}
+        keys = {one.name.replace("_", "-"): one.name for one in fields(Config) if one.name != "layouts"}
         for key, value in table.items():
             try:
                 if key not in keys:

@@ -147,7 +147,7 @@ class Public(GroupFact):
     """The group is part of a public function or global that no other given file declares."""
 
 
-class CInterface(GroupFact):
+class ExportedToC(GroupFact):
     """The group is part of a function with `llvm.emit_c_interface`, whose type lowers to LLVM as it is."""
 
 

@@ -74,7 +74,7 @@ source_stays(G, "ML205") <= view_of_plain(G, Op) & ~option("remove-views")
 # kept-public: its callers are not given, and the user asked to keep such signatures.
 source_stays(G, "ML115") <= public(G) & option("keep-public")
 # c-interface: C may be written against the old descriptor, unless the user lets such signatures change.
-source_stays(G, "ML117") <= c_interface(G) & ~option("pass-sizes") & ~option("assume-contiguous")
+source_stays(G, "ML117") <= exported_to_c(G) & ~option("pass-sizes") & ~option("assume-contiguous")
 # named-function: the op may call the function, or insert a call to it, with the old types.
 source_stays(G, "ML118") <= named_by(G, Op, "function") & ~rewritable(Op)
 # cast-result: the other side of the cast has another layout.

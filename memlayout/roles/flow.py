@@ -239,7 +239,7 @@ class FunctionOp(Flow):
                 and isinstance(buffer.type, Memref)
                 and not (buffer.form and buffer.form.map.is_identity)
             ):
-                graph.note(buffer, facts.CInterface(), self.op)
+                graph.note(buffer, facts.ExportedToC(), self.op)
 
     def examine(self, exam: Examination) -> None:
         # Separately rewritten modules can agree on a signature only if it ignores the body.
