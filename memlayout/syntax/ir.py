@@ -166,11 +166,23 @@ class Alias(NamedTuple):
     symbols: Sequence[tuple[str, ...]] = ()  # the paths that it names, which count at each of its uses
 
 
+class Entry(NamedTuple):
+    """`key: value` in the file's metadata, or a whole `{-# ... #-}`, which has no key."""
+
+    key: str
+    start: int
+    value_start: int
+    end: int
+    entries: Sequence[Entry] = ()  # if the value is a dictionary
+
+
 @dataclass(eq=False, slots=True)
 class Module:
     text: str
     body: Region
     aliases: dict[str, Alias] = field(default_factory=dict)  # keyed with the `#` or `!`
     ops: list[Op] = field(default_factory=list)  # with the labels, at any depth, as they were scanned
+    metadata: list[Entry] = field(default_factory=list)
+    resources: dict[str, list[Entry]] = field(default_factory=dict)  # the builtin dialect's, by key
     # Values whose names an earlier region defines too, though it may use them. Such a name must not move.
     shadowed: set[Value] = field(default_factory=set)

@@ -26,6 +26,7 @@ SYMBOL_PATH = rf"{SYMBOL}(?:{SPACE}:{SPACE}:{SPACE}{SYMBOL})*"
 SECTION_BREAK = re.compile(r"(?m)^[ \t]*+// -----[^\n]*")
 
 _SPACE = re.compile(SPACE)
+_STRING = re.compile(STRING)
 _SYMBOL = re.compile(SYMBOL)
 _NOT_CODE = re.compile(rf"{STRING}|//|[#!]{SUFFIX}<")
 _COMMENT = re.compile(COMMENT)
@@ -56,6 +57,15 @@ def skip_space(text: str, position: int) -> int:
     """The position of the next token."""
     found = _SPACE.match(text, position)
     return found.end() if found else position
+
+
+def skip_string(text: str, start: int) -> int:
+    """The position just past the string at `start`, or past its quote if it is never closed."""
+    end = text.find('"', start + 1)  # many times faster than a pattern, on megabytes of hex
+    if end >= 0 and text[end - 1] != "\\":
+        return end + 1
+    found = _STRING.match(text, start)
+    return found.end() if found else start + 1
 
 
 def skip_group(text: str, start: int) -> int:

@@ -14,10 +14,10 @@ from typing import TypeVar
 
 from .. import limits, traits
 from ..errors import SourceError
-from . import characters, lexical, op_starts
+from . import characters, lexical, metadata, op_starts
 from .braces import Braces
 from .ir import LABEL, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
-from .lexical import COMMENT, SPACE, STRING, SUFFIX
+from .lexical import SPACE, STRING, SUFFIX
 from .skimming import may_hold_layout, symbols_in
 from .tokens import TOKEN, values_in
 from .type_reader import TypeReader
@@ -30,7 +30,6 @@ _MAY_NAME_SOMETHING = re.compile(r"[@!#]|memref")
 _ALIAS_OR_STRING = re.compile(rf"[!#]{SUFFIX}|{STRING}")
 _ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
 _LOCATION_ALIAS = re.compile(r"(?<=(?<![\w$.])loc\()#[\w$-]++\)")
-_RESOURCES_END = re.compile(rf"#(-\}})|{STRING}|{COMMENT}")
 _NAMELESS = "?"
 OPEN_ENDS = (":", ",", "=", "->")
 _T = TypeVar("_T")
@@ -356,12 +355,12 @@ class _Scanner:
         return found.end()
 
     def _on_resources(self, found: re.Match[str]) -> int:
-        start = found.end(1)
-        for token in _RESOURCES_END.finditer(self.text, start):
-            if token[1]:
-                self.asides[token.end()] = start
-                return token.end()
-        raise SourceError(start, "'{-#' is never closed")
+        section = metadata.read(self.text, found.end(1))
+        self.module.metadata.append(section)
+        for entry in metadata.builtin_resources(section):
+            self.module.resources.setdefault(entry.key, []).append(entry)
+        self.asides[section.end] = section.start
+        return section.end
 
     def _on_stray(self, found: re.Match[str]) -> int:
         if not self.opened:
