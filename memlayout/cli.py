@@ -226,6 +226,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run_as_program() -> NoReturn:
     """The `memlayout` command. Unlike `main` it owns the process, so it need not clean up."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start an idle thread for each core
     with collector.paused() if "lsp" not in sys.argv[1:2] else nullcontext():
         status = main()
         collector.forget_all()

@@ -11,9 +11,9 @@ EXPRESSION_DIVISIONS = 256  # in one map or subscript
 RANK = 64
 VIEW_TERMS = 12  # in an offset, size or step of a view, before it gets a value of its own
 SPLIT_LANES = 4096
-INITIALIZER_ELEMENTS = 1 << 24
-INITIALIZER_GROWTH = 1 << 26  # characters that padding and expanded splats add to one module
-INITIALIZER_STEPS = 1 << 25  # elements times terms of the map, beyond 8 for each character of the module
+# Each of these is for one module: the factor times its length, plus the other number.
+INITIALIZER_GROWTH_FACTOR, INITIALIZER_GROWTH = 4, 1 << 26  # characters that padding and copies add
+INITIALIZER_STEPS_FACTOR, INITIALIZER_STEPS = 64, 1 << 27  # elements that move, times the terms of their maps
 LOOKUP_DEPTH = 32  # ops between a constant or a size and its use
 PROOF_DEPTH = 24  # ops between a subscript and the values that it is computed from
 PROOF_TERMS = 24  # divisions in one such value

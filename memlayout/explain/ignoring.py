@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ..results import Range, Site
-from ..syntax.lexical import STRING
+from ..syntax.lexical import STRING, find_rare
 from ..syntax.positions import Lines
 from .explanation import Explanation
 from .findings import Finding
@@ -68,7 +68,7 @@ def _subject(known: Known) -> str:
 def ignored_in(
     explanation: Explanation, path: str, lines: Lines, codes: Collection[str], baseline: Sequence[Known]
 ) -> Iterator[tuple[Finding, Range]]:
-    has_comments = "memlayout:" in lines.text
+    has_comments = find_rare(lines.text, "memlayout:", 0, len(lines.text)) >= 0
     if not (codes or baseline or has_comments):
         return
     left, commented = [], cache(partial(_commented, lines))  # One line may hold many ops.

@@ -121,7 +121,7 @@ class Expr:
                 values = columns[atom.position]
             else:
                 sides = atom.left.evaluate_each(columns, count), atom.right.evaluate_each(columns, count)
-                values = map(_ARITHMETIC[atom.operator], *sides)
+                values = map(ARITHMETIC[atom.operator], *sides)
             results = [result + factor * value for result, value in zip(results, values, strict=True)]
         return results
 
@@ -144,7 +144,7 @@ class Expr:
 
 
 _HALF = 1 << 63  # MLIR reads no literal as large as this, even after a minus
-_ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
+ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
     "floordiv": floordiv,
     "ceildiv": lambda a, b: -(-a // b),
     "mod": mod,
@@ -233,7 +233,7 @@ def apply(operator: str, left: Expr, right: Expr) -> Expr:
         return of(atom)
     divisor = right.constant
     if left.is_constant:
-        return number(_ARITHMETIC[operator](left.constant, divisor))
+        return number(ARITHMETIC[operator](left.constant, divisor))
     # Multiples of the divisor pass through a division and vanish under `mod`.
     whole = tuple((part, factor // divisor) for part, factor in left.terms if factor % divisor == 0)
     quotient = Expr(whole, 0 if left.constant % divisor else left.constant // divisor)

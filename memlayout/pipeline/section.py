@@ -20,9 +20,9 @@ from ..groups.places import Places
 from ..groups.summary import Export, Summary
 from ..program.program import Program
 from ..rewrite import rewrite
-from ..syntax import aliases
+from ..syntax import aliases, resources
 from ..syntax.inlining import inline_aliases
-from ..syntax.ir import Alias, Op
+from ..syntax.ir import Module, Op
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 from ..syntax.splices import Splice, Trace, apply, compose
@@ -64,7 +64,7 @@ def read_section(
 
     program = read(for_pass=bool(passes))  # malformed text is refused even if nothing is asked of it
     with located_errors(origin):
-        defined, inlined = program.module.aliases, inline_aliases(program.types)
+        defined, inlined = program.module, inline_aliases(program.types)
     pending = [lambda _: Outcome(inlined, ()), *passes] if inlined else list(passes)
     while pending:
         with located_errors(origin):
@@ -94,7 +94,7 @@ class Section:
     """A module of its own: the whole text, or what lies between two `// -----` lines."""
 
     original: str
-    aliases: dict[str, Alias]  # those of `original`
+    module: Module  # that of `original`, for its aliases and resources
     inlined: frozenset[Splice]  # aliases that are spelled out, in case their ops change
     early: Sequence[Splice]  # turn `original` into `text`
     text: str
@@ -114,8 +114,9 @@ class Section:
         return [splice for splice in splices if splice not in self.inlined] if self.inlined else splices
 
     def in_file(self, splices: list[Splice]) -> list[Splice]:
-        """These edits and the removal of the aliases that they leave unused, as offsets into the file."""
-        splices, base = aliases.with_unused_removed(self.original, self.aliases, splices), self.origin.base
+        """These edits and the removal of what they leave unused, as offsets into the file."""
+        splices = aliases.with_unused_removed(self.original, self.module.aliases, splices)
+        splices, base = resources.with_unused_removed(self.module, splices), self.origin.base
         return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
 
     def belongs_with(self, function: int) -> Callable[[Splice], bool]:
@@ -130,17 +131,22 @@ class Section:
                 op = op.parent
             return places.symbols.get(op) if op.is_function or not op.regions else None
 
-        owners = [symbol for op, symbol in places.symbols.items() if owner(op) is symbol]
+        symbols = [symbol for op, symbol in places.symbols.items() if owner(op) is symbol]
+        owners = list[Symbol | None](symbols)
 
         def owner_at(offset: int, spans: Sequence[Span]) -> Symbol | None:
             index = bisect_right(spans, offset, key=lambda span: span[0]) - 1
             return owners[index] if index >= 0 and offset <= spans[index][1] else None
 
         links = [(owner(user), owner(target)) for user, _, target in program.references]
-        spans = [symbol.span for symbol in owners]
+        spans = [symbol.span for symbol in symbols]
         for group in self.extraction.summary.groups:
             members = [owner_at(node.place.span[0], spans) for node in group.nodes]
             links += ((members[0], other) for other in members)
+        for entry, mention in resources.sole_mentions(program.module):  # it changes with its global
+            at = bisect_right(spans, entry.start, key=lambda span: span[0])
+            owners.insert(at, owner_at(mention, spans))
+            spans.insert(at, (entry.start, entry.end))
         sets, in_file = Partition(links), [self.origin.span(*span) for span in spans]
         chosen = sets[owner(program.functions[function])]
         return lambda splice: sets[owner_at(self.origin.base + splice.start, in_file)] is chosen

@@ -21,7 +21,7 @@ _UNTIL = {
     18: r"memref\.expand_shape\s++%[^\s\[]++[\s\d,\[\]]++:",
 }
 _IN_A_NAME = re.compile(r"[\w$.@%^#!-]")
-_OP_NAME = re.compile(r'(?<!@)"[\w.]+"\s*\(')
+_OP_NAME = re.compile(r'(?<!@)"[\w.]{1,256}+"\s*\(')
 
 
 class LlvmRelease:

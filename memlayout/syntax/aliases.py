@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from heapq import merge
 
 from ..walk import reach
 from .ir import Alias
 from .lexical import STRING, SUFFIX, code_between
-from .splices import Splice, place, removal
+from .splices import Splice, is_replaced, place, removal
 
 _REFERENCE = re.compile(rf"#{SUFFIX}|!{SUFFIX}|{STRING}")
 
@@ -20,10 +19,10 @@ def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[S
         return splices
 
     def references(source: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-        code, shift = code_between(source, start, end)
-        for found in _REFERENCE.finditer(code, start - shift, end - shift):
-            if code[found.start()] in "#!" and found[0] in aliases:
-                yield found.start() + shift, found[0]
+        for code, shift in code_between(source, start, end):
+            for found in _REFERENCE.finditer(code):
+                if code[found.start()] in "#!" and found[0] in aliases:
+                    yield found.start() + shift, found[0]
 
     inner = {
         name: {n for _, n in references(text, alias.value_start, alias.end)}
@@ -32,18 +31,14 @@ def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[S
     bounds = [0, *(bound for alias in aliases.values() for bound in (alias.start, alias.end)), len(text)]
     starts = [splice.start for splice in splices]
     before: set[str] = set()
-    after = {name for new in {s.text for s in splices} for _, name in references(new, 0, len(new))}
+    written = {splice.text for splice in splices if "#" in splice.text or "!" in splice.text}
+    after = {name for new in written for _, name in references(new, 0, len(new))}
     for start, end in zip(bounds[::2], bounds[1::2], strict=True):
         for position, name in references(text, start, end):
             before.add(name)
-            if name not in after and not _is_replaced(position, splices, starts):
+            if name not in after and not is_replaced(position, splices, starts):
                 after.add(name)
     never_used = aliases.keys() - reach(before, inner.__getitem__)
     unused = aliases.keys() - reach(after | never_used, inner.__getitem__)
     removals = [removal(text, aliases[name].start, aliases[name].end) for name in unused]
     return list(merge(splices, sorted(removals), key=place))
-
-
-def _is_replaced(position: int, splices: Sequence[Splice], starts: Sequence[int]) -> bool:
-    index = bisect_right(starts, position) - 1
-    return index >= 0 and position < splices[index].end

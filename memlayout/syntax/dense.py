@@ -1,19 +1,20 @@
-"""Dense literals: tell a literal's elements apart, and write them back in another order."""
+"""Dense literals: tell a literal's elements apart. Hex digits are never copied out of the text whole."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from binascii import a2b_hex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 
-from .lexical import without_comments
+from .lexical import SPACE, Span, skip_space, skip_string, without_comments
 from .types import COMPLEX, Type, byte_width
 
-_DENSE = re.compile(r"dense\s*<")
+_DENSE = re.compile(rf"dense{SPACE}<{SPACE}")
 _ELEMENT = re.compile(r"\([^()]*+\)|[^\s,\[\]]++")
-_HEX = re.compile(r'"0x([0-9a-fA-F]*+)"')
 _ZERO = re.compile(r"false|0+(\.0*)?([eE][-+]?0+)?")
+_DIGITS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -24,85 +25,93 @@ class Listed:
     zero: str
     is_splat: bool
 
-    def __getitem__(self, position: int) -> str:
-        return self.elements[0 if self.is_splat else position]
-
     @property
     def is_zero_splat(self) -> bool:
-        return self.is_splat and bool(_ZERO.fullmatch(self[0]))
+        return self.is_splat and bool(_ZERO.fullmatch(self.elements[0]))
 
-    def growth(self, old: Sequence[int], new: Sequence[int]) -> int:
-        """About how many characters it gains from one shape to another."""
-        padding = max(0, prod(new) - prod(old)) * (len(self.zero) + 2)
-        if self.is_splat:
-            return padding + prod(old) * (len(self[0]) + 2) + _brackets(new)
-        return padding + max(0, _brackets(new) - _brackets(old))
-
-    def moved(self, addresses: Iterable[int], shape: Sequence[int]) -> str:
-        """A literal of `shape` with these elements at `addresses`, and zero elsewhere."""
-        items = [self.zero] * prod(shape)
-        for position, address in enumerate(addresses):
-            items[address] = self[position]
-        for size in reversed(shape) if items else ():
-            items = [f"[{', '.join(items[at : at + size])}]" for at in range(0, len(items), size)]
-        return f"dense<{''.join(items)}>"
+    def length(self, old: Sequence[int], new: Sequence[int]) -> int:
+        """About how many characters it has once it has moved from one shape to another."""
+        own = sum(map(len, self.elements)) * (prod(old) if self.is_splat else 1)
+        brackets = 0 if 0 in new else 2 * sum(prod(new[:axis]) for axis in range(len(new)))
+        return own + max(0, prod(new) - prod(old)) * len(self.zero) + 2 * prod(new) + brackets
 
 
 @dataclass(frozen=True)
 class Hex:
-    """Elements of `width` bytes each."""
+    """Elements of `width` hex digits each, at `start:end` of the module's text."""
 
-    data: bytes
+    text: str
+    start: int
+    end: int
     width: int
-
-    def __getitem__(self, position: int) -> bytes:
-        start = position * self.width % len(self.data)
-        return self.data[start : start + self.width]
-
-    @property
-    def is_splat(self) -> bool:
-        return len(self.data) == self.width
+    is_splat: bool
 
     @property
     def is_zero_splat(self) -> bool:
-        return self.is_splat and not any(self.data)
+        return self.is_splat and not self.text[self.start : self.end].strip("0")
 
-    def growth(self, old: Sequence[int], new: Sequence[int]) -> int:
-        return 2 * max(0, prod(new) * self.width - len(self.data))
+    @property
+    def has_only_digits(self) -> bool:
+        try:
+            for at in range(self.start, self.end, _DIGITS_AT_ONCE):
+                a2b_hex(self.text[at : min(at + _DIGITS_AT_ONCE, self.end)])
+        except ValueError:
+            return False
+        return True
 
-    def moved(self, addresses: Iterable[int], shape: Sequence[int]) -> str:
-        data, width = bytearray(prod(shape) * self.width), self.width
-        for position, address in enumerate(addresses):
-            data[address * width : (address + 1) * width] = self[position]
-        return f'dense<"0x{data.hex().upper()}">' if data else "dense<>"
+    def length(self, old: Sequence[int], new: Sequence[int]) -> int:
+        return prod(new) * self.width
 
 
-def _brackets(shape: Sequence[int]) -> int:
-    return 0 if 0 in shape else 2 * sum(prod(shape[:axis]) for axis in range(len(shape)))
+def spell_list(items: Sequence[str], shape: Sequence[int]) -> str:
+    for size in reversed(shape) if items else ():
+        items = [f"[{', '.join(items[at : at + size])}]" for at in range(0, len(items), size)]
+    return f"dense<{''.join(items)}>"
 
 
-def read_literal(text: str, element: Type, shape: Sequence[int]) -> Listed | Hex | None:
+def hex_digits(text: str, start: int, end: int) -> Span | None:
+    """Where the digits are, if `start:end` is `dense<"0x...">`."""
+    opened = _DENSE.match(text, start, end)
+    if not (opened and text.startswith('"0x', opened.end())):
+        return None
+    after = skip_string(text, opened.end())
+    return (opened.end() + len('"0x'), after - 1) if skip_space(text, after) == end - 1 else None
+
+
+def read_literal(text: str, span: Span, element: Type, shape: Sequence[int]) -> Listed | Hex | None:
     """The literal for `shape`, or None if it is in a form whose elements cannot be told apart."""
-    count = prod(shape)
-    opened = _DENSE.match(text := without_comments(text))
-    zero = _zero(element.spelling)
+    opened, zero = _DENSE.match(text, *span), _zero(element.spelling)
     if not opened or zero is None:
         return None
-    body = text[opened.end() : -1].strip()
-    if not (digits := _HEX.fullmatch(body)):
-        elements = _ELEMENT.findall(body := re.sub(r"-\s+", "-", body))
-        is_splat = len(elements) == 1 and body[0] != "["
-        complete = '"' not in body and (is_splat or (len(elements) == count and _is_nested_as(body, shape)))
-        return Listed(elements, zero, is_splat) if complete else None
-    if len(digits[1]) % 2:
+    if digits := hex_digits(text, *span):
+        return _read_hex(text, *digits, element, prod(shape))
+    body = re.sub(r"-\s+", "-", without_comments(text[opened.end() : span[1] - 1]).strip())
+    elements = _ELEMENT.findall(body)
+    is_splat = len(elements) == 1 and body[0] != "["
+    complete = '"' not in body and (is_splat or (len(elements) == prod(shape) and _is_nested_as(body, shape)))
+    return Listed(elements, zero, is_splat) if complete else None
+
+
+def of_resource(data: Hex, element: Type) -> Listed | Hex | None:
+    """What can stand in `dense<...>` for a resource's elements. An `i1` of a resource takes a byte."""
+    zero = _zero(element.spelling) or ""
+    if "false" not in zero:
+        return data
+    truth = {"00": "false", "01": "true"}
+    items = [truth.get(data.text[at : at + data.width], "") for at in range(data.start, data.end, data.width)]
+    return Listed(items, zero, False) if all(items) else None
+
+
+def _read_hex(text: str, start: int, end: int, element: Type, count: int) -> Listed | Hex | None:
+    width, zero = 2 * (byte_width(element) or 0), _zero(element.spelling) or ""
+    literal = Hex(text, start, end, width, end - start == width)
+    if not (width and literal.has_only_digits):
         return None
-    data = bytes.fromhex(digits[1])
     if zero == "false":
-        return _bits(data, count)
+        return _bits(a2b_hex(text[start:end]), count)
     if "false" in zero:  # releases disagree on `complex<i1>`, and some misread what they print
         return None
-    width = byte_width(element)
-    return Hex(data, width) if width and len(data) in (width, width * count) else None
+    return literal if end - start in (width, width * count) else None
 
 
 def _is_nested_as(listed: str, shape: Sequence[int]) -> bool:

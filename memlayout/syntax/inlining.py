@@ -26,7 +26,8 @@ _EDITED_VALUES = ("{", "(", "[", "!", "array", "dense", "memref")
 _USE = re.compile(
     rf"""[)\]]\s*+<\s*+(?P<properties>\#{SUFFIX})\s*+>
     | (?<![\w$.])"?(?:{_EDITED})"?\s*+=\s*+(?P<attribute>\#{SUFFIX})(?!<)
-    | :\s*+(?P<signature>!{SUFFIX})\s*+(?=\Z|loc\b|\{{\Z)""",
+    | :\s*+(?P<signature>!{SUFFIX})\s*+(?=\Z|loc\b|\{{\Z)
+    | "{{64,}}+""",  # a long string, once it is blanked, is passed in one step
     re.VERBOSE,
 )
 _SEGMENT_SPLAT = re.compile(r"operand_segment(?:s|_sizes)\s*+=\s*+(dense\s*+<\s*+[0-9]++\s*+>)")
@@ -60,7 +61,8 @@ def _own_text(op: Op) -> Iterator[tuple[int, int]]:
 
 def _inline(types: TypeReader, start: int, end: int, with_signature: bool) -> Iterator[Splice]:
     for found in _USE.finditer(_only_code(types.text[start:end])):
-        kind = found.lastgroup or ""
+        if (kind := found.lastgroup) is None:
+            continue
         first, last = start + found.start(kind), start + found.end(kind)
         if found[kind] not in types.module.aliases:
             continue

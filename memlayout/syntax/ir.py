@@ -184,5 +184,6 @@ class Module:
     ops: list[Op] = field(default_factory=list)  # with the labels, at any depth, as they were scanned
     metadata: list[Entry] = field(default_factory=list)
     resources: dict[str, list[Entry]] = field(default_factory=dict)  # the builtin dialect's, by key
+    resource_mentions: dict[str, list[int]] | None = None  # what `resources.mentions` has found
     # Values whose names an earlier region defines too, though it may use them. Such a name must not move.
     shadowed: set[Value] = field(default_factory=set)

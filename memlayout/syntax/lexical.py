@@ -28,7 +28,8 @@ SECTION_BREAK = re.compile(r"(?m)^[ \t]*+// -----[^\n]*")
 _SPACE = re.compile(SPACE)
 _STRING = re.compile(STRING)
 _SYMBOL = re.compile(SYMBOL)
-_NOT_CODE = re.compile(rf"{STRING}|//|[#!]{SUFFIX}<")
+_NOT_CODE = re.compile(rf'"|//|[#!]{SUFFIX}<')
+_COMMENT_OR_STRING = re.compile(rf"{STRING}|//")
 _COMMENT = re.compile(COMMENT)
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _DIALECT_NAME = re.compile(rf"[#!]{SUFFIX}\Z")
@@ -36,10 +37,11 @@ _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
 _COLON_OR_ASIDE = re.compile(rf"[:{{]|(?<![\w$.])loc{SPACE}\(|[#!]{SUFFIX}<|{SYMBOL_PATH}|{STRING}|{COMMENT}")
 _INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
+_NEARBY = _LONG = 4096  # characters
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
 _FLAT_GROUP = re.compile(rf"""\({_FLAT}\)|\[{_FLAT}\]|<[^()\[\]{{}}<>"/-]*+>""")
-_BRACKET_OR_STRING = rf"""(?P<open>[(\[{{<]) | (?P<close>[)\]}}>]) | (?P<string>{STRING}|") | (?P<end>\Z)"""
+_BRACKET_OR_STRING = r"""(?P<open>[(\[{<]) | (?P<close>[)\]}>]) | (?P<string>") | (?P<end>\Z)"""
 _PLAIN = r'[^()\[\]{}<>"/\#!-]*+'
 _PLAIN_BRACES = rf"\{{{_PLAIN}(?:(?:{_FLAT_GROUP.pattern}){_PLAIN}){{0,256}}+\}}"  # as an innermost loop has
 _NEXT_BRACKET = re.compile(
@@ -94,6 +96,7 @@ def _skip_brackets(text: str, start: int, next_bracket: re.Pattern[str]) -> int:
             if not opened:
                 return position
         elif kind == "string":
+            position = skip_string(text, position - 1)
             check_string(text, found.start(kind), position)
         elif kind == "body":
             position = skip_dialect_body(text, position - 1)
@@ -192,16 +195,19 @@ def repeats_a_group(text: str, name: str) -> bool:
     return re.findall(f"%{SUFFIX}", text).count(name.partition("#")[0]) > 1
 
 
-def not_code(text: str) -> Iterator[Span]:
+def not_code(text: str, position: int = 0, end: int | None = None) -> Iterator[Span]:
     """The strings, the comments and the dialects' bodies. Their first characters tell them apart."""
-    position, is_balanced = 0, True
-    while found := _NOT_CODE.search(text, position):
+    end, is_balanced = len(text) if end is None else end, True
+    while found := _NOT_CODE.search(text, position, end):
         start, position = found.span()
         if text[start] == "/":
-            position = _comment_end(text, start, len(text))
-        elif text[start] != '"':
-            if not is_balanced:
+            position = _comment_end(text, start, end)
+        elif text[start] == '"':
+            if (position := skip_string(text, start)) == start + 1:
                 continue
+        elif not is_balanced:
+            continue
+        else:
             try:
                 start, position = position - 1, skip_dialect_body(text, position - 1)
             except SourceError:  # the text is only a part of an op, or the scanner will report it
@@ -221,19 +227,19 @@ def _comments(text: str) -> Iterator[Span]:
         if text[start] == "/":
             yield start, end
         elif text[start] == "<":
-            while found := _NOT_CODE.search(text, start, end):
+            while found := _COMMENT_OR_STRING.search(text, start, end):
                 start = _comment_end(text, found.start(), end) if found[0] == "//" else found.end()
                 if found[0] == "//" and start < end:
                     yield found.start(), start
 
 
 def comments_in(text: str) -> list[str]:
-    return [text[start:end] for start, end in _comments(text)] if "//" in text else []
+    return [text[start:end] for start, end in _comments(text)] if may_have_comment(text, 0, len(text)) else []
 
 
 def without_comments(text: str) -> str:
     """`text` with its comments blanked, so that offsets into it still hold."""
-    if "//" not in text:
+    if not may_have_comment(text, 0, len(text)):
         return text
     pieces, position = list[str](), 0
     for start, end in _comments(text):
@@ -242,12 +248,27 @@ def without_comments(text: str) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def code_between(text: str, start: int, end: int) -> tuple[str, int]:
-    """A text that holds `start:end` without comments, and where in `text` it starts. It is seldom a copy."""
-    slash = text.find("/", start, end)  # one character is found many times faster than two
-    if slash < 0 or text.find("//", slash, end) < 0:
-        return text, 0
-    return without_comments(text[start:end]), start
+def may_have_comment(text: str, start: int, end: int) -> bool:
+    return find_rare(text, "//", start, end) >= 0
+
+
+def find_rare(text: str, word: str, start: int, end: int) -> int:
+    """Like `str.find`, but many times faster over weights, which lack the word's first character."""
+    while (start := text.find(word[0], start, end)) >= 0:
+        if (found := text.find(word, start, min(end, start + _NEARBY + len(word)))) >= 0:
+            return found
+        start += _NEARBY
+    return -1
+
+
+def code_between(text: str, start: int, end: int) -> Iterator[tuple[str, int]]:
+    """`start:end` with its comments blanked, in pieces that leave out weights, and where each starts."""
+    if end - start > _LONG and text.find('"0x', start, end) >= 0:
+        for first, last in not_code(text, start, end):
+            if last - first > _LONG and text[first] == '"' and text[first - 1 : first] != "@":
+                yield without_comments(text[start:first]), start
+                start = last
+    yield without_comments(text[start:end]), start
 
 
 def on_one_line(text: str) -> str:

@@ -18,17 +18,19 @@ _CALL_SITE_WIDTH = 200  # characters before a callee's name in which the call is
 
 
 def may_hold_layout(text: str, start: int, end: int) -> bool:
-    return any(pattern.search(text, start, end) for pattern in (_MAY_HOLD_LAYOUT, _TYPE_ALIAS))
+    if _MAY_HOLD_LAYOUT.search(text, start, end):
+        return True
+    return text.find("!", start, end) >= 0 and _TYPE_ALIAS.search(text, start, end) is not None
 
 
 def symbols_in(text: str, start: int, end: int) -> list[SymbolRef]:
     """The symbol references in text that is not scanned."""
     if text.find("@", start, end) < 0:
         return []
-    code, shift = code_between(text, start, end)
     return [
         SymbolRef(symbol_path(found[0]), found.start() + shift, found.end() + shift)
-        for found in _SYMBOL_REFS.finditer(code, start - shift, end - shift)
+        for code, shift in code_between(text, start, end)
+        for found in _SYMBOL_REFS.finditer(code)
         if code[found.start()] == "@"
     ]
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from io import StringIO
 from sys import intern
 from typing import NamedTuple
 
-from .lexical import comments_in
+from .lexical import comments_in, may_have_comment
+
+_SHORT = 4096  # characters
 
 
 class Splice(NamedTuple):
@@ -25,15 +26,20 @@ def place(splice: Splice) -> int:
 
 
 def apply(text: str, splices: Sequence[Splice], start: int = 0, end: int | None = None) -> str:
-    edited = StringIO(newline="")  # a list of pieces would take twice the memory
+    pieces = list[str]()
     for splice in splices:
         if splice.start < start:
             raise AssertionError(f"overlapping edits at offset {splice.start}")
-        edited.write(text[start : splice.start])
-        edited.write(splice.text)
+        pieces += text[start : splice.start], splice.text
         start = splice.end
-    edited.write(text[start:end])
-    return edited.getvalue()
+    pieces.append(text[start:end])
+    return "".join(pieces)
+
+
+def is_replaced(position: int, splices: Sequence[Splice], starts: Sequence[int]) -> bool:
+    """`starts` are those of the splices."""
+    index = bisect_right(starts, position) - 1
+    return index >= 0 and position < splices[index].end
 
 
 class Trace:
@@ -101,12 +107,14 @@ def newline_of(text: str) -> str:
 
 def replacement(text: str, start: int, end: int, new: str) -> Splice:
     """Replace `start:end`, keeping before `new` the comments that it would lose."""
-    has_comments = text.find("//", start, end) >= 0
+    has_comments = may_have_comment(text, start, end)
     if has_comments and (lost := [comment for comment in comments_in(text[start:end]) if comment not in new]):
         line = text[text.rfind("\n", 0, start) + 1 : start]
         gap = newline_of(text) + line[: len(line) - len(line.lstrip(" \t"))]
         new = "".join(comment + gap for comment in lost) + new
-    return Splice(start, end, intern(new))  # the same few types and subscripts recur
+    return Splice(
+        start, end, intern(new) if len(new) < _SHORT else new
+    )  # the same few types and subscripts recur
 
 
 def removal(text: str, start: int, end: int) -> Splice:

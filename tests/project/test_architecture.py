@@ -40,6 +40,7 @@ KNOWN_TO = {
     "islpy": {"layout/exact.py"},
     "lark": {"syntax/grammar.py"},
     "networkx": {"callgraph.py", "report/graph.py"},
+    "numpy": {"syntax/reordering.py"},
     "rich": {"report/canvas.py", "frontend/workers.py"},
     "pygls": {"frontend/lsp/server.py", "frontend/lsp/text.py"},
 }
