@@ -91,14 +91,6 @@ class Config:
         object.__setattr__(self, "layouts", tuple(self.layouts))
         object.__setattr__(self, "files", tuple(self.files))
 
-    @property
-    def _removes_aliases(self) -> bool:
-        return self.remove_aliases or self.flatten or self.target == "emitc"
-
-    @property
-    def _removes_views(self) -> bool:
-        return self.remove_views or self._removes_aliases or self.target is not None
-
     @staticmethod
     def load(path: str | Path) -> Config:
         """Read a configuration file."""

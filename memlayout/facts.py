@@ -8,11 +8,18 @@ from __future__ import annotations
 
 from typing import ClassVar, Literal, dataclass_transform
 
+from .goals import Thing
 from .layout.shape import Lack
 
 Knowledge = Literal["described", "normalizable", "indexed"]
 OptionName = Literal[
-    "selective", "pass-sizes", "keep-externals", "remove-views", "assume-contiguous", "keep-public"
+    "selective",
+    "pass-sizes",
+    "keep-externals",
+    "remove-views",
+    "remove-aliases",
+    "assume-contiguous",
+    "keep-public",
 ]
 SizeSource = Literal["outside the module", "nowhere"]
 
@@ -238,6 +245,40 @@ class TiedTo(GroupFact):
     """A value that stays is where one of its values comes from, or is made from one of them."""
 
     end: Literal["source", "user"]
+
+
+class Plain(GroupFact):
+    """No type of the group has a layout. An option gives it another shape, or removes it as an alias."""
+
+
+class Assigned(GroupFact):
+    """The group is to take a requested layout, or to have one axis."""
+
+    by: Literal["request", "flatten"]
+
+
+class RequestAtEdge(GroupFact):
+    """A request reaches a public signature, a declaration or a public global that does not carry it."""
+
+
+class LayoutsMeet(GroupFact):
+    """A buffer with a requested layout meets one with another layout, or a part of it meets a whole one."""
+
+
+class BasesDiffer(GroupFact):
+    """Under `--remove-aliases`, only a new cast could give the bases of the phi's sources one type."""
+
+
+class Leaves(GroupFact):
+    """The rewritten text has such a thing. Here the subject is that place of the text, and no group."""
+
+    thing: Thing
+
+
+class Refuses(GroupFact):
+    """The target, `--flatten` or `--remove-aliases` wants no such thing in the rewritten text."""
+
+    thing: Thing
 
 
 class InBlockedFunction(GroupFact):

@@ -22,3 +22,7 @@ PROOF_DIVISIONS = 48  # in one question
 PROOF_NESTED = 8  # divisions inside one division
 INDEX_MAX = (1 << 63) - 1
 SARIF_RESULTS = 25_000  # the most that GitHub takes in one run
+COPIES = 1024  # of one function
+COPY_FACTOR, COPY_GROWTH = 16, 1 << 24  # all copies may be this many times the module, plus this
+SMALL_BUFFER = 1 << 10  # bytes that go on the stack for EmitC
+STACK_BUFFER = 1 << 16  # and that go there if no global can hold them

@@ -84,6 +84,11 @@ class Function:
     call: Site | None  # the call that joins it to that function
 
 
+def is_obstacle(code: str) -> bool:
+    """Whether the code is about something in the rewritten text that the next stage refuses."""
+    return code.startswith("ML50")
+
+
 class _Named(Protocol):
     @property
     def name(self) -> str: ...
@@ -141,10 +146,12 @@ class Analysis:
     diagnostics: tuple[Diagnostic, ...]  # warnings first, ranked by what fixing each would free
     selective_gain: int  # buffers that `selective` would normalize too
     _source: _Answers = field(repr=False, compare=False)
+    target: str | None = None
+    obstacles: int = 0  # the places that the target, `flatten` or `remove_aliases` refuses, ignored or not
 
     @property
     def layouts_stay(self) -> bool:
-        has_cause = any(diagnostic.severity == "warning" for diagnostic in self.diagnostics)
+        has_cause = any(one.severity == "warning" and not is_obstacle(one.code) for one in self.diagnostics)
         return has_cause or not all(
             buffer.normalized for buffer in self.buffers
         )  # for a cause in another file

@@ -23,8 +23,9 @@ from .syntax.splices import Splice
 def rewrite(extraction: Extraction, fates: Sequence[Fate]) -> list[Splice]:
     if not any(fate.goes for fate in fates):
         return []
+    summary = extraction.summary
     out = Conversion(
-        extraction.graph, extraction.plans, dict(zip(extraction.summary.buffers, fates, strict=True))
+        extraction.graph, extraction.plans, dict(zip(summary.buffers, fates, strict=True)), summary.goals
     )
     _name_new_arguments_and_results(out, extraction.roles)
     for kept in extraction.roles:
@@ -93,7 +94,9 @@ def _as_several(out: Conversion, use: Use, phi: Node) -> list[str]:
     view = out.views.resolve(node)
     assert phi.form
     sizes = out.views.sizes(view, code)
-    if phi.form.map.is_identity:
+    if phi.request:
+        buffer = out.views.cast(view, phi.form.logical, code)
+    elif phi.form.map.is_identity:
         buffer = out.views.plain(view, phi.form.physical, code)
     else:
         buffer = out.views.reshaped(view, phi.form.physical, out.extents(use.op, phi.form, sizes), code)

@@ -13,6 +13,9 @@
 #   3. Blocking  blocked(F)              calls, both ways       reached_by_calls, in_blocked_function
 #   4. Ties      normalizable(G)         views to their bases   tied_to
 #   5. Status    normalizable(G)         groups to functions    contains
+#   6. Output    normalizable(G)         the rewritten text     leaves, refuses
+#
+# A plain view that stays is the base of the views that are made of it, so rounds 1 to 4 then run again.
 #
 # What the derived relations mean:
 #
@@ -30,6 +33,9 @@
 #   pinned(G)                  the group stays for a cause of its own
 #   kept_by_blocking(G)        it stays only because one of its functions is blocked
 #   normalizable(G)            its layout goes
+#   optional(G)                a plain view that may stay without a finding
+#   refuses_request(G)         it cannot take its requested layout, so nothing is written
+#   obstacle(G, Thing)         the rewritten text has something that the next stage refuses
 #   keeps_layout(F), status(F, Status)
 #   warned(G, Code), noted(G, Code)   the findings
 #   unfixable(G, Code)         it stays whatever else is fixed, so it does not count against other fixes
@@ -74,9 +80,15 @@ source_stays(G, "ML205") <= view_of_plain(G, Op) & ~option("remove-views")
 # kept-public: its callers are not given, and the user asked to keep such signatures.
 source_stays(G, "ML115") <= public(G) & option("keep-public")
 # c-interface: C may be written against the old descriptor, unless the user lets such signatures change.
-source_stays(G, "ML117") <= exported_to_c(G) & ~option("pass-sizes") & ~option("assume-contiguous")
+source_stays(G, "ML117") <= exported_to_c(G) & ~option("pass-sizes") & ~option("assume-contiguous") & ~assigned(G, "request")
 # named-function: the op may call the function, or insert a call to it, with the old types.
 source_stays(G, "ML118") <= named_by(G, Op, "function") & ~rewritable(Op)
+# request-at-edge: code that is not given would still pass or expect the old order of the elements.
+source_stays(G, "ML522") <= request_at_edge(G)
+
+# joined-views: without the option, views do not travel through calls, loops and branches.
+source_stays(G, "ML202") <= phi(G) & ~option("remove-views")
+
 # cast-result: the other side of the cast has another layout.
 source_stays(G, "ML104") <= cast(G, "result", Relation) & (Relation != "same map") & (Relation != "row-major")
 
@@ -124,6 +136,18 @@ use_stays(G, "ML111") <= attribute_clash(G, Op)
 use_stays(G, "ML113") <= subscripted_by(G, Op) & ~view(G)
 # likely-subscripts: generic syntax spells a load or a store this way.
 use_stays(G, "ML113") <= given_indices(G, Op) & ~rewritable(Op) & ~view(G)
+# plain-operand: the op is declared to follow a layout in its types, and may rely on a plain buffer's shape.
+use_stays(G, "ML523") <= used_by(G, Op) & known_as(Op, "normalizable") & plain(G) & ~view(G)
+
+# plain-result: so may it for a buffer that it gives.
+use_stays(G, "ML523") <= made_by(G, Op) & known_as(Op, "normalizable") & plain(G)
+
+# layouts-meet: one value cannot have its elements in two orders.
+use_stays(G, "ML521") <= layouts_meet(G)
+
+# alias-for-alias: the casts that are there would only give way to new ones.
+use_stays(G, "ML524") <= bases_differ(G) & plain(G) & ~assigned(G, "flatten")
+
 # needs-the-view: only an op whose meaning is known can be given the base in place of the view.
 use_stays(G, "ML114") <= needed_by(G, Op) & ~keeps_view(G)
 
@@ -157,7 +181,7 @@ source_stays(G, "ML207") <= phi(G) & ~has_form(G) & needs_base(G)
 # --- Blocked functions ---
 
 # blocks-function: as in mlir-opt, a function is rewritten whole or not at all.
-blocks(G, Code) <= use_stays(G, Code) & holds(G, Origin) & ~lacks_form(G) & ~view(G) & ~option("selective")
+blocks(G, Code) <= use_stays(G, Code) & holds(G, Origin) & ~lacks_form(G) & ~view(G) & ~plain(G) & ~option("selective")
 # blocked-by-own-op: the op that blocks is in this function.
 blocked(F) <= has_blocking_op(F, Code)
 # blocked-by-calls: as in mlir-opt, blocking spreads to callers and callees.
@@ -174,7 +198,7 @@ pinned(G) <= use_stays(G, Code)
 # pinned-by-view: a view that stays needs its source as it is, and a source that stays has no plain base.
 pinned(G) <= tied_to(G, End)
 # kept-by-call-graph: only a blocked function keeps it, so --selective would free it.
-kept_by_blocking(G) <= in_blocked_function(G) & ~pinned(G) & ~view(G)
+kept_by_blocking(G) <= in_blocked_function(G) & ~pinned(G) & ~view(G) & ~plain(G)
 # nothing-in-the-way: it has a type to change to, and every source and use can be rewritten.
 normalizable(G) <= group(G) & ~pinned(G) & ~kept_by_blocking(G)
 
@@ -193,6 +217,12 @@ status(F, "plain") <= is_function(F) & ~keeps_layout(F) & ~contains(F, "normaliz
 
 # --- The warnings: only the causes that are worth fixing ---
 
+# only-on-the-way: a plain view was followed for the sake of other buffers, and may stay.
+optional(G) <= plain(G) & ~option("remove-aliases") & ~assigned(G, "request") & ~assigned(G, "flatten")
+
+# unmet-request: a request moves bytes, so it is met whole or refused.
+refuses_request(G) <= assigned(G, "request") & pinned(G)
+
 # report-use: no use matters to a layout that has no identity form.
 warned(G, Code) <= use_stays(G, Code) & ~lacks_form(G)
 # report-source: nor does its source.
@@ -206,6 +236,47 @@ unfixable(G, Code) <= no_identity_form(G, Code)
 # unfixable-view: nor does the view of a plain buffer go with any fix to another group.
 unfixable(G, "ML205") <= source_stays(G, "ML205")
 
+# --- What the rewritten text still has, and must not. Here G is one place of that text. ---
+
+# in-the-way: the next stage refuses it.
+obstacle(G, Thing) <= leaves(G, Thing) & refuses(G, Thing)
+
+# layout-in-signature: a pointer does not say where the elements are.
+warned(G, "ML501") <= obstacle(G, "layout in a signature")
+
+# size-in-signature: nor how many there are.
+warned(G, "ML502") <= obstacle(G, "run-time size in a signature")
+
+# layout-in-llvm: LLVM lowers only strided layouts.
+warned(G, "ML501") <= obstacle(G, "layout without strides")
+
+# layout-in-c: a C array has no layout.
+warned(G, "ML501") <= obstacle(G, "layout")
+
+# size-in-c: a C array has static sizes.
+warned(G, "ML502") <= obstacle(G, "run-time size")
+
+# alias-left: the buffer has a second name.
+warned(G, "ML503") <= obstacle(G, "alias")
+
+# rank-zero-left: it needs one axis.
+warned(G, "ML504") <= obstacle(G, "rank 0")
+
+# axes-left: it may have only one axis.
+warned(G, "ML504") <= obstacle(G, "several axes")
+
+# heap-left: EmitC has no array on the heap.
+warned(G, "ML505") <= obstacle(G, "heap")
+
+# travelling-left: C cannot assign or return an array.
+warned(G, "ML506") <= obstacle(G, "travelling buffer")
+
+# element-left: EmitC has no such type.
+warned(G, "ML507") <= obstacle(G, "element type")
+
+# op-left: no pattern converts it.
+warned(G, "ML507") <= obstacle(G, "other op")
+
 # --- The notes: what a rewrite takes on trust, or what the user should know about it ---
 
 # assumed-external: the definition is taken to be normalized in the same way.
@@ -216,5 +287,8 @@ noted(G, "ML302") <= layout_has(G, "shared elements") & normalizable(G)
 noted(G, "ML303") <= named_by(G, Op, "function") & normalizable(G)
 # assumed-indices: the op is declared to need only new types, so its indices stay as they are.
 noted(G, "ML306") <= given_indices(G, Op) & normalizable(G)
+# follows-request: the buffer's elements are stored in the requested order.
+noted(G, "ML320") <= assigned(G, "request") & normalizable(G)
+
 # contiguous-on-trust: nothing checks that the other side really passes a whole buffer.
 noted(G, "ML307") <= contiguous(G) & normalizable(G)

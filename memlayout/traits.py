@@ -60,6 +60,8 @@ MASKING = Trait("vector.mask")
 ALLOCATES = Trait("memref.alloc memref.alloca memref.get_global")  # its result is all of its memory
 SELECT = Trait("arith.select builtin.unrealized_conversion_cast")  # gives one of its operands
 FREES = Trait("memref.dealloc")
+FREES_SEVERAL = Trait("bufferization.dealloc")
+COMPARES = Trait("arith.cmpi index.cmp")
 VIEW_LIKE = Trait(
     """memref.subview memref.transpose memref.expand_shape memref.collapse_shape memref.reinterpret_cast
     memref.cast memref.memory_space_cast memref.assume_alignment memref.view memref.reshape
@@ -71,6 +73,18 @@ WRITES_NOTHING = Trait(
     affine.yield memref.load memref.get_global memref.subview memref.cast memref.dim memref.rank vector.*
     -vector.store -vector.maskedstore -vector.compressstore -vector.transfer_write -vector.scatter
     -vector.print addf subf mulf divf addi subi muli cmpf cmpi select constant load"""
+)
+
+# What back ends take
+IN_ORDER = Trait(
+    """scf.for scf.if scf.while scf.execute_region scf.index_switch affine.for affine.if memref.alloca_scope
+    func.func"""
+)  # its regions never run twice at once
+ON_THE_HEAP = Trait("memref.alloc")
+PROMISES_ALIGNMENT = Trait("memref.assume_alignment memref.extract_aligned_pointer_as_index")
+EMITC_TAKES = Trait(
+    """^ memref.alloca memref.global memref.get_global memref.load memref.store affine.load affine.store
+    func.func func.call call"""
 )
 
 # MLIR's rules on affine dimensions and symbols

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .. import facts, traits
 from ..facts import GroupFact, Knowledge
+from ..goals import Goals
 from ..groups.builder import GraphBuilder, hidden_name
 from ..groups.graph import Graph
 from ..groups.nodes import LAYOUTS, Node, Remark, node_tree
@@ -27,8 +28,8 @@ class Connected(NamedTuple):
     remarks: Sequence[Remark]
 
 
-def connect(program: Program, removes_views: bool) -> Connected:
-    graph = GraphBuilder(program, removes_views=removes_views)
+def connect(program: Program, goals: Goals) -> Connected:
+    graph = GraphBuilder(program, goals=goals)
     visited, roles = _visit(graph)
     described = {op: how for op, how in visited.items() if how}
     _note_references(graph, {op: _unknown_buffers(graph, op) for op, how in visited.items() if not how})
@@ -112,11 +113,15 @@ def _note_unspelled(graph: GraphBuilder, ops: list[Op]) -> Iterator[Remark]:
             if index >= 0 and ref.end <= program.types.ref_at(starts[index]).end:
                 continue
             if ref not in in_code:
-                yield Remark(
-                    "ML305", graph.places(op), f"{ref.type.text} is in an attribute, which stays as it is"
-                )
+                if not ref.type.is_tracked:
+                    yield Remark(
+                        "ML305", graph.places(op), f"{ref.type.text} is in an attribute, which stays as it is"
+                    )
                 continue
-            for node in (graph.new_node(ref.type, op, ref[1:]), *undescribed.touched_buffers(graph, op)):
+            touched = undescribed.touched_buffers(graph, op)
+            if ref.type.is_tracked:
+                touched = [node for node in touched if node.type.key == ref.type.key]
+            for node in (graph.new_node(ref.type, op, ref[1:]), *touched):
                 graph.note_all(
                     node, facts.Misread(op.name), op, f"{ref.type.text} is in a place that is not described"
                 )

@@ -10,6 +10,7 @@ from itertools import starmap
 
 from .. import facts
 from ..config import Config
+from ..goals import Goals
 from ..groups.graph import Graph
 from ..groups.nodes import Node, Symbol, Witness
 from ..groups.partition import Partition
@@ -21,8 +22,10 @@ from ..roles.globals import Global
 from ..roles.role import Examination, Role, role_of
 from ..syntax.ir import Op
 from ..syntax.types import Memref
+from .assignment import Assignment, assign
 from .connect import connect
 from .layouts import layout_witnesses
+from .requests import requests
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +39,19 @@ class Extraction:
     plans: Mapping[Op, object]
 
 
-def extract(program: Program, config: Config) -> Extraction:
-    graph, described, roles, remarks = connect(program, config.remove_views)
+def extract(
+    program: Program,
+    config: Config,
+    assigned: Mapping[int, Assignment] | None = None,
+    originals: Mapping[str, str] | None = None,
+) -> Extraction:
+    """`assigned` goes by position in `Graph.buffers`. `originals` names the function that each copy is of."""
+    tracks_plain, goals = program.types.tracks_plain, Goals.of(config)
+    goals = goals._replace(removes_views=goals.removes_views or tracks_plain)
+    graph, described, roles, remarks = connect(program, goals)
     exam = Examination(graph, config)
+    if tracks_plain:
+        assign(exam, goals, assigned or {})
     plans = {role.op: plan for role in roles if (plan := role.examine(exam)) is not None}
     if graph.views:
         _examine_views(exam)
@@ -68,7 +81,10 @@ def extract(program: Program, config: Config) -> Extraction:
             key=lambda bar: bar.place.span,
         ),
         needs=sorted(early.needs + late.needs, key=lambda need: need.place.span),
-        removes_views=config.remove_views,
+        removes_views=goals.removes_views,
+        tracks_plain=tracks_plain,
+        goals=goals,
+        requests=tuple(requests(graph, config.layouts, originals or {})) if tracks_plain else (),
         views=graph.views,
         steps=graph.steps,
         demands=tuple(exam.demands),
@@ -142,6 +158,8 @@ def _groups(graph: Graph, records: Sequence[Records]) -> Partition[Node]:
 
 def _type_witnesses(graph: Graph, nodes: Sequence[Node]) -> Iterator[Witness]:
     yield from layout_witnesses([node for node in nodes if node not in graph.views])
+    if nodes[0].type.is_tracked and all(node.type.is_tracked for node in nodes):
+        yield Witness(nodes[0], facts.Plain(), nodes[0].place)
     if view := next((node for node in nodes if node in graph.views), None):
         yield Witness(view, facts.View(), view.place)
 
@@ -181,7 +199,8 @@ def _options(config: Config) -> Iterator[facts.Option]:
     chosen: dict[facts.OptionName, bool] = {
         "selective": config.selective,
         "pass-sizes": config.pass_sizes,
-        "remove-views": config.remove_views,
+        "remove-views": Goals.of(config).removes_views,
+        "remove-aliases": Goals.of(config).removes_aliases,
         "assume-contiguous": config.assume_contiguous,
         "keep-public": config.keep_public,
         "keep-externals": config.externals == "keep",

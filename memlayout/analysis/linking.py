@@ -47,11 +47,18 @@ def link(
     stubs = (stub for summary in summaries for stub in summary.stubs)
     real = {stub: definitions[stub.name] for stub in stubs if definitions and stub.name in definitions}
     twins = [(same[0].symbol, other.symbol) for same in resolution.links for other in same[1:]]
-    pairs = [
-        pair
-        for first, second in (*twins, *((symbol, stub) for stub, symbol in real.items()))
-        for pair in zip(buffers(first), buffers(second), strict=True)
-    ]
+    pairs, unlike = list[tuple[Node, Node]](), list[Node]()
+    for first, second in (*twins, *((symbol, stub) for stub, symbol in real.items())):
+        sides = buffers(first), buffers(second)
+        if units[first.unit].tracks_plain != units[second.unit].tracks_plain:
+            unlike += (node for side in sides for node in side if node.assigned)
+            sides = (
+                [one for one in sides[0] if one.type.is_laid_out],
+                [one for one in sides[1] if one.type.is_laid_out],
+            )
+        for one, other in zip(*sides, strict=True):
+            pairs.append((one, other))
+            unlike += (one, other) if one.assigned != other.assigned else ()
     defined = {one.symbol for same in resolution.links if same[0].is_defined for one in same}
     groups, group_of = _groups(
         summaries,
@@ -71,6 +78,10 @@ def link(
         for export, _ in resolution.unlinked
         for node in export.buffers or buffers(export.symbol)
     ]
+    doubts += (
+        Witness(node, facts.UnlinkedTwin(), node.place, "its twin, which has other options")
+        for node in unlike
+    )
     phis = Partition(*(summary.merges for summary in summaries), pairs)
     barriers = [barrier for summary in summaries for barrier in summary.barriers]
     return Linked(units, groups, group_of, phis, calls, barriers, doubts, resolution)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from .. import callgraph, facts, solver
 from ..facts import Fact, GroupFact
-from ..groups.fates import Fate
+from ..groups.fates import STAYS, Fate
 from ..groups.nodes import Node, Symbol, Unit, Witness
 from ..groups.partition import Partition
 from ..groups.sizes import SizeFlow, SizeOrigins
@@ -17,10 +17,12 @@ from ..groups.summary import Group
 from ..layout.view_forms import ViewForm
 from ..solver import Conclusions, Derivation, FactSet
 from .linking import Linked
+from .plain_views import narrowed
 from .view_flow import ViewFlow, follow_views, ties
 
 _Subject = TypeVar("_Subject")
 _FUNCTION, _IN_BLOCKED = facts.IsFunction(), facts.InBlockedFunction()
+_PLAIN, _REQUESTED, _EDGES = facts.Plain(), facts.Assigned("request"), (facts.Public(), facts.InDeclaration())
 _CONTAINS = {True: facts.Contains("normalizable"), False: facts.Contains("kept")}
 
 
@@ -59,7 +61,7 @@ class Verdicts:
 
     def fates_in(self, unit: Unit) -> tuple[Fate, ...]:
         """All that the rewrite of one module needs, in the order of its buffers."""
-        return tuple(map(self.fates.__getitem__, self.linked.summaries[unit].buffers))
+        return tuple(self.fates.get(node, STAYS) for node in self.linked.summaries[unit].buffers)
 
 
 def causes(group: Group, ruling: Ruling, relation: str) -> Iterator[Cause]:
@@ -76,23 +78,40 @@ def causes(group: Group, ruling: Ruling, relation: str) -> Iterator[Cause]:
             yield Cause(steps[leaf].head.arguments[0], group, steps[leaf], witness, leaf.clause.name)
 
 
-def decide(linked: Linked) -> Verdicts:
-    inquiry, sizes = _Inquiry(linked), _size_flow(linked)
-    views = follow_views(linked)
-    for witness in (*linked.witnesses, *views.witnesses):
-        inquiry.add(witness)
-    for need, (node, axis), barrier in sizes.obstacles():
-        detail = f"the size of axis {axis} is lost in the new shape, and {barrier.detail}"
-        inquiry.add(Witness(node, facts.SizeComesFrom(barrier.source), need.place, detail))
-    inquiry.ask_groups()
-    roots, hops = inquiry.block()
-    rulings, stays_for = inquiry.rulings, {}
-    for cause, witness in ties(
-        views, linked, [group for group, ruling in rulings.items() if not ruling.goes]
-    ):
-        inquiry.add(witness)
-        stays_for[linked.group_of[witness.node]] = cause
-    inquiry.ask_groups()
+def decide(whole: Linked) -> Verdicts:
+    (linked, kept), sizes = narrowed(whole), _size_flow(whole)
+    settled: dict[Group, Ruling] = {}  # the plain groups that stay
+    stays_for: dict[Group, Group] = {}
+    while True:
+        inquiry, views = _Inquiry(linked, settled), follow_views(linked, kept)
+        for witness in (*linked.witnesses, *views.witnesses, *_requests_at_edges(linked)):
+            inquiry.add(witness)
+        for need, (node, axis), barrier in sizes.obstacles():
+            detail = f"the size of axis {axis} is lost in the new shape, and {barrier.detail}"
+            inquiry.add(Witness(node, facts.SizeComesFrom(barrier.source), need.place, detail))
+        inquiry.ask_groups()
+        roots, hops = inquiry.block()
+        rulings = inquiry.rulings
+        stays_for = {group: cause for group, cause in stays_for.items() if group in settled}
+        for cause, witness in ties(views, linked, [group for group, one in rulings.items() if not one.goes]):
+            inquiry.add(witness)
+            stays_for[linked.group_of[witness.node]] = cause
+        inquiry.ask_groups()
+        staying = {group: one for group, one in rulings.items() if not one.goes and _PLAIN in group.facts}
+        is_refused = any(one.conclusions.holds("refuses_request") for one in staying.values())
+        if is_refused or len(staying) == len(settled):
+            break
+        settled = staying
+        kept |= {node for group in staying for node in group.nodes}
+    if settled and not is_refused:
+        causes_ = {
+            cause for group, cause in stays_for.items() if not rulings[group].conclusions.holds("optional")
+        }
+        dropped = {group for group in settled if rulings[group].conclusions.holds("optional")} - causes_
+        rulings = {group: one for group, one in rulings.items() if group not in dropped}
+        stays_for = {group: cause for group, cause in stays_for.items() if group not in dropped}
+        linked = replace(linked, groups=[group for group in linked.groups if group not in dropped])
+
     groups_in: dict[Symbol | None, dict[Group, Node]] = defaultdict(dict)
     for group in linked.groups:
         for node in group.nodes:
@@ -103,6 +122,15 @@ def decide(linked: Linked) -> Verdicts:
     return Verdicts(
         linked, rulings, _ask(inquiry.about_functions), dict(groups_in), roots, hops, stays_for, fates, views
     )
+
+
+def _requests_at_edges(linked: Linked) -> Iterator[Witness]:
+    for group in linked.groups:
+        if _REQUESTED in group.witnesses:
+            edges = (one for fact in _EDGES for one in group.witnesses.get(fact, ()))
+            yield from (
+                one._replace(fact=facts.RequestAtEdge()) for one in edges if one.node.request != "asked"
+            )
 
 
 def with_only(verdicts: Verdicts, group: Group) -> Verdicts:
@@ -156,18 +184,21 @@ def _ask(known: Mapping[_Subject, Iterable[Fact]]) -> dict[_Subject, Conclusions
 class _Inquiry:
     """The questions of one `decide`. A group is asked about again once it has gained a fact."""
 
-    def __init__(self, linked: Linked) -> None:
+    def __init__(self, linked: Linked, settled: Mapping[Group, Ruling]) -> None:
         self.linked = linked
         summaries = linked.summaries.values()
         self.about_functions: dict[Symbol, set[Fact]] = {
             function: {_FUNCTION} for summary in summaries for function in summary.functions
         }
-        self.rulings: dict[Group, Ruling] = {}
-        self._gained: dict[Group, dict[GroupFact, list[Witness]]] = {group: {} for group in linked.groups}
+        self.rulings = dict(settled)
+        self._gained: dict[Group, dict[GroupFact, list[Witness]]] = {
+            group: {} for group in linked.groups if group not in settled
+        }
+        self._open = set(self._gained)
 
     def add(self, witness: Witness) -> None:
-        gained = self._gained.setdefault(self.linked.group_of[witness.node], {})
-        gained.setdefault(witness.fact, []).append(witness)
+        if (group := self.linked.group_of[witness.node]) in self._open:
+            self._gained.setdefault(group, {}).setdefault(witness.fact, []).append(witness)
 
     def ask_groups(self) -> None:
         witnesses, rows = {}, {}

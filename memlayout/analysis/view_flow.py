@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import reduce
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple, cast
@@ -13,7 +13,15 @@ from ..facts import GroupFact
 from ..groups.nodes import Node, Place, Witness
 from ..groups.summary import Group
 from ..groups.views import Step, ViewResolver
-from ..layout.view_forms import FormName, ViewForm, form_of, may_be_identity, plain_form, typed_form
+from ..layout.view_forms import (
+    FormName,
+    ViewForm,
+    form_of,
+    may_be_identity,
+    packed_form,
+    plain_form,
+    typed_form,
+)
 from ..layout.views import View
 from ..walk import reach
 from .linking import Linked
@@ -24,28 +32,39 @@ class ViewFlow(NamedTuple):
     witnesses: Sequence[Witness]
     edges: Sequence[tuple[Node, Node]]  # from a source to what is made of it, where either is a view
     inner: frozenset[Node]  # the views whose bases are their sources', whether or not they stay themselves
+    loose: frozenset[Node] = frozenset()  # the plain views that can be made anew if their sources go
 
 
-def follow_views(linked: Linked) -> ViewFlow:
+def follow_views(linked: Linked, kept: Set[Node]) -> ViewFlow:
+    """The plain values in `kept` are known to stay, so each is a base."""
     summaries = linked.summaries.values()
-    views = frozenset[Node]().union(*(summary.views for summary in summaries))
-    if not (views or any(summary.demands for summary in summaries)):
-        return ViewFlow({}, (), (), views)
-    steps = {node: step for summary in summaries for node, step in summary.steps.items()}
+    all_views = frozenset[Node]().union(*(summary.views for summary in summaries))
+    if not (all_views or any(summary.demands for summary in summaries)):
+        return ViewFlow({}, (), (), all_views)
+    views = all_views - kept
+    steps = {node: step for summary in summaries for node, step in summary.steps.items() if node not in kept}
     flows = [(a, b) for summary in summaries for a, b in summary.flows if a and (a in views or b in views)]
     roots = _roots(steps)
-    chooser = _Chooser(linked, views, steps, roots, flows)
+    chooser = _Chooser(linked, views, steps, roots, flows, kept)
     chooser.run()
-    resolve = ViewResolver(steps, lambda node: chooser.forms.get(linked.phis[node]))
+    resolve = chooser.resolver()
     witnesses = [witness for known in chooser.known.values() for witness in known.values()]
     made = [(step.source, node) for node, step in steps.items() if step.source]
-    edges = [*flows, *(edge for edge in made if edge[0].is_buffer)]
+    edges = [(a, b) for a, b in (*flows, *made) if a.is_buffer and a not in kept and b not in kept]
     called = {call.callee for call in linked.calls if not call.is_link}
     for summary in summaries:
-        of_plain = dict.fromkeys(view for view in summary.steps if not roots[view].is_buffer)
+        of_plain = dict.fromkeys(
+            view
+            for view in summary.steps
+            if view in steps and (not roots[view].is_buffer or roots[view] in kept)
+        )
         witnesses += (Witness(view, facts.ViewOfPlain(view.place.op), view.place) for view in of_plain)
         # Without the option such a view stays whatever its uses are, so its map is not worked out.
-        demands = [one for one in summary.demands if summary.removes_views or one.node not in of_plain]
+        demands = [
+            one
+            for one in summary.demands
+            if one.node not in kept and (summary.removes_views or one.node not in of_plain)
+        ]
         unmet = [
             demand
             for demand in demands
@@ -53,6 +72,9 @@ def follow_views(linked: Linked) -> ViewFlow:
         ]
         witnesses += (Witness(one.node, facts.NeededBy(one.place.op), one.place, one.detail) for one in unmet)
         passed = [(source, phi, phi.place) for source, phi in summary.flows if source and phi not in views]
+        if summary.tracks_plain:
+            met = [(source, phi) for source, phi, _ in passed if source in all_views or phi in all_views]
+            witnesses += filter(None, (_at_a_buffer(source, phi, kept, resolve) for source, phi in met))
         for view, taker, user in (*passed, *((one.node, one.node, one.place) for one in unmet)):
             if view in of_plain:
                 witnesses.append(Witness(taker, facts.ViewOfPlain(view.place.op), view.place))
@@ -66,7 +88,23 @@ def follow_views(linked: Linked) -> ViewFlow:
         for view, step in one.steps.items()
         if not step.makes_base
     )
-    return ViewFlow(chooser.forms, witnesses, edges, inner)
+    loose = frozenset(node for node in steps if node.type.is_tracked and not resolve(node).view.is_moved)
+    return ViewFlow(chooser.forms, [one for one in witnesses if one.node not in kept], edges, inner, loose)
+
+
+def _at_a_buffer(source: Node, phi: Node, kept: Set[Node], resolve: ViewResolver) -> Witness | None:
+    """What is in the way where a view is passed as a buffer that is no view."""
+    name, where = source.name or "a view", f"@{phi.place.symbol}" if phi.place.function else phi.place.op
+    if source in kept and not phi.request:
+        return Witness(phi, facts.NeededBy(phi.place.op), phi.place, f"it is given {name}, which stays")
+    if phi in kept:
+        return Witness(source, facts.NeededBy(phi.place.op), phi.place, f"it takes a whole {phi.type.text}")
+    view = resolve(source).view
+    layout = phi.form.map if phi.request and phi.form else None
+    if view.base.root.layout == layout and (not layout or (view.is_whole and not view.base.of)):
+        return None
+    detail = f"{name} is passed to {where}, and the two would not be one whole buffer in one layout"
+    return Witness(phi if phi.request else source, facts.LayoutsMeet(), phi.place, detail)
 
 
 def _roots(steps: Mapping[Node, Step]) -> dict[Node, Node]:
@@ -87,8 +125,10 @@ class _Chooser:
         steps: Mapping[Node, Step],
         roots: Mapping[Node, Node],
         flows: Sequence[tuple[Node, Node]],
+        kept: Set[Node],
     ) -> None:
         self.linked = linked
+        self.kept = kept
         self.steps = steps
         self.forms: dict[Node, ViewForm] = {}
         self.known: dict[Node, dict[GroupFact, Witness]] = {}
@@ -131,11 +171,14 @@ class _Chooser:
         phi = self.linked.phis[self.roots.get(node, node)]
         return phi if phi in self.known else None
 
+    def resolver(self) -> ViewResolver:
+        return ViewResolver(
+            self.steps, lambda node: self.forms.get(self.linked.phis[node]), self.kept.__contains__
+        )
+
     def _view(self, source: Node) -> View:
         if (start := self._start(source)) not in self._resolvers:
-            self._resolvers[start] = ViewResolver(
-                self.steps, lambda node: self.forms.get(self.linked.phis[node])
-            )
+            self._resolvers[start] = self.resolver()
         return self._resolvers[start](source).view
 
     def _in_order(self) -> list[Node]:
@@ -184,8 +227,11 @@ class _Chooser:
             self._note_type(phi, phi)
         old = self.forms.get(phi)
         axes = (len(old.base), old.axes) if old and old.name == "window" else None
+        is_sealed = self._is_sealed(phi, views, sources)
         for view, (source, target) in zip(views, sources, strict=True):
             name, is_identity = source.name or "its source", view.spells_identity or _is_identity(source)
+            if view.base.is_sealed and facts.AtEdge() not in self.known[phi]:
+                is_identity = view.is_whole and not view.base.of  # or it would need an alias
             kind = facts.SourceIs("identity" if is_identity else "strided" if view.is_flat else "window")
             self._note(phi, kind, target, f"{name} {_SOURCES[kind.kind]}")
             if (axes := axes or (len(view.offsets), view.axes)) != (len(view.offsets), view.axes):
@@ -202,9 +248,38 @@ class _Chooser:
             return None
         form = cast("FormName", chosen[0].head.arguments[0])
         if facts.AtEdge() in row or not sources:
-            return plain_form(memref.shape) if form == "plain" else typed_form(memref.shape, memref.strides)
-        forms = [form_of(form, view, memref.shape) for view in views]
-        return reduce(ViewForm.joined, [*forms, old] if old and old.name == form else forms)
+            if form != "plain":
+                return typed_form(memref.shape, memref.strides)
+            flattens = self.linked.summaries[phi.place.unit].goals.flattens(len(memref.shape))
+            return (
+                packed_form(memref.shape)
+                if flattens and None not in memref.shape
+                else plain_form(memref.shape)
+            )
+        forms = [form_of(form, view, memref.shape, is_sealed) for view in views]
+        is_alike = old and (old.name, old.is_sealed) == (form, is_sealed)
+        return reduce(ViewForm.joined, [*forms, old] if old and is_alike else forms)
+
+    def _is_sealed(self, phi: Node, views: Sequence[View], sources: Sequence[tuple[Node, Node]]) -> bool:
+        """Whether the sources' own buffers can travel, with no new alias of any."""
+        known, bases = self.known[phi], [view.base.reached for view in views]
+        for base, (source, target) in zip(bases, sources, strict=True):
+            first, name = bases[0], source.name or "a source"
+            if base.layout or first.layout:
+                if facts.AtEdge() in known:
+                    self._note(
+                        phi,
+                        facts.LayoutsMeet(),
+                        target,
+                        f"{name} is passed where {known[facts.AtEdge()].detail}",
+                    )
+                elif base.layout != first.layout:
+                    detail = f"{name} meets {sources[0][0].name or 'a source'}, whose base has another layout"
+                    self._note(phi, facts.LayoutsMeet(), target, detail)
+            elif phi.is_sealed and (base.shape != first.shape or not base.is_sealed):
+                self._note(phi, facts.BasesDiffer(), target, f"the base of {name} has a type of its own")
+        is_open = facts.BasesDiffer() in known or facts.LayoutsMeet() in known
+        return not is_open and all(base.is_sealed for base in bases)
 
 
 _SOURCES = {
@@ -238,11 +313,12 @@ def ties(flow: ViewFlow, linked: Linked, staying: Sequence[Group]) -> Iterable[t
         users = [
             (source, "user", f"{to.name or to.place.op} needs it as it is", to)
             for source, to in before[group]
+            if to not in flow.loose
         ]
         made = [
             (target, "source", f"{source.name or 'its source'} stays", target)
             for source, target in after[group]
-            if has_no_base or source not in flow.inner
+            if not source.type.is_tracked and (has_no_base or source not in flow.inner)
         ]
         for node, end, detail, seen_at in (*users, *made):
             if (other := group_of[node]) not in causes:

@@ -44,9 +44,11 @@ def shipped_traits() -> Config:
     return Config.load(Path(__file__).with_name("traits.toml"))
 
 
-def read_program(text: str, config: Config, skim: bool = True, stubs_end: int = 0) -> Program:
+def read_program(
+    text: str, config: Config, skim: bool = True, stubs_end: int = 0, tracks_plain: bool = False
+) -> Program:
     reader_for = _reader_finder(config)
-    program = Program(text, reader_for, skim, config.llvm_version, stubs_end)
+    program = Program(text, reader_for, skim, config.llvm_version, stubs_end, tracks_plain)
     ending.check(program, reader_for, described_ops())
     return program
 

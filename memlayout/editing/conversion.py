@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from ..goals import Goals
 from ..groups.fates import Fate, TypeConverter
 from ..groups.graph import Graph
 from ..groups.nodes import Node
@@ -33,10 +34,12 @@ class Conversion(Patch, TypeConverter):
         graph: Graph,
         plans: Mapping[Op, object],
         fates: Mapping[Node, Fate],
+        goals: Goals,
     ) -> None:
         Patch.__init__(self, graph.places.program)
         TypeConverter.__init__(self, fates)
         self.graph = graph
+        self.goals = goals
         self._plans = plans
         self.names = OneName(self.program)
         self.plain_accesses: set[Use] = set()  # affine ones that must not stay so
@@ -177,7 +180,7 @@ class Conversion(Patch, TypeConverter):
         """Like `size`, for a buffer that may have no layout at all."""
         memref = buffer.ref.type
         assert isinstance(memref, Memref) and buffer.use.value
-        if node := self.graph.values.get(buffer.use.value):
+        if (node := self.graph.values.get(buffer.use.value)) and (self.goes(node) or not memref.is_tracked):
             return self.size(node, axis, code)
         static = memref.shape[axis]
         return (

@@ -54,9 +54,12 @@ class LoopNest:
             return ()
         out, view = self._out, self._out.view(buffer.use)
         node = out.graph.node_of(buffer.use)
-        if view and view.view.base.unravels and (base := view.view.base.of):
+        if view and (view.view.base.unravels or view.view.is_moved):
+            base = view.view.base.reached
             located = views.locate(view.view, view.view.offsets, view.view.steps, indices)
-            return views.unravel(located[0], base.shape)
+            if base is not view.view.base:
+                located = views.unravel(located[0], base.sizes)
+            return base.layout(located) if base.layout else located
         form = out.graph.form(node) if out.goes(node) else None
         return [index for index in form.map(indices) if index.applications()] if form else ()
 

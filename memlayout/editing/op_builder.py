@@ -21,6 +21,8 @@ _NAMES_OF_2020 = {
     "memref.reinterpret_cast": "memref_reinterpret_cast",
     "arith.andi": "and",
 }
+_DIVISIONS = {"floordiv": "arith.divsi", "mod": "arith.remsi"}  # of positions and sizes, never below zero
+
 # The attributes that mean something to each kind of op that is written here.
 _OWN_ATTRIBUTES = {
     "loop": {"step", "lowerBoundMap", "upperBoundMap", "unsignedCmp", "operandSegmentSizes"},
@@ -166,7 +168,7 @@ class OpBuilder:
         return self.apply(expr, terms, hint)
 
     def _multiplied(self, expr: Expr, terms: Terms) -> Expr:
-        """An affine map multiplies only by symbols, so any other product gets an op of its own."""
+        """An affine map multiplies and divides only by symbols, so any other term gets an op of its own."""
         parts = [affine.number(expr.constant)]
         for atom, factor in expr.terms:
             term = affine.of(atom)
@@ -177,6 +179,9 @@ class OpBuilder:
                 ):
                     factors = [self.index(side, terms, "index") for side in sides]
                     term = terms.of(self.arithmetic("arith.muli", factors, "index", "scaled"))
+                elif atom.operator in _DIVISIONS and any(var.kind == "d" for var in sides[1].variables()):
+                    operands = [self.index(side, terms, "index") for side in sides]
+                    term = terms.of(self.arithmetic(_DIVISIONS[atom.operator], operands, "index", "index"))
                 else:
                     term = affine.apply(atom.operator, *sides)
             parts.append(term * factor)

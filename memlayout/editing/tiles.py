@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Set
 
+from ..goals import Goals
 from ..layout import views
 from ..layout.affine import AffineMap, Expr, Var
-from ..layout.shape import Form, Shape
+from ..layout.shape import Form, Shape, identity_form
 from ..layout.tiling import Placed, Tiling
 from ..program.program import Program
 from ..program.usage import usage
@@ -38,10 +39,13 @@ def loop_sizes(operands: Sequence[Typed], maps: Sequence[AffineMap]) -> Shape:
     return tuple(map(size, loop_axes(operands, maps)))
 
 
-def placed(program: Program, operand: Typed, indices: tuple[Expr, ...], form: Form | None) -> Placed:
+def placed(
+    program: Program, goals: Goals, operand: Typed, indices: tuple[Expr, ...], form: Form | None
+) -> Placed:
     """`form` is that of an operand that is normalized."""
     type_, value = operand.ref.type, operand.use.value
     may_expand = isinstance(type_, Memref) and value is not None and usage(program, value).may_have_two_names
+    may_expand = may_expand and not goals.removes_aliases
     if form:
         own = tuple(isinstance(result.atom, Var) for result in form.map.results)
         return Placed(form.map(indices), form.physical, own, may_expand)
@@ -54,12 +58,19 @@ def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> 
     node = out.graph.node_of(operand.use)
     if resolved := out.view(operand.use):
         view = resolved.view
-        if not view.is_permuted_base:
+        if not view.is_permuted_base or view.base.reached is not view.base:
             return None
         located = tuple(views.locate(view, view.offsets, view.steps, indices))
-        may_expand = usage(out.program, out.base_of(operand.use)).may_have_two_names
+        may_expand = (
+            not out.goals.removes_aliases and usage(out.program, out.base_of(operand.use)).may_have_two_names
+        )
+        if view.base.layout:
+            form = identity_form(view.base.shape, view.base.layout)
+            assert isinstance(form, Form)
+            own = tuple(isinstance(result.atom, Var) for result in form.map.results)
+            return Placed(form.map(located), form.physical, own, may_expand)
         return Placed(located, view.base.shape, (True,) * len(indices), may_expand)
-    return placed(out.program, operand, indices, out.graph.form(node) if out.goes(node) else None)
+    return placed(out.program, out.goals, operand, indices, out.graph.form(node) if out.goes(node) else None)
 
 
 def tiled_operands(
@@ -74,7 +85,7 @@ def tiled_operands(
     code, found, expanded = out.before(op), [], dict[object, Operand]()
     for operand, shape, digits in zip(operands, shapes, tiling.expansions, strict=True):
         view = out.view(operand.use)
-        if view and as_typed and isinstance(memref := operand.ref.type, Memref):
+        if view and as_typed and not view.view.is_moved and isinstance(memref := operand.ref.type, Memref):
             buffer = out.views.cast(
                 view, tuple(size for _, size in sorted(zip(view.view.axes, memref.shape, strict=True))), code
             )

@@ -61,7 +61,9 @@ class ViewValues:
         self._ops = {step.at: op for op, step in graph.step_of.items()}
         self._names: dict[tuple[object, Scalar], Size] = {}
         self._flat: dict[tuple[object, ...], Operand] = {}
-        self.resolve = ViewResolver(graph.steps, lambda node: host.fate(node).form)
+        self.resolve = ViewResolver(
+            graph.steps, lambda node: host.fate(node).form, lambda node: not host.fate(node).goes
+        )
 
     # Indices
 
@@ -154,27 +156,27 @@ class ViewValues:
 
     def root(self, base: Base) -> Value:
         """The value of the text that has the base's memory."""
-        while base.of:
-            base = base.of
-        assert isinstance(base.origin, Node)
-        return self._graph.value_of[base.origin]
+        origin = base.root.origin
+        assert isinstance(origin, Node)
+        return self._graph.value_of[origin]
 
     def _memref(self, base: Base, shape: Shape) -> Memref:
         """A type with the base's elements and memory space."""
-        while isinstance(base.origin, Flattening) and base.of:
-            base = base.of
-        assert isinstance(base.origin, Node)
-        return base.origin.memref.plain(shape)
+        origin = base.root.origin
+        assert isinstance(origin, Node)
+        return origin.memref.plain(shape)
 
     def base(self, symbols: Symbols, base: Base, code: OpBuilder) -> Operand:
         origin = base.origin
         if value := self.value_of(base):
             assert isinstance(origin, Node)
             is_made = origin in self._graph.steps
-            type_ = origin.memref.plain(base.shape).text if is_made else self._host.type_of(origin)
+            shape = views.physical_shape(base.shape, base.layout)
+            type_ = origin.memref.plain(shape).text if is_made else self._host.type_of(origin)
             return Operand(self._host.name_of(value), type_)
-        assert isinstance(origin, Flattening) and base.of
-        code = code if origin.at is None else self._host.before(self._ops[origin.at])
+        assert base.of and not base.of.layout
+        if isinstance(origin, Flattening) and origin.at is not None:
+            code = self._host.before(self._ops[origin.at])
         if (key := (code, origin, base.of.origin, base.sizes)) not in self._flat:
             self._host.names.note_second_name(self.root(base))
             terms = Terms()
@@ -190,12 +192,16 @@ class ViewValues:
         base = view.view.base
         while base.of and not (isinstance(origin := base.of.origin, Node) and not origin.memref.strides):
             base = base.of
-        return self.base(view.symbols, base, code), len(base.shape)
+        return self.base(view.symbols, base, code), len(views.physical_shape(base.shape, base.layout))
 
     def reshaped(self, view: Resolved, shape: Shape, sizes: Sequence[Size], code: OpBuilder) -> Operand:
         """The view's memory, from its start, as a plain buffer."""
+        assert not view.view.is_moved
+        memory, memref = self.memory(view, code)[0], self._memref(view.view.base, shape)
+        if memory.type == memref.text and None not in shape:
+            return memory
         self._host.names.note_second_name(self.root(view.view.base))
-        return code.plain(self.memory(view, code)[0], sizes, self._memref(view.view.base, shape))
+        return code.plain(memory, sizes, memref)
 
     def cast(self, view: Resolved, shape: Shape, code: OpBuilder) -> Operand:
         """The view's base, with more or fewer of its sizes static."""
@@ -204,7 +210,8 @@ class ViewValues:
             return self.base(view.symbols, base, code)
         if are_compatible(base.shape, shape):
             self._host.names.note_second_name(self.root(base))
-            source, type_ = self.base(view.symbols, base, code), self._memref(base, shape).text
+            type_ = self._memref(base, views.physical_shape(shape, base.layout)).text
+            source = self.base(view.symbols, base, code)
             return Operand(code.convert("memref.cast", source, Operand(f"{source.name}_cast", type_)), type_)
         return self.reshaped(
             view, shape, [self.size(view, size, code, "length") for size in base.sizes], code
@@ -214,18 +221,37 @@ class ViewValues:
         """A view that has the strides of a plain buffer, as one."""
         return (
             self.cast(view, shape, code)
-            if view.view.is_whole
+            if view.view.is_base
             else self.reshaped(view, shape, self.sizes(view, code), code)
         )
 
+    def with_strides(self, view: Resolved, memref: Memref, code: OpBuilder) -> Operand:
+        """A view as a plain type with run-time strides, which keeps the strides that it has."""
+        assert memref.strides
+        self._host.names.note_second_name(self.root(view.view.base))
+        sizes, strides = (
+            [
+                code.value(self.size(view, expr, code, hint)) if static is None else static
+                for expr, static in zip(exprs, typed, strict=True)
+            ]
+            for exprs, typed, hint in (
+                (view.view.sizes, memref.shape, "size"),
+                (view.view.strides, memref.strides.strides, "stride"),
+            )
+        )
+        return Operand(code.reinterpret(self.memory(view, code)[0], sizes, strides, memref.text), memref.text)
+
     def passed(self, view: Resolved, form: ViewForm, code: OpBuilder) -> list[str]:
         """The base and the indices that stand for the view where it meets others."""
-        if form.name == "plain":
+        if form.name == "plain" and len(form.axes) != len(form.base):
+            return [self.reshaped(view, form.base, [form.base[0] or 0], code).name]
+        if form.name == "plain" and not form.is_sealed:
             return [self.plain(view, form.base, code).name]
         if form.name == "flat":
             view = view._replace(view=views.flattened(view.view, Flattening(None)))
         pairs = zip(form.travelling(view.view), form.companions, strict=True)
-        base = self.cast(view, form.base, code)
+        carried = view._replace(view=views.whole(view.view.base.reached)) if form.is_sealed else view
+        base = self.cast(carried, form.carried, code)
         return [base.name, *(code.value(self.size(view, expr, code, name)) for expr, name in pairs)]
 
     # Elements
@@ -240,5 +266,7 @@ class ViewValues:
         base, located = view.view.base, views.locate(view.view, *self.map_over(view, terms, code), indices)
         if base.unravels and base.of:
             base = base.of
-            located = views.unravel(located[0], base.shape)
-        return Located(self.base(view.symbols, base, code), views.simplified(located))
+            inner = self.over(view.symbols, base.sizes[1:], terms, code, multiplies=True)
+            located = views.unravel(located[0], (views.ONE, *inner)[: len(base.sizes)])
+        indices = views.simplified(located)
+        return Located(self.base(view.symbols, base, code), base.layout(indices) if base.layout else indices)

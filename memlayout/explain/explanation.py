@@ -10,6 +10,7 @@ from ..analysis.symbols import Clash
 from ..analysis.verdicts import Cause, Verdicts, causes
 from ..callgraph import other_end
 from ..codes import catalogue
+from ..groups.fates import STAYS
 from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.summary import Call, Group, Summary
 from ..results import Site
@@ -70,7 +71,8 @@ class Explanation:
         found: dict[str, dict[Group, list[Node]]] = defaultdict(dict)
         for summary in linked.summaries.values():
             for local in summary.groups:
-                found[path(summary.unit)].setdefault(linked.group_of[local.nodes[0]], []).extend(local.nodes)
+                if (group := linked.group_of[local.nodes[0]]) in self.verdicts.rulings:
+                    found[path(summary.unit)].setdefault(group, []).extend(local.nodes)
         return found
 
     @cached_property
@@ -144,6 +146,8 @@ class Explanation:
         for symbol, signature in summary.signatures.items():
             if symbol in summary.stubs:
                 continue
-            if gains := sum(len(self.verdicts.fates[buffer].sizes) for buffer in signature.buffers):
+            if gains := sum(
+                len(self.verdicts.fates.get(buffer, STAYS).sizes) for buffer in signature.buffers
+            ):
                 what = "1 index for a logical size" if gains == 1 else f"{gains} indices for logical sizes"
                 yield Remark("ML304", signature.place, f"@{symbol.name} gains {what}")

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from .. import traits
 from ..codes import Code, catalogue
 from ..groups.nodes import Place, Remark, Symbol, Unit, Witness
-from ..results import Diagnostic, Range, Site
+from ..results import Diagnostic, Range, Site, is_obstacle
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 
@@ -105,7 +105,12 @@ class Narrator:
 
     def remark(self, remark: Remark) -> None:
         code, place, detail = remark
-        self._add(Finding(catalogue()[code], "note", place.op), place, "", self.site(place, detail))
+        self._add(
+            Finding(catalogue()[code], "warning" if is_obstacle(code) else "note", place.op),
+            place,
+            "",
+            self.site(place, detail),
+        )
 
     def _add(self, new: Finding, place: Place, type_: str, site: Site) -> Told:
         shared = {"site": site.range, "op": new.op_name, "type": type_, "all": None}[new.entry.cause]

@@ -42,7 +42,16 @@ def form_remarks(verdicts: Verdicts, narrator: Narrator) -> Iterator[Remark]:
             if signature.input_count is not None and any(changed):
                 spelled = types.signature(signature.types, signature.nodes, signature.input_count)
                 notes.setdefault(signature.place, []).insert(0, f"@{symbol.name} becomes {spelled}")
-    return (Remark("ML308", place, "; ".join(texts)) for place, texts in notes.items())
+            forms = ((node, types.fate(node).form) for node in signature.buffers if types.goes(node))
+            opened = [node for node, form in forms if form and None in form.physical]
+            if (
+                opened
+                and symbol not in summary.stubs
+                and all(None not in one.memref.shape for one in signature.buffers)
+            ):
+                detail = f"@{symbol.name} had static sizes, and gains a {types.type_of(opened[0])}"
+                yield Remark("ML324", signature.place, detail)
+    yield from (Remark("ML308", place, "; ".join(texts)) for place, texts in notes.items())
 
 
 def _where(narrator: Narrator, node: Node, place: Place) -> str:

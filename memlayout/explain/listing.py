@@ -12,8 +12,9 @@ from ..callgraph import other_end
 from ..groups.fates import TypeConverter
 from ..groups.nodes import Node, Symbol
 from ..groups.summary import Group
-from ..results import Buffer, Diagnostic, Function, Reason, Site, Status
+from ..results import Buffer, Diagnostic, Function, Reason, Site, Status, is_obstacle
 from ..syntax.lexical import Span
+from ..syntax.types import padding_bytes
 from .explanation import Explanation
 from .findings import Ignored, Told
 
@@ -38,6 +39,10 @@ class FileListing:
     def ignored_count(self) -> int:
         findings = self._narrator.findings(self.path) if self.ignored else ()
         return sum((finding, range_) in self.ignored for finding in findings for range_ in finding.sites)
+
+    @property
+    def obstacles(self) -> int:
+        return sum(len(one.sites) for one in self._narrator.findings(self.path) if is_obstacle(one.code))
 
     def _heard(self, causes: Sequence[Told], most: int | None = None) -> list[Told]:
         return list(
@@ -81,13 +86,11 @@ class FileListing:
             group=number,
             type=memref.spelling,
             normalized=goes,
-            new_type=(self._types.type_of(node) if goes else memref.identity_spelling)
-            if form or travels
-            else None,
+            new_type=(self._types.type_of(node) if goes else node.new_spelling) if form or travels else None,
             shape=memref.shape,
-            new_shape=form.physical if form else travels.base if travels else None,
+            new_shape=form.physical if form else travels.physical if travels else None,
             map=form.spelling if form else None,
-            padding_bytes=memref.padding_bytes if form else None,
+            padding_bytes=padding_bytes(form, memref.element) if form else None,
             codes=self._codes_of[group],
             form=travels.name if travels else None,
         )

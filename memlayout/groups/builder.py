@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from .. import facts, traits
 from ..errors import SourceError
+from ..goals import Goals
 from ..layout.views import View
 from ..program.program import Mixed, Program
 from ..syntax.ir import Op, Use, Value
@@ -27,6 +28,7 @@ from .views import Index, Item, Making, SourceSize, Step, Validity
 
 _used_by = lru_cache(maxsize=1024)(facts.UsedBy)
 _made_by = lru_cache(maxsize=1024)(facts.MadeBy)
+_NO_GOALS = Goals()
 
 
 class Recipe(NamedTuple):
@@ -36,13 +38,15 @@ class Recipe(NamedTuple):
     lists: Sequence[Sequence[Mixed | None]] = ()
     groups: Sequence[Sequence[int]] = ()
     makes_base: bool = False
+    is_whole: bool = False
 
 
 class GraphBuilder(Recorder):
-    def __init__(self, program: Program, tracking: Tracking = LAYOUTS, removes_views: bool = False) -> None:
+    def __init__(self, program: Program, tracking: Tracking = LAYOUTS, goals: Goals = _NO_GOALS) -> None:
         super().__init__(Places(program))
         self.tracking = tracking
-        self.removes_views = removes_views
+        self.goals = goals
+        self.removes_views = goals.removes_views
         self.steps: dict[Op, Step] = {}
         self.made: dict[Node, Op] = {}  # the views among the results of those ops
         self.step_uses: dict[int, Use] = {}  # what the steps point to
@@ -55,6 +59,8 @@ class GraphBuilder(Recorder):
         self.same_sizes: dict[Node, Node] = {}  # the source of each cast
         self.declared: dict[Op, list[Node]] = {}  # the buffers that each normalizable op spells
         self.claimed: set[Use | Value] = set()
+        self.aligned: list[tuple[Node, Op]] = []  # accesses that promise an aligned address
+        self.pointers: set[Node] = set()
         self.new_values: list[Value] = []
         self._nodes: list[Node] = []
         self._merges: list[tuple[Node, Node]] = []
@@ -65,7 +71,7 @@ class GraphBuilder(Recorder):
     def finish(self) -> Graph:
         steps = {node: self.steps[op] for node, op in self.made.items()}
         views = (
-            find_views(steps, self._nodes, self._merges, self._flows, self._barriers)
+            find_views(steps, self._nodes, self._merges, self._flows, self._barriers, self.goals)
             if self.removes_views
             else frozenset(steps)
         )
@@ -86,6 +92,8 @@ class GraphBuilder(Recorder):
             self.steps,
             self.step_uses,
             self.records(),
+            self.pointers,
+            self.aligned,
         )
 
     # Edges
@@ -202,8 +210,9 @@ class GraphBuilder(Recorder):
             lists,
             recipe.groups,
             recipe.makes_base,
+            recipe.is_whole,
         )
-        if node:
+        if node and result.type.ranked:
             self.made[node] = op
 
     def _base(self, source: Typed) -> Node:

@@ -17,7 +17,7 @@ class Fate(NamedTuple):
     form: ViewForm | None = None  # of a view where sources meet
 
 
-_STAYS = Fate(False)
+STAYS = Fate(False)
 
 
 class TypeConverter:
@@ -26,11 +26,11 @@ class TypeConverter:
         self._spellings: dict[Node, str] = {}
 
     def fate(self, node: Node | None) -> Fate:
-        return self._fates.get(node, _STAYS) if node else _STAYS
+        return self._fates.get(node, STAYS) if node else STAYS
 
     def goes(self, node: Node | None) -> bool:
         """Whether the node's own layout is removed."""
-        return node is not None and self._fates.get(node, _STAYS).goes
+        return node is not None and self._fates.get(node, STAYS).goes
 
     def companions(self, node: Node) -> list[str]:
         """What each index that travels beside the node is called."""
@@ -60,11 +60,9 @@ class TypeConverter:
             fate = self.fate(node)
             if not fate.goes:
                 return type_.text
-            return (
-                node.memref.spell(fate.form.base, "")
-                if fate.form
-                else node.memref.identity_spelling or type_.text
-            )
+            new = node.memref.plain(fate.form.physical).text if fate.form else node.new_spelling
+            is_same = type_.is_tracked and new == node.memref.spell(node.memref.shape, "")
+            return type_.text if is_same or not new else new
         parts = [[part.text] for part in type_.parts]
         for position, part in enumerate(node.parts):
             if part:

@@ -39,6 +39,8 @@ class Graph:
     step_of: Mapping[Op, Step]  # the same, and the ops that make a plain buffer of a view
     step_uses: Mapping[int, Use]
     records: Records
+    pointers: Set[Node]  # base buffers, which only stand for an address
+    aligned: Sequence[tuple[Node, Op]]  # accesses that promise an aligned address
 
     @cached_property
     def buffers(self) -> Sequence[Node]:

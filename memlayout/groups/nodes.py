@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Final, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from ..facts import GroupFact
 from ..layout.shape import Form
@@ -55,13 +55,27 @@ class Tracking(NamedTuple):
     parts: Callable[[Type], Sequence[Type]]
 
 
-LAYOUTS = Tracking(attrgetter("is_laid_out"), attrgetter("has_layout"), attrgetter("parts"))
+LAYOUTS = Tracking(
+    lambda type_: type_.is_laid_out or type_.is_tracked, attrgetter("has_layout"), attrgetter("parts")
+)
 
 
 class Node:
     """One occurrence of a type. `parts` mirror the type's, with None where nothing may change."""
 
-    __slots__ = ("foreign", "is_buffer", "is_top_level", "name", "parts", "place", "span", "type")
+    __slots__ = (
+        "assigned",
+        "foreign",
+        "is_buffer",
+        "is_sealed",
+        "is_top_level",
+        "name",
+        "parts",
+        "place",
+        "request",
+        "span",
+        "type",
+    )
 
     def __init__(
         self,
@@ -82,6 +96,10 @@ class Node:
         self.parts: Final = parts
         self.foreign: Final = foreign  # inside a type that is not understood
         self.is_top_level: Final = is_top_level  # its value is defined outside all loops and other regions
+        # The options set these once the graph is built, and before any role examines it.
+        self.assigned: Form | None = None  # in the place of the form that its type has
+        self.request: Literal["asked", "followed"] | None = None  # with one, `assigned` moves its bytes
+        self.is_sealed = False  # the rewrite must make no alias of it
 
     @property
     def memref(self) -> Memref:
@@ -91,8 +109,20 @@ class Node:
     @property
     def form(self) -> Form | None:
         """The identity form of its own layout."""
-        form = self.type.form if isinstance(self.type, Memref) else None
+        form = self.assigned or (self.type.form if isinstance(self.type, Memref) else None)
         return form if isinstance(form, Form) else None
+
+    @property
+    def is_inert(self) -> bool:
+        """Whether it is a plain buffer that no option gives another shape."""
+        return self.type.is_tracked and not self.assigned
+
+    @property
+    def new_spelling(self) -> str | None:
+        """The type that its form gives it, if its element stays as it is."""
+        return (
+            self.memref.spell(self.assigned.physical, "") if self.assigned else self.memref.identity_spelling
+        )
 
     def buffers(self) -> list[Node]:
         found = [self] if self.is_buffer else []

@@ -38,6 +38,9 @@ class Recorder:
         if node and node.is_buffer:
             self._witnesses.append(Witness(node, fact, self.places(op), detail))
 
+    def witness(self, witness: Witness) -> None:
+        self._witnesses.append(witness)
+
     def note_all(self, node: Node | None, fact: GroupFact, op: Op, detail: str = "") -> None:
         """Note a fact about every layout in the node."""
         for buffer in node.buffers() if node else ():
@@ -47,7 +50,8 @@ class Recorder:
 
     def join(self, nodes: Sequence[Node]) -> None:
         """All are rewritten, or none."""
-        self._ties += ((nodes[0], other) for other in nodes[1:])
+        changing = [node for node in nodes if not node.is_inert]
+        self._ties += ((changing[0], other) for other in changing[1:])
 
     def expose(self, node: Node | None) -> None:
         """Code that we cannot see may own or read the gaps between this buffer's elements."""

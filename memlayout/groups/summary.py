@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..facts import Fact, GroupFact
+from ..goals import Goals
+from ..layout.affine import AffineMap
 from ..syntax.lexical import Span
 from ..syntax.types import Type
 from .nodes import Node, Place, Remark, Symbol, Unit, Witness
@@ -45,6 +47,15 @@ class Export(NamedTuple):
     buffers: Sequence[Node] = ()  # of a declared op, which has no signature
 
 
+class Request(NamedTuple):
+    """The user asks for a layout, with an attribute or with `flag`."""
+
+    node: Node
+    map: AffineMap
+    place: Place
+    flag: str | None = None
+
+
 class Signature(NamedTuple):
     """The type of a function, as its inputs and then its results, or of a global."""
 
@@ -79,3 +90,6 @@ class Summary:
     views: Set[Node] = frozenset()
     steps: Mapping[Node, Step] = field(default_factory=dict)
     demands: Sequence[Demand] = ()
+    tracks_plain: bool = False
+    goals: Goals = field(default_factory=Goals)
+    requests: Sequence[Request] = ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..goals import Goals
 from ..syntax.types import FunctionType, Memref
 from ..walk import reach
 from .nodes import Node
@@ -18,6 +19,7 @@ def find_views(
     merges: Iterable[tuple[Node, Node]],
     flows: Sequence[tuple[Node | None, Node]],
     barriers: Iterable[Barrier],
+    goals: Goals,
 ) -> frozenset[Node]:
     """What an op makes as a view, a phi with run-time strides, and a phi that a view flows into.
 
@@ -25,13 +27,19 @@ def find_views(
     """
     phis = Partition(merges)
     fixed = {phis[part] for node in nodes for part in _held_inside(node)}
-    fixed |= {phis[bar.node] for bar in barriers if bar.source == "nowhere" or bar.node.form}
+
+    def has_form(node: Node) -> bool:
+        if not node.type.is_tracked:
+            return node.form is not None
+        return None not in node.memref.shape[1:] or not goals.flattens(len(node.memref.shape))
+
+    fixed |= {phis[bar.node] for bar in barriers if bar.source == "nowhere" or has_form(bar.node)}
     growable = {phis[phi] for _, phi in flows if _is_strided(phi)} - fixed
     feeds: dict[Node, list[Node]] = defaultdict(list)
     for source, phi in flows:
         if source and phis[phi] in growable:
             feeds[phis[source]].append(phis[phi])
-    found = reach([*made, *(phi for phi in growable if not phi.form)], feeds.__getitem__)
+    found = reach([*made, *(phi for phi in growable if not has_form(phi))], feeds.__getitem__)
     return frozenset(buffer for node in nodes for buffer in node.buffers() if phis[buffer] in found)
 
 

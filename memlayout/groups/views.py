@@ -129,6 +129,7 @@ class Step(NamedTuple):
     lists: Sequence[Sequence[Item]]
     groups: Sequence[Sequence[int]]  # kept axes, a permutation, or a reassociation
     makes_base: bool  # the op's own result may become the base
+    is_whole: bool  # its result has its source's elements at the same indices
 
 
 class Making(NamedTuple):
@@ -152,12 +153,16 @@ class Making(NamedTuple):
         span = views.reach(offset, strides, sizes)
         length = number(span[1] + 1) if span else self.computed("extent", offset, *strides, *sizes)
         origin = Flattening(self.step.at) if memory else self.node
-        base = Base(origin, views.static([length]), (length,), memory is None, memory)
+        is_sealed = memory is None and self.node is not None and self.node.is_sealed
+        base = Base(origin, views.static([length]), (length,), memory is None, memory, is_sealed=is_sealed)
         return views.strided(base, offset, strides, sizes)
 
     def rebased(self) -> View:
         """The same view, with the op's result as its base."""
-        return self.view._replace(base=self.view.base._replace(origin=self.node, of=None, unravels=False))
+        base = self.view.base
+        if base.of and base.is_sealed:
+            return self.view._replace(base=base._replace(of=base.of._replace(origin=self.node)))
+        return self.view._replace(base=base._replace(origin=self.node, of=None, unravels=False))
 
 
 class Resolved(NamedTuple):
@@ -167,11 +172,13 @@ class Resolved(NamedTuple):
     @property
     def undivided(self) -> Resolved:
         """The same view, with its elements reached in its flat base."""
-        return self._replace(view=self.view._replace(base=self.view.base._replace(unravels=False)))
+        return self._replace(view=self.view._replace(base=self.view.base.undivided))
 
     def is_affine(self, may_be_inlined: bool) -> bool:
         """Whether an affine subscript stays one in the base."""
         validity, view = self.symbols.validity, self.view
+        if view.base.unravels and None in view.base.reached.shape[1:]:
+            return False  # it divides by a run-time size
         if not all(map(validity, view.offsets)) or any(
             validity(step) != Validity.SYMBOL for step in view.steps
         ):
@@ -185,7 +192,9 @@ class Resolved(NamedTuple):
         return len(set(producers) - {None}) == len(producers) - producers.count(None)
 
 
-Wanted = Literal["nothing", "whole", "affine", "contiguous", "unit stride"] | LaneFit
+Wanted = (
+    Literal["nothing", "whole", "affine", "contiguous", "unit stride", "moved", "unmoved", "inside"] | LaneFit
+)
 
 
 class Demand(NamedTuple):
@@ -200,8 +209,12 @@ class Demand(NamedTuple):
         view = resolved.view
         if isinstance(self.wanted, LaneFit):
             return self.wanted.within(view) is not None
+        if view.is_moved and self.wanted not in ("affine", "inside"):
+            return self.wanted == "moved"
         return (
-            (self.wanted == "whole" and view.spells_identity)
+            self.wanted == "unmoved"
+            or (self.wanted == "inside" and view.base.reached.of is None)
+            or (self.wanted == "whole" and view.spells_identity)
             or (self.wanted == "affine" and resolved.is_affine(may_be_inlined))
             or (self.wanted == "contiguous" and view.is_contiguous)
             or (self.wanted == "unit stride" and view.strides[-1:] in ((), (views.ONE,)))
@@ -209,40 +222,63 @@ class Demand(NamedTuple):
 
 
 class ViewResolver:
-    """`form_of` gives the form of a value where sources meet, and None for any other."""
+    """`form_of` gives the form of a value where sources meet, and None for any other.
 
-    def __init__(self, steps: Mapping[Node, Step], form_of: Callable[[Node], ViewForm | None]) -> None:
+    A plain value that `stays` is a base, whatever it is made of.
+    """
+
+    def __init__(
+        self,
+        steps: Mapping[Node, Step],
+        form_of: Callable[[Node], ViewForm | None],
+        stays: Callable[[Node], bool],
+    ) -> None:
+        self._stays = stays
         self._steps = steps
         self._form_of = form_of
         self._known: dict[Node, Resolved] = {}
 
     def __call__(self, source: Node) -> Resolved:
         chain = [source]  # not recursive, because a chain may have thousands of links
-        while chain[-1] not in self._known and (step := self._steps.get(chain[-1])) and step.source:
+        while chain[-1] not in self._known and (step := self._step(chain[-1])) and step.source:
             chain.append(step.source)
         for node in reversed(chain):
             if node not in self._known:
-                step = self._steps.get(node)
+                step = self._step(node)
                 self._known[node] = self.apply(step, node) if step else self._start(node)
         return self._known[source]
+
+    def _step(self, node: Node) -> Step | None:
+        return None if node.type.is_tracked and self._stays(node) else self._steps.get(node)
 
     def _start(self, node: Node) -> Resolved:
         symbols, memref, validity = Symbols(), node.memref, _validity(node.is_top_level)
         form, strides = self._form_of(node), memref.strides
+        is_allocation = traits.ALLOCATES in traits.of(node.place.op)
+
+        def logical_sizes() -> Exprs:
+            return tuple(
+                symbols.of(LogicalSize(node, axis), validity) if size is None else number(size)
+                for axis, size in enumerate(memref.shape)
+            )
+
+        if memref.is_tracked and self._stays(node):
+            return Resolved(views.whole(new_base(symbols, node, memref.shape, is_allocation)), symbols)
+        if form is None and node.request and node.form:
+            base = Base(
+                node, memref.shape, logical_sizes(), is_allocation, layout=node.form.map, is_sealed=True
+            )
+            return Resolved(views.whole(base), symbols)
         if form is None and (node.form or not (memref.layout and strides)):
             shape = node.form.physical if node.form else memref.shape
-            view = views.whole(new_base(symbols, node, shape, traits.ALLOCATES in traits.of(node.place.op)))
+            view = views.whole(new_base(symbols, node, shape, is_allocation))
             if strides and node.form and not node.form.map.is_identity:  # they go into its subscripts
                 offset, *steps = (number(item or 0) for item in (strides.offset, *strides.strides))
-                sizes = tuple(
-                    symbols.of(LogicalSize(node, axis), validity) if size is None else number(size)
-                    for axis, size in enumerate(memref.shape)
-                )
-                view = views.strided(view.base, offset, tuple(steps), sizes)
+                view = views.strided(view.base, offset, tuple(steps), logical_sizes())
             return Resolved(view, symbols)
         assert strides
         form = form or typed_form(memref.shape, strides)
-        base = new_base(symbols, node, form.base, form.is_allocation)
+        base = new_base(symbols, node, form.carried, form.is_allocation)
         view = form.arrived(base, lambda position: symbols.of(Companion(node, position), validity))
         return Resolved(views.refined(view, memref.shape, strides), symbols)
 
@@ -274,7 +310,7 @@ def new_base(symbols: Symbols, node: Node, shape: Shape, is_allocation: bool) ->
         symbols.of(Dim(bare, axis), _validity(node.is_top_level)) if size is None else number(size)
         for axis, size in enumerate(shape)
     )
-    return Base(node, shape, sizes, is_allocation)
+    return Base(node, shape, sizes, is_allocation, is_sealed=node.is_sealed)
 
 
 def _validity(is_top_level: bool) -> Validity:

@@ -21,6 +21,7 @@ class Placement(NamedTuple):
     detail: str = ""
     targets: tuple[int | None, ...] | None = ()  # the physical axis for each of a vector; None splits it
     overhanging: tuple[int, ...] = ()  # the axes of the vector that may pass the logical edge
+    has_rows: bool = False  # where it is split, its innermost lanes are adjacent
 
 
 ADJACENT = Placement("adjacent")
@@ -107,7 +108,9 @@ def place_run(reach: Reach, shape: Shape, count: Expr) -> Placement:
     if first is None or None in new_strides:
         return Placement("unproven", "the length of a row is known only at run time")
     step = dimension(reach.variables)
-    here, there = (unravel(first + step + ahead, shape) for ahead in (0, 1))
+    here, there = (
+        unravel(first + step + ahead, tuple(number(size or 0) for size in shape)) for ahead in (0, 1)
+    )
     addresses = [linear(reach.form.map(index), new_strides) or number(0) for index in (here, there)]
     inside = [*reach.in_bounds(reach.start), *reach.in_bounds(there), step, count - step - 2]
     point = find_point((*reach.known, *inside), (addresses[1] - addresses[0] - 1,))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Literal, NamedTuple
 
-from .affine import Expr, number
-from .shape import Shape, Strided, row_major_strides
-from .views import ONE, Base, View, flattened, static
+from .affine import AffineMap, Expr, number
+from .shape import Shape, Strided, element_count, row_major_strides
+from .views import ONE, Base, View, flattened, physical_shape, static, whole
 
 FormName = Literal["plain", "window", "flat"]
 OF_BASE = -1  # stands for a size that is the base's own along the same axis
@@ -23,6 +23,18 @@ class ViewForm(NamedTuple):
     offsets: Shape
     sizes: Shape
     steps: Shape
+    is_sealed: bool = False
+    of: Shape | None = None  # of the sealed buffer that travels in the place of a flat base
+    layout: AffineMap | None = None  # the requested one of the buffer that travels
+
+    @property
+    def carried(self) -> Shape:
+        """The logical shape of the buffer that travels."""
+        return self.base if self.of is None else self.of
+
+    @property
+    def physical(self) -> Shape:
+        return physical_shape(self.carried, self.layout)
 
     @property
     def companions(self) -> list[str]:
@@ -32,30 +44,45 @@ class ViewForm(NamedTuple):
             *("offset" if is_flat else f"offset{axis}" for axis in range(len(self.offsets))),
             *(f"size{axis}" for axis in range(len(self.sizes))),
             *(f"{'stride' if is_flat else 'step'}{axis}" for axis in range(len(self.steps))),
+            *(f"base_size{axis}" for axis in range(len(self._lost))),
         ]
         return [name for name, item in zip(names, self._items, strict=True) if item is None]
 
     @property
     def _items(self) -> Shape:
-        return *self.offsets, *self.sizes, *self.steps
+        return *self.offsets, *self.sizes, *self.steps, *self._lost
+
+    @property
+    def _lost(self) -> Shape:
+        """The sizes that a requested layout hides."""
+        return self.carried if self.layout else ()
 
     def travelling(self, view: View) -> list[Expr]:
         """What a source must pass beside its base."""
-        pairs = zip((*view.offsets, *view.sizes, *view.steps), self._items, strict=True)
+        lost = view.base.root.sizes if self.layout else ()
+        pairs = zip((*view.offsets, *view.sizes, *view.steps, *lost), self._items, strict=True)
         return [expr for expr, item in pairs if item is None]
 
     def arrived(self, base: Base, companion: Callable[[int], Expr]) -> View:
+        """`base` is the buffer that travels."""
         positions = iter(range(len(self._items)))
 
         def known(item: int | None) -> Expr:
             return companion(next(positions)) if item is None else number(item)
 
-        offsets = tuple(map(known, self.offsets))
-        sizes = tuple(
-            base.sizes[axis] if size == OF_BASE else known(size)
-            for axis, size in zip(self.axes, self.sizes, strict=True)
+        offsets, given, steps, lost = (
+            tuple(map(known, items)) for items in (self.offsets, self.sizes, self.steps, self._lost)
         )
-        return View(base, offsets, self.axes, tuple(map(known, self.steps)), sizes)
+        base = base._replace(
+            sizes=lost or base.sizes, layout=self.layout, is_sealed=self.is_sealed or base.is_sealed
+        )
+        if self.of is not None:
+            base = flattened(whole(base), None).base
+        sizes = tuple(
+            base.sizes[axis] if size == OF_BASE else expr
+            for axis, size, expr in zip(self.axes, self.sizes, given, strict=True)
+        )
+        return View(base, offsets, self.axes, steps, sizes)
 
     def joined(self, other: ViewForm) -> ViewForm:
         """What is the same in two forms of one name, with the same axes."""
@@ -70,6 +97,7 @@ class ViewForm(NamedTuple):
         sizes = zip(common(self.sizes, other.sizes), common(numbers(self), numbers(other)), strict=True)
         return self._replace(
             base=common(self.base, other.base),
+            of=None if self.of is None or other.of is None else common(self.of, other.of),
             is_allocation=self.is_allocation and other.is_allocation,
             offsets=common(self.offsets, other.offsets),
             sizes=tuple(number_ if size is None else size for size, number_ in sizes),
@@ -84,34 +112,43 @@ def plain_form(shape: Shape, is_allocation: bool = False) -> ViewForm:
     )
 
 
+def packed_form(shape: Shape) -> ViewForm:
+    """A whole buffer of this static shape, as one axis."""
+    return ViewForm(
+        "plain", (element_count(shape),), False, (0,) * len(shape), (0,), shape, row_major_strides(shape)
+    )
+
+
 def typed_form(shape: Shape, layout: Strided) -> ViewForm:
     """The flat form that a type alone gives, so that code that is rewritten separately agrees on it."""
     return ViewForm("flat", (None,), False, (0,) * len(shape), (layout.offset,), shape, layout.strides)
 
 
-def form_of(name: FormName, view: View, shape: Shape) -> ViewForm:
+def form_of(name: FormName, view: View, shape: Shape, is_sealed: bool) -> ViewForm:
     """The form that would fit this source alone. `shape` is that of the view's type."""
-    if name == "plain":
-        return plain_form(shape, view.base.is_allocation and view.is_whole)
     view = flattened(view, None) if name == "flat" else view
-    base = view.base
-    sizes = tuple(
-        OF_BASE
-        if size == base.sizes[axis]
-        else size.constant
-        if size.is_constant and size.constant >= 0
-        else None
-        for axis, size in zip(view.axes, view.sizes, strict=True)
-    )
-    return ViewForm(
-        name,
-        static(base.sizes),
-        base.is_allocation,
-        view.axes,
-        static(view.offsets),
-        sizes,
-        static(view.steps),
-    )
+    base, reached = view.base, view.base.reached
+    if name == "plain":
+        known = (
+            size if size and size > 0 else own for size, own in zip(static(view.sizes), shape, strict=True)
+        )
+        form = plain_form(base.shape if is_sealed else tuple(known), base.is_allocation and view.is_whole)
+    else:
+        sizes = tuple(
+            OF_BASE
+            if size == base.sizes[axis]
+            else size.constant
+            if size.is_constant and size.constant >= 0
+            else None
+            for axis, size in zip(view.axes, view.sizes, strict=True)
+        )
+        carried = base.shape if is_sealed else static(base.sizes)
+        form = ViewForm(
+            name, carried, base.is_allocation, view.axes, static(view.offsets), sizes, static(view.steps)
+        )
+    if not is_sealed:
+        return form
+    return form._replace(is_sealed=True, of=None if reached is base else reached.shape, layout=reached.layout)
 
 
 def may_be_identity(shape: Shape, layout: Strided) -> bool:
@@ -135,7 +172,9 @@ class LaneFit(NamedTuple):
         targets = self._targets(view)
         if targets is None and len(view.offsets) != 1:
             targets = self._targets(view := flattened(view, origin))
-        return None if targets is None else (view._replace(base=view.base._replace(unravels=False)), targets)
+        if targets is None or not view.base.is_value:
+            return None
+        return view._replace(base=view.base.undivided), targets
 
     def _targets(self, view: View) -> tuple[int | None, ...] | None:
         moving = sorted(

@@ -10,8 +10,8 @@ from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from .affine import Expr, apply, number, simplify, times, total
-from .shape import Shape, Strided, element_count, row_major_strides
+from .affine import AffineMap, Expr, apply, number, simplify, times, total
+from .shape import Form, Shape, Strided, identity_form, row_major_strides
 
 Exprs = tuple[Expr, ...]
 ZERO, ONE = number(0), number(1)
@@ -26,6 +26,30 @@ class Base(NamedTuple):
     is_allocation: bool = False  # no view of its memory can reach past it
     of: Base | None = None  # the buffer that this one reinterprets as one axis
     unravels: bool = False  # single elements are reached in `of` instead, by division
+    layout: AffineMap | None = None  # a requested one. The shape, sizes and strides here are then logical
+    is_sealed: bool = False  # it gets no alias, so one that reinterprets it always unravels
+
+    @property
+    def root(self) -> Base:
+        """The buffer that has its memory."""
+        base = self
+        while base.of:
+            base = base.of
+        return base
+
+    @property
+    def reached(self) -> Base:
+        """The buffer in which its elements are reached."""
+        return self.of if self.of and self.unravels else self
+
+    @property
+    def is_value(self) -> bool:
+        """Whether an op may take it as a plain buffer of its shape."""
+        return not (self.layout or (self.of and self.unravels and self.is_sealed))
+
+    @property
+    def undivided(self) -> Base:
+        return self if self.of and self.of.is_sealed else self._replace(unravels=False)
 
     @property
     def strides(self) -> Exprs:
@@ -63,6 +87,16 @@ class View(NamedTuple):
     @property
     def is_whole(self) -> bool:
         return self.axes == tuple(range(len(self.offsets))) and self.is_permuted_base
+
+    @property
+    def is_base(self) -> bool:
+        """Whether an op may take its base in its place."""
+        return self.is_whole and self.base.is_value
+
+    @property
+    def is_moved(self) -> bool:
+        """Whether a requested layout puts its elements elsewhere than its strides say."""
+        return self.base.root.layout is not None
 
     @property
     def is_contiguous(self) -> bool:
@@ -108,7 +142,8 @@ def flattened(view: View, origin: Hashable, unravels: bool = False) -> View:
     if len(base.shape) == 1:
         return view
     size = product(base.sizes)
-    flat = Base(origin, static([size]), (size,), base.is_allocation, base, unravels)
+    sealed = base.is_sealed
+    flat = Base(origin, static([size]), (size,), base.is_allocation, base, unravels or sealed, None, sealed)
     return strided(flat, view.offset, view.strides, view.sizes)
 
 
@@ -120,13 +155,18 @@ def locate(view: View, offsets: Exprs, steps: Exprs, indices: Sequence[Expr]) ->
     return located
 
 
-def unravel(position: Expr, shape: Shape) -> list[Expr]:
-    """The indices of an element, from its place in row-major order. Only the first size may be unknown."""
+def unravel(position: Expr, sizes: Exprs) -> list[Expr]:
+    """The indices of an element, from its place in row-major order. The first size does not matter."""
     indices = []
-    for axis, size in enumerate(shape):
-        row = apply("floordiv", position, number(element_count(shape[axis + 1 :]) or 1))
-        indices.append(apply("mod", row, number(size)) if axis and size else row)
+    for axis, (size, pitch) in enumerate(zip(sizes, packed_strides(sizes), strict=True)):
+        row = apply("floordiv", position, ONE if pitch == ZERO else pitch)
+        indices.append(apply("mod", row, size) if axis and size != ZERO else row)
     return indices
+
+
+def physical_shape(shape: Shape, layout: AffineMap | None) -> Shape:
+    form = identity_form(shape, layout) if layout else None
+    return form.physical if isinstance(form, Form) else shape
 
 
 # The makers of views
@@ -204,7 +244,7 @@ def collapsed(
     sizes = tuple(product([view.sizes[axis] for axis in group]) for group in groups)
     axes = tuple(view.axes[axes[-1]] for axes in moves)
     view = View(view.base, view.offsets, axes, tuple(map(step_of, moves)), sizes)
-    return view._replace(base=view.base._replace(unravels=False)) if view.is_whole else view
+    return view._replace(base=view.base.undivided) if view.is_whole else view
 
 
 def reach(offset: Expr, strides: Exprs, sizes: Exprs) -> tuple[int, int] | None:
@@ -225,7 +265,7 @@ def reinterpreted(base: Base, offset: Expr, strides: Exprs, sizes: Exprs, origin
         return window
     return (
         strided(flattened(whole(base), origin).base, offset, strides, sizes)
-        if is_inside or base.is_allocation
+        if is_inside or base.is_allocation or base.layout
         else None
     )
 
@@ -241,7 +281,7 @@ def _as_window(base: Base, offset: int, strides: Exprs, sizes: Exprs) -> View | 
         fits = (axis for axis in range(last) if shape[axis] != 1 and stride and stride % pitches[axis] == 0)
         axes.append(next(fits, last))
         steps.append(number(stride // pitches[axes[-1]]))
-    offsets = tuple(unravel(number(offset), shape))
+    offsets = tuple(unravel(number(offset), base.sizes))
     for axis, limit in enumerate(shape):
         along = [at for at, other in enumerate(axes) if other == axis]
         span = reach(offsets[axis], tuple(steps[at] for at in along), tuple(sizes[at] for at in along))

@@ -12,6 +12,7 @@ from .. import collector
 from ..config import Config
 from ..errors import InputError, SourceError
 from ..explain.explanation import Explanation
+from ..goals import Goals
 from ..groups.nodes import Node
 from ..results import Analysis, Buffer, Edit
 from ..syntax.lexical import Span
@@ -64,7 +65,8 @@ class Document:
 def current_run(document: Document) -> Run:
     """What `Document.analysis` reads. The language server asks it for less than a whole analysis."""
     source, config = Source(document.text, document._config), document._config
-    is_whole = config.decompose_tuples or config.fold_shapes or config.remove_views or config.split_input_file
+    is_whole = config.decompose_tuples or config.fold_shapes or config.split_input_file
+    is_whole = is_whole or Goals.of(config).removes_views or source.has_requests
     try:
         state = None if is_whole or not config.normalize else _updated(document._state, source)
     except (InputError, SourceError):
@@ -107,8 +109,9 @@ def _fragment(
     if text in unused:
         return unused.pop(text)
     section = _read(text, start, config, Origin("", Lines(text), 0))
+    fragment = _Fragment(text, start, section.digest)
     section.release()
-    return _Fragment(text, start, section.digest)
+    return fragment
 
 
 def _read(text: str, start: int, config: Config, origin: Origin) -> Section:

@@ -15,13 +15,15 @@ from ..explain.findings import Ignored
 from ..explain.ignoring import ignored_in
 from ..explain.listing import FileListing
 from ..explain.proofs import prove
+from ..goals import Goals
 from ..groups.fates import Fate
 from ..groups.nodes import Node, Symbol
 from ..groups.summary import Group
 from ..results import Analysis, Buffer, Edit, Proof, Site
 from ..syntax.lexical import Span
 from ..syntax.splices import Splice, apply
-from .section import Digest, Section
+from .layouts import check_requests
+from .section import Digest, Output, Section
 from .source import Source
 
 
@@ -32,10 +34,16 @@ def verdicts_on(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | N
 
 
 def explain(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None = None) -> Explanation:
-    verdicts = verdicts_on(digests, definitions)
+    return explained(verdicts_on(digests, definitions), digests)
+
+
+def explained(verdicts: Verdicts, digests: Sequence[Digest]) -> Explanation:
+    """Raises InputError if a request for a layout cannot be met."""
     origins = {unit: origin for digest in digests for unit, origin in digest.origins.items()}
     remarks = (remark for digest in digests for remark in digest.remarks)
-    return Explanation(verdicts, origins, remarks)
+    explanation = Explanation(verdicts, origins, remarks)
+    check_requests(explanation)
+    return explanation
 
 
 def ignored(explanation: Explanation, sources: Iterable[Source]) -> Ignored:
@@ -70,7 +78,13 @@ class Run:
         return FileListing(explanation, self.source.path, ignored(explanation, [self.source]))
 
     def _explain(self) -> Explanation:
-        return explain(self.digests)
+        has_goals = bool(Goals.of(self.source.config).refused)
+        outputs = [output.digest for output in self._outputs] if has_goals else []
+        return explained(self.verdicts, [*self.digests, *outputs])
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return verdicts_on(self.digests)
 
     def analysis(self) -> Analysis:
         listing = self.listing
@@ -80,6 +94,8 @@ class Run:
             listing.diagnostics,
             listing.selective_gain,
             self,
+            self.source.config.target if self.source.config.normalize else None,
+            listing.obstacles,
         )
 
     def chain(self, function: int) -> tuple[Site, ...]:
@@ -93,10 +109,16 @@ class Run:
     # Edits
 
     @cached_property
+    def _outputs(self) -> list[Output]:
+        fates = fates_of(self.verdicts, self.digests)
+        return [section.output(own) for section, own in zip(self.source.sections, fates, strict=True)]
+
+    @cached_property
     def _rewrites(self) -> list[tuple[Section, list[Splice]]]:
-        fates = fates_of(self.listing.explanation.verdicts, self.digests)
+        _ = self.listing  # it may refuse a request
         return [
-            (section, section.rewrite(own)) for section, own in zip(self.source.sections, fates, strict=True)
+            (section, output.splices)
+            for section, output in zip(self.source.sections, self._outputs, strict=True)
         ]
 
     @cached_property
@@ -107,13 +129,19 @@ class Run:
         return apply(self.source.text, self.splices)
 
     def edits(self, function: int | None) -> tuple[Edit, ...]:
-        splices = self.splices if function is None else self._splices_with(function)
+        splices = self.splices if function is None or self._changes_as_one else self._splices_with(function)
         return tuple(Edit(self.source.lines.range(start, end), text) for start, end, text in splices)
 
     def can_change_alone(self, buffer: Buffer) -> bool:
         """Whether its group can be rewritten without the others, and without the rewrites that come first."""
         config = self.source.config
-        return buffer.normalized and not (config.decompose_tuples or config.fold_shapes)
+        return buffer.normalized and not (
+            config.decompose_tuples or config.fold_shapes or self._changes_as_one
+        )
+
+    @property
+    def _changes_as_one(self) -> bool:
+        return self.source.has_requests or bool(Goals.of(self.source.config).refused)
 
     def group_edits(self, buffer: Buffer) -> tuple[Edit, ...]:
         explanation = self.listing.explanation

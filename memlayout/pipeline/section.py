@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
+from ..analysis.assignment import Assignment
 from ..analysis.exports import exports
 from ..analysis.extract import Extraction, extract
+from ..analysis.plain_views import hides_a_pitch
 from ..config import Config
 from ..dialects import read_program
-from ..errors import InputError, SourceError
 from ..groups.fates import Fate
 from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.partition import Partition
@@ -20,13 +21,14 @@ from ..groups.places import Places
 from ..groups.summary import Export, Summary
 from ..program.program import Program
 from ..rewrite import rewrite
-from ..syntax import aliases
+from ..syntax import aliases, requests
 from ..syntax.inlining import inline_aliases
 from ..syntax.ir import Alias, Op
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
-from ..syntax.splices import Splice, Trace, apply, compose
+from ..syntax.splices import Splice, compose
 from ..transforms import Outcome, Pass
+from .stages import Draft, located_errors
 
 
 class Digest(NamedTuple):
@@ -38,13 +40,9 @@ class Digest(NamedTuple):
     exports: Sequence[Export] = ()
 
 
-@contextmanager
-def located_errors(origin: Origin) -> Iterator[None]:
-    try:
-        yield
-    except SourceError as error:
-        position = origin.range((error.offset, error.offset)).start
-        raise InputError(error.message, position.line, position.column) from None
+class Output(NamedTuple):
+    splices: list[Splice]  # to the section's own text, which `in_file` completes
+    digest: Digest  # with the findings about the rewritten text
 
 
 def read_section(
@@ -54,39 +52,52 @@ def read_section(
     passes: Sequence[Pass],
     links: bool = False,
     stubs_end: int = 0,
+    tracks_plain: bool = False,
 ) -> Section:
-    text, early, remarks = original, list[Splice](), list[Remark]()
-    origins: dict[Unit, Origin] = {}
+    draft = Draft(original, origin)
 
     def read(for_pass: bool) -> Program:
-        with located_errors(origin):
-            return read_program(text, config, not for_pass, stubs_end)
+        with located_errors(draft.origin):
+            return read_program(draft.text, config, not for_pass, stubs_end, tracks_plain and not for_pass)
+
+    def extracted(originals: Mapping[str, str]) -> Extraction:
+        with located_errors(draft.origin):
+            return extract(program, config, {}, originals)
 
     program = read(for_pass=bool(passes))  # malformed text is refused even if nothing is asked of it
     with located_errors(origin):
         defined, inlined = program.module.aliases, inline_aliases(program.types)
     pending = [lambda _: Outcome(inlined, ()), *passes] if inlined else list(passes)
     while pending:
-        with located_errors(origin):
+        with located_errors(draft.origin):
             outcome = pending.pop(0)(program)
         program.release()
-        remarks += outcome.remarks
-        origins |= {remark.place.unit: origin for remark in outcome.remarks}
-        early, text = compose(early, text, outcome.splices), apply(text, outcome.splices)
-        origin = replace(origin, traces=(*origin.traces, Trace(outcome.splices)))
+        draft.take(outcome)
         if pending or config.normalize or links:
             program = read(for_pass=bool(pending))
-    with located_errors(origin):
-        extraction = extract(program, config) if config.normalize else None
-        places = extraction.graph.places if extraction else Places(program) if links else None
-        graph = extraction.graph if extraction else None
-        exported = (
-            tuple(exports(graph, places, config.normalize, config.separate)) if places and links else ()
-        )
-    if places:
-        origins[places.unit] = origin
-    digest = Digest(extraction.summary if extraction else None, remarks, origins, exported)
-    return Section(original, defined, frozenset(inlined), early, text, origin, extraction, digest)
+    extraction, originals = extracted({}) if config.normalize else None, dict[str, str]()
+    if extraction and not tracks_plain and shows_a_pitch(extraction):
+        program.release()
+        tracks_plain = True
+        program = read(for_pass=False)
+        extraction = extracted({})
+    elif extraction and tracks_plain:
+        from ..transforms.copies import copies
+
+        if copied := copies(extraction):
+            program.release()
+            for outcome in copied.steps:
+                draft.take(outcome)
+            program, originals = read(for_pass=False), dict(copied.originals)
+            extraction = extracted(originals)
+    return Section(
+        original, defined, frozenset(inlined), draft, config, links, originals, extraction, program
+    )
+
+
+def shows_a_pitch(extraction: Extraction) -> bool:
+    """Whether a plain type hides strides, which only following the plain buffers too keeps right."""
+    return extraction.summary.removes_views and any(map(hides_a_pitch, extraction.graph.step_of.values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,22 +107,76 @@ class Section:
     original: str
     aliases: dict[str, Alias]  # those of `original`
     inlined: frozenset[Splice]  # aliases that are spelled out, in case their ops change
-    early: Sequence[Splice]  # turn `original` into `text`
-    text: str
-    origin: Origin
+    early: Draft  # after the rewrites that come before normalization
+    config: Config
+    links: bool
+    originals: Mapping[str, str]  # the function that each copy is of
     extraction: Extraction | None
-    digest: Digest
+    program: Program
+
+    @property
+    def origin(self) -> Origin:
+        return self.early.origin
+
+    @cached_property
+    def digest(self) -> Digest:
+        config, graph, origins = (
+            self.config,
+            self.extraction.graph if self.extraction else None,
+            dict(self.early.origins),
+        )
+        places = graph.places if graph else Places(self.program) if self.links else None
+        with located_errors(self.origin):
+            exported = (
+                tuple(exports(graph, places, config.normalize, config.separate))
+                if places and self.links
+                else ()
+            )
+        if places:
+            origins[places.unit] = self.origin
+        return Digest(
+            self.extraction.summary if self.extraction else None, self.early.remarks, origins, exported
+        )
+
+    def with_layouts(self, assigned: Mapping[int, Assignment]) -> Section:
+        """The same text, once it is known which buffers follow a request."""
+        if not assigned:
+            return self
+        with located_errors(self.origin):
+            return replace(self, extraction=extract(self.program, self.config, assigned, self.originals))
 
     def release(self) -> None:
         if self.extraction:
-            self.extraction.graph.places.program.release()
+            self.program.release()
 
     def rewrite(self, fates: Sequence[Fate]) -> list[Splice]:
-        """The edits to `original`, which `in_file` completes."""
+        return self.output(fates).splices
+
+    def output(self, fates: Sequence[Fate]) -> Output:
+        draft, summary = (
+            replace(self.early, remarks=[], origins={}),
+            self.extraction and self.extraction.summary,
+        )
         with located_errors(self.origin):
             late = rewrite(self.extraction, fates) if self.extraction else []
-        splices = compose(self.early, self.text, late)
-        return [splice for splice in splices if splice not in self.inlined] if self.inlined else splices
+        has_requests, has_goals = bool(summary and summary.requests), bool(summary and summary.goals.refused)
+        if has_requests or has_goals:
+            draft.take(Outcome(late, ()))
+            draft.take(
+                Outcome(requests.removals(draft.text) if has_requests else (), ()), is_last=not has_goals
+            )
+        else:
+            draft.splices = compose(draft.splices, draft.text, late)
+        if has_goals:
+            from .output import finish
+
+            finish(draft, self.config, self.links)
+        splices = (
+            [splice for splice in draft.splices if splice not in self.inlined]
+            if self.inlined
+            else draft.splices
+        )
+        return Output(splices, Digest(None, draft.remarks, draft.origins))
 
     def in_file(self, splices: list[Splice]) -> list[Splice]:
         """These edits and the removal of the aliases that they leave unused, as offsets into the file."""

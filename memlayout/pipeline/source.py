@@ -12,6 +12,8 @@ from ..analysis.exports import exports
 from ..config import Config
 from ..dialects import read_program
 from ..explain.ignoring import Known
+from ..goals import Goals
+from ..syntax import requests
 from ..syntax.inlining import inline_aliases
 from ..syntax.lexical import SECTION_BREAK, Span
 from ..syntax.positions import Lines, Origin
@@ -19,7 +21,12 @@ from ..syntax.splices import apply
 from ..transforms import Pass
 from ..transforms.boundaries import Boundaries, Culprits
 from ..transforms.type_rules import Splitter, TypeRule, tuple_rule
-from .section import Digest, Section, located_errors, read_section
+from .layouts import Assigned, assignments
+from .section import Digest, Section, read_section
+from .stages import located_errors
+
+_UNRANKED = re.compile(r"memref\s*<\s*\*")
+_BYTES = re.compile(r"memref\s*<\s*[0-9]+\s*x\s*i8\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +38,8 @@ class Source:
     is_one_of_several: bool = False
     kept: Culprits | None = None  # the tuples that stay whole, if other files have a say
     baseline: Sequence[Known] = ()
+    assigned: Sequence[Assigned] = ()  # for each section, where the whole program has decided it
+    follows_requests: bool = False  # another file has one
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
         return Source, tuple(getattr(self, field.name) for field in fields(self))  # without the ops
@@ -62,16 +71,45 @@ class Source:
             from ..transforms.fold import fold
 
             yield fold
+        goals = Goals.of(config)
+        if config.normalize and goals.removes_views and _UNRANKED.search(self.text):
+            from ..transforms.ranks import rank_parameters
+
+            with_plain = bool(goals.refused)
+            yield partial(
+                rank_parameters, at_edges=config.pass_sizes and not self.links, with_plain=with_plain
+            )
+        if goals.removes_aliases and _BYTES.search(self.text):
+            from ..transforms.byte_views import allocate_views
+
+            yield allocate_views
+
+    @cached_property
+    def has_requests(self) -> bool:
+        return self.config.normalize and bool(self.config.layouts or requests.attributes(self.text))
 
     @cached_property
     def sections(self) -> Sequence[Section]:
         passes = list(self._passes())
-        return [
+        tracks_plain = self.has_requests or self.follows_requests or bool(Goals.of(self.config).refused)
+        sections = [
             read_section(
-                self.text[start:end], Origin(self.path, self.lines, start), self.config, passes, self.links
+                self.text[start:end],
+                Origin(self.path, self.lines, start),
+                self.config,
+                passes,
+                self.links,
+                0,
+                tracks_plain,
             )
             for start, end in self._spans
         ]
+        digests, assigned = [section.digest for section in sections], self.assigned
+        if self.has_requests and not self.is_one_of_several:
+            assigned = assignments(digests, self.config.layouts)
+        if assigned:
+            sections = [section.with_layouts(own) for section, own in zip(sections, assigned, strict=True)]
+        return sections
 
     def tuple_digest(self) -> Digest:
         config, origin = self.config, Origin(self.path, self.lines, 0)

@@ -13,11 +13,13 @@ from ..errors import InputError
 from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
 from ..explain.listing import FileListing
+from ..goals import Goals
 from ..groups.fates import Fate
 from ..groups.partition import Partition
 from ..syntax.splices import Splice
 from ..transforms.boundaries import culprits
-from .run import Run, explain, fates_of, ignored, verdicts_on
+from .layouts import assignments
+from .run import Run, explained, fates_of, ignored, verdicts_on
 from .section import Digest, Section
 from .source import Source
 
@@ -40,10 +42,15 @@ class Together(NamedTuple):
     clashes: Sequence[str]
 
 
+class _Edits(NamedTuple):
+    splices: list[Splice]
+    digests: Sequence[Digest]  # with the findings about the rewritten text
+
+
 class _Survey(NamedTuple):
     digests: Sequence[Digest]
     fates: _Fates | None  # what the file would get if it were alone, and the edits for that
-    splices: Sequence[Splice]
+    edits: _Edits | None
 
 
 class _LinkedRun(Run):
@@ -57,6 +64,7 @@ class _LinkedRun(Run):
     ) -> None:
         super().__init__(source)
         self.digests, self.listing = digests, FileListing(explanation, source.path, unheard)
+        self.verdicts = explanation.verdicts
         if splices is not None:
             self.splices = splices
 
@@ -72,12 +80,10 @@ def _read(source: Source) -> Iterator[Sequence[Section]]:
         section.release()
 
 
-def _edits(sections: Sequence[Section], fates: _Fates) -> list[Splice]:
-    return [
-        one
-        for section, own in zip(sections, fates, strict=True)
-        for one in section.in_file(section.rewrite(own))
-    ]
+def _edits(sections: Sequence[Section], fates: _Fates) -> _Edits:
+    outputs = [(section, section.output(own)) for section, own in zip(sections, fates, strict=True)]
+    splices = [one for section, output in outputs for one in section.in_file(output.splices)]
+    return _Edits(splices, [output.digest for _, output in outputs])
 
 
 def _survey(source: Source, with_edits: bool) -> _Survey:
@@ -85,19 +91,21 @@ def _survey(source: Source, with_edits: bool) -> _Survey:
     with _read(source) as sections:
         digests = [section.digest for section in sections]
         if not with_edits:
-            return _Survey(digests, None, ())
+            return _Survey(digests, None, None)
         fates = fates_of(verdicts_on(digests), digests)
         return _Survey(digests, fates, _edits(sections, fates))
 
 
-def _rewrite(source: Source, fates: _Fates) -> list[Splice]:
+def _rewrite(source: Source, fates: _Fates) -> _Edits:
     with _read(source) as sections:
         return _edits(sections, fates)
 
 
 def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Together:
     """A file that fails is left out. Without `with_edits`, one is read again if its edits are asked for."""
-    sources = {source.path: replace(source, is_one_of_several=True) for source in given}
+    has_requests = any(source.has_requests for source in given)
+    sources = {one.path: replace(one, is_one_of_several=True, follows_requests=has_requests) for one in given}
+    with_edits = with_edits or any(Goals.of(source.config).refused for source in given)
     errors: dict[str, InputError] = {}
 
     def results(job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> dict[str, _Result]:
@@ -111,17 +119,27 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         verdicts = verdicts_on(list(found.values()))
         for unit, path in paths.items():
             sources[path] = replace(sources[path], kept=culprits(verdicts, unit, paths.__getitem__))
-    surveys = results(
-        partial(_survey, with_edits=with_edits),
-        [(one,) for path, one in sources.items() if path not in errors],
-    )
+    job = partial(_survey, with_edits=with_edits and not has_requests)
+    surveys = results(job, [(one,) for path, one in sources.items() if path not in errors])
+    if has_requests:
+        flags = [flag for path in surveys for flag in sources[path].config.layouts if not errors]
+        assigned = iter(
+            assignments([digest for survey in surveys.values() for digest in survey.digests], flags)
+        )
+        for path, survey in surveys.items():
+            sources[path] = replace(sources[path], assigned=[next(assigned) for _ in survey.digests])
+        surveys |= results(job, [(sources[path],) for path in surveys if any(sources[path].assigned)])
     digests = [digest for survey in surveys.values() for digest in survey.digests]
-    explanation = explain(digests)
-    fates = {path: fates_of(explanation.verdicts, survey.digests) for path, survey in surveys.items()}
-    splices = {path: survey.splices for path, survey in surveys.items() if survey.fates == fates[path]}
-    splices |= results(
-        _rewrite, [(sources[path], fates[path]) for path in surveys if with_edits and path not in splices]
+    verdicts = verdicts_on(digests)
+    fates = {path: fates_of(verdicts, survey.digests) for path, survey in surveys.items()}
+    edits = {path: one.edits for path, one in surveys.items() if one.edits and one.fates == fates[path]}
+    edits |= results(
+        _rewrite, [(sources[path], fates[path]) for path in surveys if with_edits and path not in edits]
     )
+    explanation = explained(
+        verdicts, [*digests, *(digest for own in edits.values() for digest in own.digests)]
+    )
+    splices = {path: own.splices for path, own in edits.items()}
     unheard = ignored(explanation, sources.values())
     runs = {
         path: _LinkedRun(sources[path], survey.digests, explanation, unheard, splices.get(path))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -30,10 +30,10 @@ class Calls(NamedTuple):
 
 
 class Outline:
-    def __init__(self, text: str, skim: bool) -> None:
+    def __init__(self, text: str, skim: bool, tracks_plain: bool) -> None:
         self.text = text
-        self.module = scanner.scan(text, skim)
-        self.types = TypeReader(self.module)
+        self.module = scanner.scan(text, skim and not tracks_plain)
+        self.types = TypeReader(self.module, tracks_plain)
         self.symbols: dict[Op, SymbolRef] = {}  # the name that each op defines
         self._tables: dict[Op | None, dict[str, Op]] = {}
         names.resolve(self.module, self.module.body, {}, None)
@@ -168,6 +168,14 @@ class Outline:
     @cached_property
     def callees(self) -> Set[Op]:
         return {call.callee for call in self.calls}
+
+    @cached_property
+    def users(self) -> Mapping[Op, Sequence[Op]]:
+        """The ops that name each symbol."""
+        found: dict[Op, list[Op]] = {}
+        for user, _, target in self.references:
+            found.setdefault(target, []).append(user)
+        return found
 
     def _is_callee(self, user: Op, symbol: SymbolRef) -> bool:
         if traits.CALL in user.traits and len(user.symbols) == 1:

@@ -86,8 +86,9 @@ class Program(Outline):
         skim: bool,
         llvm: int | None,
         stubs_end: int = 0,
+        tracks_plain: bool = False,
     ) -> None:
-        super().__init__(text, skim)
+        super().__init__(text, skim, tracks_plain)
         self.llvm = LlvmRelease(text, llvm)
         self._stubs_end = stubs_end
         self._reader_for = reader_for

@@ -29,6 +29,8 @@ def _file(report: FileReport) -> str:
         "path": json.dumps(report.path),
         "selective_gain": str(analysis.selective_gain),
         "ignored": str(report.ignored),
+        "target": json.dumps(analysis.target),
+        "obstacles": str(analysis.obstacles),
         "functions": _records(map(_function, analysis.functions)),
         "buffers": _records(map(_buffer, analysis.buffers)),
         "diagnostics": _records(map(_diagnostic, analysis.diagnostics)),

@@ -8,7 +8,7 @@ from ..layout.shape import Form, NoForm, element_count, identity_form
 from ..syntax.ir import Module, Region
 from ..syntax.positions import Lines
 from ..syntax.type_reader import TypeReader
-from ..syntax.types import Memref
+from ..syntax.types import Memref, padding_bytes
 from . import wording
 from .canvas import Canvas, wrappable_at_commas
 from .picture import Grid, Picture
@@ -47,7 +47,7 @@ def render(spelling: str, is_terminal: bool) -> str:
     row("normalized", memref.spell(form.physical, ""), "green")
     results = ", ".join(result.spell(_index_name) for result in form.map.results)
     row("index", wrappable_at_commas(f"[{indices}] → [{results}]"))
-    row("padding", _padding(form, memref.padding_bytes))
+    row("padding", _padding(form, padding_bytes(form, memref.element)))
     row("one-to-one", _injectivity(form))
     picture = Picture(form)
     for position in range(len(picture.grids(1, 1))):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ..results import Analysis, Buffer, Diagnostic, Function, Site
+from ..results import Analysis, Buffer, Diagnostic, Function, Site, is_obstacle
 from . import FileReport
 
 STATUSES = ("normalizable", "partial", "blocked", "plain")
@@ -25,12 +25,25 @@ def buffer_summary(report: FileReport) -> str:
         return "Normalization is off."
     analysis = report.analysis
     total, going = len(analysis.buffers), sum(buffer.normalized for buffer in analysis.buffers)
+    parts = [f"{going:,} of {count(total, 'laid-out buffer')} can be normalized."]
     if not total:
-        return "No layout to normalize." if analysis.functions else "Nothing to normalize."
-    summary = f"{going:,} of {count(total, 'laid-out buffer')} can be normalized."
-    return summary + (
-        f" --selective would free {analysis.selective_gain:,} more." if analysis.selective_gain else ""
+        parts = ["No layout to normalize." if analysis.functions else "Nothing to normalize."]
+    if analysis.selective_gain:
+        parts.append(f"--selective would free {analysis.selective_gain:,} more.")
+    if verdict := readiness(analysis):
+        parts.append(f"The output is {verdict}.")
+    return " ".join(parts)
+
+
+def readiness(analysis: Analysis) -> str:
+    """The verdict of the next stage, where one was named."""
+    goal = f" for {analysis.target}" if analysis.target else ""
+    if not analysis.obstacles:
+        return goal and f"ready{goal}"
+    codes = (
+        ", ".join(sorted({one.code for one in analysis.diagnostics if is_obstacle(one.code)})) or "ignored"
     )
+    return f"not ready{goal}: {count(analysis.obstacles, 'thing is', 'things are')} in the way ({codes})"
 
 
 def effect(diagnostic: Diagnostic) -> str:
@@ -119,7 +132,11 @@ def outcome(analysis: Analysis, changed: bool) -> str:
         )
     parts = [", ".join(done) or ("rewritten" if changed else "nothing changed")]
     if staying := len(analysis.buffers) - going:
-        own = {found.code for found in analysis.diagnostics if found.severity == "warning"}
+        own = {
+            found.code
+            for found in analysis.diagnostics
+            if found.severity == "warning" and not is_obstacle(found.code)
+        }
         codes = ", ".join(sorted(own.union(*(buffer.codes for buffer in analysis.buffers))))
         why = f"({codes}), and `memlayout analyze` says why" if codes else "(ignored)"
         parts.append(f"{count(staying, 'layout stays', 'layouts stay')} {why}")
@@ -135,7 +152,9 @@ def outcome(analysis: Analysis, changed: bool) -> str:
         )
     if places["ML306"]:
         parts.append(f"a declared op keeps its indices in {count(places['ML306'], 'place')} (ML306)")
-    return "; ".join(parts)
+    if places["ML323"]:
+        parts.append(f"{count(places['ML323'], 'function is', 'functions are')} no longer reentrant (ML323)")
+    return "; ".join(filter(None, [*parts, readiness(analysis)]))
 
 
 def no_such_function(name: str, reports: Sequence[FileReport]) -> str:

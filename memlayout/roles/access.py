@@ -80,6 +80,8 @@ class Access(Role):
                 graph.merge_parts(first, other)
         if first and (element := first.parts[0]):
             self._connect_element(graph, element)
+        if first and "alignment" in self.attributes:
+            graph.aligned.append((first, self.op))
 
     def _connect_element(self, graph: GraphBuilder, element: Node) -> None:
         """The buffer's elements are buffers with layouts."""
@@ -120,7 +122,7 @@ class Access(Role):
             view, base = self.view_for(out, subscript), out.base_of(subscript.buffer.use)
             if not (view and self.stays_affine(out, view)):
                 out.names.note_loops(base, self.op)
-            if not view or (view.view.base.of and not view.view.base.unravels):
+            if not view or view.view.base.reached.of:
                 out.names.note_second_name(base)
 
     def rewrite(self, out: Conversion) -> None:

@@ -106,7 +106,7 @@ class Bulk(Role):
             return True
         views = [out.view(buffer.use) for buffer in self.buffers]
         if any(
-            not view.view.is_whole if view else out.moves(node)
+            not view.view.is_base if view else out.moves(node)
             for view, node in zip(views, nodes, strict=True)
         ):
             return False

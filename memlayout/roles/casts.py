@@ -53,13 +53,16 @@ class Cast(ViewMaker):
     def size(self, axis: int) -> Typed:
         return self.source
 
+    def recipe(self) -> Recipe:
+        return Recipe(self.compose, is_whole=True)
+
     def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
         is_wanted = graph.removes_views or source in graph.made or (source and self.relation == "row-major")
         return bool(is_wanted) and self.before.is_strided and (self.after.is_strided or not self.after.ranked)
 
     def connect_buffers(self, graph: GraphBuilder, source: Node | None, result: Node | None) -> None:
         relation, detail = self.relation, f"from {self.before.text} to {self.after.text}"
-        if relation == "row-major" and self.before.layout:
+        if relation == "row-major" and (self.before.layout or not self.after.layout):
             relation = "other"  # or it would be a view
         graph.note(source, facts.Cast("operand", relation), self.op, detail)
         graph.note(result, facts.Cast("result", relation), self.op, detail)
@@ -84,7 +87,7 @@ class Cast(ViewMaker):
             super().rewrite(out)
         elif self.goes(out):
             view = self.source_view(out)
-            shape = view.view.base.shape if view.view.is_whole else self.before.shape
+            shape = view.view.base.shape if view.view.is_base else self.before.shape
             out.retarget(self.source, out.views.plain(view, shape, out.before(self.op)))
         elif self.relation == "row-major" and node and node.form and out.moves(node):
             code = out.before(self.op)
@@ -123,16 +126,29 @@ class SpaceCast(Cast):
         return making.rebased()
 
     def recipe(self) -> Recipe:
-        return Recipe(self.compose, makes_base=True)
+        return Recipe(self.compose, makes_base=True, is_whole=True)
 
     def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
-        return self.after.is_laid_out and super().is_view(graph, source)
+        return self.after.has_layout and super().is_view(graph, source)
+
+    def same_value(self, out: Conversion) -> None:
+        return None
 
     def rewrite(self, out: Conversion) -> None:
-        if self.goes(out) and self.made(out).view.base.origin is out.graph.node_at(self.result):
+        node = out.graph.node_at(self.result)
+        if (
+            self.op in out.graph.step_of
+            and out.goes(node)
+            and self.made(out).view.base.reached.origin is node
+        ):
             view = self.source_view(out)
-            out.retarget(self.source, out.views.base(view.symbols, view.view.base, out.before(self.op)))
-            out.respell(self.result[1:], self.after.plain(view.view.base.shape).text)
+            base = view.view.base.reached if view.view.base.is_sealed else view.view.base
+            out.retarget(self.source, out.views.base(view.symbols, base, out.before(self.op)))
+            out.respell(self.result[1:], self.after.plain(views.physical_shape(base.shape, base.layout)).text)
+        elif self.goes(out) and not out.goes(node):  # a plain result stays, so the op takes a plain source
+            out.retarget(
+                self.source, out.views.plain(self.source_view(out), self.before.shape, out.before(self.op))
+            )
         else:
             super().rewrite(out)
 
@@ -160,6 +176,9 @@ class Clone(SpaceCast):
         assert making.node
         return views.whole(new_base(making.symbols, making.node, making.step.result.shape, True))
 
+    def recipe(self) -> Recipe:
+        return Recipe(self.compose, makes_base=True)
+
     @property
     def relation(self) -> Literal["same map", "other"]:
         return "same map" if self.before.key == self.after.key else "other"
@@ -169,14 +188,11 @@ class Clone(SpaceCast):
         is_plain = strides is not None and may_be_identity(self.after.shape, strides)
         return is_plain and Cast.is_view(self, graph, source)
 
-    def same_value(self, out: Conversion) -> None:
-        return None
-
     def rewrite(self, out: Conversion) -> None:
         if not self.goes(out):
             return
         view, code, plain = self.source_view(out), out.before(self.op), self.after.plain(self.after.shape)
-        if view.view.spells_identity:
+        if view.view.spells_identity and not view.view.is_moved and not view.view.base.is_sealed:
             out.retarget(self.source, out.views.plain(view, plain.shape, code))
             out.respell(self.result[1:], plain.text)
             return

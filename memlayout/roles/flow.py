@@ -298,3 +298,17 @@ class Select(Role):
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         """Any view can travel."""
+
+
+def direct_calls(program: Program, function: Op) -> list[Call] | None:
+    """The calls of a function, or None if anything else names it or a call's type is an alias."""
+    roles = [program.role(user) for user in program.users.get(function, ())]
+    calls = [
+        role for role in roles if isinstance(role, Call) and not any(one.respelled for one in role.wholes)
+    ]
+    return calls if len(calls) == len(roles) else None
+
+
+def passed(binding: Binding) -> Use | None:
+    """The operand that a call, a return or a branch gives."""
+    return next((entry.use for entry in binding.entries if entry.use), None)

@@ -15,8 +15,9 @@ from ..errors import SourceError
 from ..groups.builder import GraphBuilder, Recipe
 from ..groups.nodes import Node
 from ..groups.views import Making
+from ..layout import views
 from ..layout.shape import Shape, symbolic_strides
-from ..layout.views import View
+from ..layout.views import Base, View
 from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Generic
@@ -94,12 +95,22 @@ class Allocation(Sized):
         offset, *strides = (item.substitute(lambda var: symbols[var.position]) for item in bound)
         return making.holding(offset, tuple(strides), sizes, None)
 
+    @staticmethod
+    def compose_flat(making: Making) -> View:
+        """No map of one result has run-time strides, so such a buffer is a view of its own memory."""
+        [sizes] = making.lists
+        length = views.product(sizes)
+        base = Base(making.node, views.static([length]), (length,), True, is_sealed=True)
+        return views.strided(base, views.ZERO, views.packed_strides(sizes), sizes)
+
     def connect(self, graph: GraphBuilder) -> None:
         node, memref = graph.result(self.op, self.memref, self.ref), self.memref
         bound = memref.layout and memref.is_strided and symbolic_strides(memref.layout, len(memref.shape))
         symbols = [var.position for item in bound or () for var in item.variables()]
         if graph.removes_views and symbols and max(symbols) < len(self.symbols):
             graph.view(self.op, None, self.ref, Recipe(self.compose, (self.sizes, self.symbols), (), True))
+        elif memref.is_tracked and None in memref.shape[1:] and graph.goals.flattens(len(memref.shape)):
+            graph.view(self.op, None, self.ref, Recipe(self.compose_flat, [self.sizes], (), True))
         elif node:
             graph.sizes[node] = self.sizes
             graph.note(node, facts.Holds("allocation"), self.op)

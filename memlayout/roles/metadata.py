@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from .. import traits
 from ..editing.conversion import Conversion
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
@@ -35,6 +36,18 @@ class MemoryUse(Role):
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         """The base answers for any view."""
 
+    @property
+    def gives_address(self) -> bool:
+        """Whether it gives a pointer that is not only compared."""
+        users = (use.op for value in self.op.results for use in value.uses)
+        return traits.FREES_SEVERAL not in self.op.traits and any(
+            traits.COMPARES not in op.traits for op in users
+        )
+
+    def examine(self, exam: Examination) -> None:
+        if self.gives_address:
+            exam.keep_order(exam.graph.node_of(self.buffers[0].use), self.op)
+
     def rewrite(self, out: Conversion) -> None:
         for buffer in self.buffers:
             if view := out.view(buffer.use):
@@ -57,8 +70,26 @@ class AlignmentHint(MemoryUse):
 class Metadata(MemoryUse):
     """`memref.extract_strided_metadata`: the base buffer, the offset, the sizes and the strides."""
 
+    def connect(self, graph: GraphBuilder) -> None:
+        super().connect(graph)
+        for ref in graph.program.mentions(self.op)[1:2]:
+            if node := graph.define(self.op.results[0], ref.type) if self.op.results else None:
+                graph.spelled(ref, node)
+                graph.pointers.add(node)
+
     def examine(self, exam: Examination) -> None:
         if node := exam.graph.node_of(self.buffers[0].use):
+            users = [use.op for value in self.op.results[:1] for use in value.uses]
+            roles = (
+                (op, exam.program.role(op))
+                for op in users
+                if not ((step := exam.graph.step_of.get(op)) and step.source is node)
+            )
+            if not all(
+                traits.FREES in op.traits or (type(role) is MemoryUse and not role.gives_address)
+                for op, role in roles
+            ):
+                exam.keep_order(node, self.op)
             for axis, size in enumerate(self.op.results[2 : 2 + len(node.memref.shape)]):
                 if size.uses:
                     exam.need(self.op, [(node, axis)])
@@ -66,7 +97,7 @@ class Metadata(MemoryUse):
     def _part(self, out: Conversion) -> Resolved | None:
         """The view, if the op cannot simply be asked about its base."""
         view = out.strided(self.buffers[0].use)
-        return None if view is None or view.view.is_whole else view
+        return None if view is None or view.view.is_base else view
 
     def prepare(self, out: Conversion) -> None:
         for value in self.op.results if self._part(out) else ():

@@ -75,7 +75,7 @@ class ShapeQuery(WholeUse):
         code = out.before(self.op)
         if (
             (view := out.view(self.buffer.use))
-            and view.view.is_whole
+            and view.view.is_base
             and not must_stay_a_symbol(out.program, self.op)
         ):
             out.retarget(self.buffer, out.views.base(view.symbols, view.view.base, code))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from .. import facts
 from ..editing.conversion import Conversion
+from ..goals import Goals
 from ..groups.builder import GraphBuilder, Recipe
 from ..groups.nodes import Node
 from ..groups.views import Flattening, Making
@@ -63,9 +65,7 @@ class Reinterpretation(Slice):
     @staticmethod
     def compose(making: Making) -> View:
         (offset,), sizes, strides = making.lists
-        base = making.view.base
-        while base.of:
-            base = base.of
+        base = making.view.base.root
         is_known = isinstance(base.origin, Node) and base.origin.memref.strides
         inside = is_known and views.reinterpreted(base, offset, strides, sizes, Flattening(making.step.at))
         return inside or making.holding(offset, strides, sizes, base)
@@ -78,7 +78,9 @@ class Reinterpretation(Slice):
         return Recipe(self.compose, lists)
 
     def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
-        if not (graph.removes_views and self.after.is_laid_out and not self.before.element.has_layout):
+        if not (graph.removes_views and self.after.has_layout and not self.before.element.has_layout):
+            return False
+        if not len(self.sizes) == len(self.strides) == len(self.after.shape) or len(self.offsets) != 1:
             return False
         numbers = [
             tuple(number(one) for one in items if isinstance(one, int)) for items in self.recipe().lists
@@ -96,17 +98,31 @@ class Reinterpretation(Slice):
     def connect_buffers(self, graph: GraphBuilder, source: Node | None, result: Node | None) -> None:
         graph.expose(source)
         graph.expose(result)
-        if result:
+        if result and result.type.is_tracked:
+            graph.note(result, facts.Unsupported(self.op.name), self.op, "it reaches outside its source")
+        elif result:
             graph.sizes[result] = self.sizes
+
+    def examine(self, exam: Examination) -> None:
+        super().examine(exam)
+        graph = exam.graph
+        source, result = graph.node_of(self.source.use), graph.node_at(self.result)
+        if self.op not in graph.step_of:
+            exam.keep_order(source, self.op)
+        elif result and result.type.is_tracked and not Goals.of(exam.config).flattens(len(self.sizes)):
+            exam.demand(result, self.op, "inside", "it may reach past the end of its source")
+
+    def same_value(self, out: Conversion) -> None:
+        return None
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         """The base has the memory of any view."""
 
     def rewrite(self, out: Conversion) -> None:
-        if self.op in out.graph.step_of:
+        node, code = out.graph.node_at(self.result), out.before(self.op)
+        if self.op in out.graph.step_of and (out.goes(node) or self.after.is_laid_out):
             super().rewrite(out)
             return
-        node, code = out.graph.node_at(self.result), out.before(self.op)
         if view := out.view(self.source.use):
             out.retarget(self.source, out.views.memory(view, code)[0])
         if node and node.form and out.moves(node):

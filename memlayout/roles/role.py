@@ -37,6 +37,11 @@ class Examination(Recorder):
     def demand(self, node: Node, op: Op, wanted: Wanted, detail: str) -> None:
         self.demands.append(Demand(node, self.places(op), wanted, detail))
 
+    def keep_order(self, node: Node | None, op: Op) -> None:
+        """The op relies on where the elements lie, so no request may move them."""
+        if node and node.is_buffer and self.program.types.tracks_plain and node.memref.strides:
+            self.demand(node, op, "unmoved", "it relies on where the elements lie in memory")
+
 
 class Folding(NamedTuple):
     old: TypeRef

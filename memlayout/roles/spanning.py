@@ -12,7 +12,7 @@ from ..editing.operands import Operand
 from ..editing.seams import end_before_location
 from ..groups.nodes import Node
 from ..groups.views import Flattening, Resolved, Wanted
-from ..layout.affine import Expr
+from ..layout.affine import AffineMap, Expr, dimension
 from ..layout.exact import Undecided, find_point
 from ..layout.reach import (
     ADJACENT,
@@ -54,6 +54,10 @@ class Spanning(Access):
     def place(self, exam: Examination, subscript: Subscript, node: Node) -> Placement:
         raise NotImplementedError
 
+    def in_parts(self, exam: Examination, node: Node, whole: Placement) -> Placement:
+        """How its elements move if one access cannot reach them. `whole` says why it cannot."""
+        return whole
+
     def examine(self, exam: Examination) -> Placement | None:
         graph, placement = exam.graph, None
         for subscript in self.spanning():
@@ -64,6 +68,8 @@ class Spanning(Access):
                 placement = ADJACENT if graph.keeps_indices(node) else self.place(exam, subscript, node)
             except (Undecided, ZeroDivisionError):
                 placement = TOO_COMPLEX
+            if node.type.is_tracked and placement.kind != "adjacent":
+                placement = self.in_parts(exam, node, placement)
             exam.note(node, facts.Spans(self.op.name, placement.kind), self.op, placement.detail)
         return placement
 
@@ -150,6 +156,21 @@ class VectorAccess(Spanning):
                 return parted
         return ADJACENT
 
+    def in_parts(self, exam: Examination, node: Node, whole: Placement) -> Placement:
+        if not self.may_split:
+            return whole
+        return Placement("adjacent", "", None, (), self._has_rows(exam, node))
+
+    def _has_rows(self, exam: Examination, node: Node) -> bool:
+        """Whether the innermost lanes are proven adjacent."""
+        if not self.axes or self.axes[-1] is None or is_packed(self.vector):
+            return False
+        try:
+            reach = reach_of(exam, self.subscripts[0], node)
+            return not find_parting(reach, self.lanes, len(self.axes) - 1, reach.rank - 1)
+        except (Undecided, ZeroDivisionError):
+            return False
+
     # On a view
 
     def fit(self, overhanging: Sequence[int] = ()) -> LaneFit:
@@ -175,7 +196,12 @@ class VectorAccess(Spanning):
 
     def rewrite(self, out: Conversion) -> None:
         [subscript] = self.subscripts
-        if out.view(subscript.buffer.use) and not self.view_for(out, subscript):
+        is_parted = (plan := out.plan(self.op, Placement)) and plan.targets is None
+        if (
+            not self.view_for(out, subscript)
+            if out.view(subscript.buffer.use)
+            else is_parted and out.goes(subscript.node(out.graph))
+        ):
             self.split(out, out.name(self.mask) if self.mask else None)
         else:
             super().rewrite(out)
@@ -198,7 +224,9 @@ class VectorAccess(Spanning):
         axis = self.axes[-1] if self.axes else None
         if view is None or axis is None or (is_packed(self.vector) and not self.moves_packed_lanes):
             return 1
+        base = view.view.base
         is_row = (view.view.axes[axis], view.view.steps[axis]) == (len(view.view.offsets) - 1, ONE)
+        is_row = is_row and (base.is_value or (not base.of and _keeps_rows(base.layout)))
         return self.vector.shape[-1] or 1 if is_row else 1
 
     def split(self, out: Conversion, mask: str | None) -> None:
@@ -206,8 +234,11 @@ class VectorAccess(Spanning):
         buffer, code, data = self.subscripts[0].buffer, out.before(self.op), self.stored or self.padding
         view = out.view(buffer.use)
         length, type_ = self._run_length(view), self.vector.text if self.stored else self.data_type
-        gathers = view is not None and length == 1 and not is_packed(self.vector)
-        if view and (gathers or not view.view.offsets):
+        if view is None and (plan := out.plan(self.op, Placement)) and plan.has_rows:
+            length = self.vector.shape[-1] or 1
+        is_flat = view is not None and flattened(view.view, None).base.is_value
+        gathers = is_flat and length == 1 and not is_packed(self.vector)
+        if view and is_flat and (gathers or not view.view.offsets):
             view = view._replace(view=flattened(view.view, Flattening(None)))
         view = view and view.undivided
         terms = out.terms_for(buffer, self.op, view)
@@ -238,3 +269,12 @@ class VectorAccess(Spanning):
             lanes.move_runs(length, locate)
         attributes = self.attributes.spell(_OF_VECTOR_ACCESSES)
         out.become_last_written(self.op, end_before_location(out.text, self.op), attributes)
+
+
+def _keeps_rows(layout: AffineMap | None) -> bool:
+    """Whether the last index goes, as it is, into the last result and into no other."""
+    if not (layout and layout.results):
+        return False
+    last = dimension(layout.dims - 1)
+    others = (*layout.results[:-1], layout.results[-1] - last)
+    return not any(last.atom in result.variables() for result in others)

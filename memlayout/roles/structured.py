@@ -11,6 +11,7 @@ from .. import facts, traits
 from ..editing import tiles
 from ..editing.conversion import Conversion
 from ..editing.op_builder import OpBuilder, clash_among
+from ..goals import Goals
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..layout.affine import AffineMap, Var, dimensions
@@ -79,6 +80,9 @@ class Structured(LinalgOp):
         if any(must_stay_a_symbol(program, op) for op in self.body_ops if traits.LINALG_INDEX in op.traits):
             return "an affine op in its body needs linalg.index as a symbol"
         return clash_among(self.attributes.entries.keys() - NAMED_ATTRIBUTES - self.own_attributes, "loop")
+
+    def _may_become_loops(self, program: Program) -> bool:
+        return not (self._why_not_generic(program) or self._why_not_loops(program))
 
     def _is_elementwise(self, maps: Sequence[AffineMap]) -> bool:
         """Whether no loop reduces, and all buffers are indexed alike."""
@@ -176,7 +180,10 @@ class Structured(LinalgOp):
             exam.join(moving)
             triples = zip(self.operands, self.maps, forms, strict=True)
             found = self._tiling(
-                [tiles.placed(exam.program, one, mapping.results, form) for one, mapping, form in triples],
+                [
+                    tiles.placed(exam.program, Goals.of(exam.config), one, mapping.results, form)
+                    for one, mapping, form in triples
+                ],
                 forms,
             )
             if (
@@ -215,7 +222,12 @@ class Structured(LinalgOp):
             out.view(use) and isinstance(ref.type, Memref) and None in ref.type.shape
             for use, ref in self.operands
         )
-        if found and hides_sizes and any(found.expansions):
+        is_sealed = any((view := out.view(use)) and view.view.base.is_sealed for use, _ in self.operands)
+        if (
+            found
+            and hides_sizes
+            and (any(found.expansions) or (is_sealed and self._may_become_loops(out.program)))
+        ):
             found = None
         needs_only_types = found is not None and self._needs_only_types(found)
         if self.fallback and not needs_only_types and self.fallback.stays_one_op(out):
@@ -241,7 +253,7 @@ class Structured(LinalgOp):
                 linalg_text.become_generic(out, self, found, operands, swaps)
         elif self.fallback:
             self.fallback.become_loops(out)
-        elif self._why_not_generic(out.program) or self._why_not_loops(out.program):
+        elif not self._may_become_loops(out.program):
             for typed in self.operands:  # each view was shown to have the strides of a plain buffer
                 if (view := out.view(typed.use)) and isinstance(memref := typed.ref.type, Memref):
                     out.retarget(typed, out.views.plain(view, memref.shape, out.before(self.op)))

@@ -75,7 +75,9 @@ class Transfer(VectorAccess):
         if self._keeps_its_shape and _skipped(targets, reach.rank):
             return Placement("unproven", f"its lanes would run along a leading axis{self._remedy(exam)}")
         if is_packed(self.vector) and not (self.moves_packed_lanes and targets[-1:] == (reach.rank - 1,)):
-            return self.in_parts(exam, node, "LLVM would pack its lanes in another way")
+            return self.in_parts(
+                exam, node, Placement("unproven", "LLVM would pack its lanes in another way")
+            )
         form = exam.graph.form(node)
         overhanging = tuple(
             position
@@ -91,13 +93,13 @@ class Transfer(VectorAccess):
             exam.need(self.op, [(node, moving[position])])
         return Placement("adjacent", "", targets, overhanging)
 
-    def in_parts(self, exam: Examination, node: Node, why: str) -> Placement:
+    def in_parts(self, exam: Examination, node: Node, whole: Placement) -> Placement:
         if not self.may_split:
-            return Placement("unproven", why + self._remedy(exam))
+            return Placement(whole.kind, whole.detail + self._remedy(exam))
         leaving = self._leaving(exam, node)
         for position in leaving:
             exam.need(self.op, [(node, self.axes[position] or 0)])
-        return Placement("adjacent", "", None, leaving)
+        return Placement("adjacent", "", None, leaving, self._has_rows(exam, node))
 
     @property
     def _keeps_its_shape(self) -> bool:

@@ -66,7 +66,7 @@ class ViewMaker(Role):
             self.connect_buffers(graph, source, result)
             return
         graph.view(op, self.viewed(graph), self.result, self.recipe())
-        if not result:
+        if not self.after.is_laid_out:
             self.note_symbols(graph, source)
 
     def connect_buffers(self, graph: GraphBuilder, source: Node | None, result: Node | None) -> None:
@@ -85,7 +85,7 @@ class ViewMaker(Role):
         step = exam.graph.step_of.get(self.op)
         if step and (source := step.source) and source.is_buffer and source not in exam.graph.views:
             exam.expose(source)  # some view of the view may reach its gaps
-            for axis in self.needed_sizes(exam):
+            for axis in range(len(source.memref.shape)) if source.request else self.needed_sizes(exam):
                 exam.need(self.op, [(source, axis)])
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
@@ -97,20 +97,25 @@ class ViewMaker(Role):
 
     def goes(self, out: Conversion) -> bool:
         """A plain result is made anew once its source has gone."""
-        node = out.graph.node_at(self.result) or out.graph.node_of(self.source.use)
-        return self.op in out.graph.step_of and out.goes(node)
+        graph = out.graph
+        is_made_anew = not self.after.is_laid_out and out.goes(graph.node_of(self.source.use))
+        return self.op in graph.step_of and (is_made_anew or out.goes(graph.node_at(self.result)))
 
     def made(self, out: Conversion) -> Resolved:
         node = out.graph.node_at(self.result)
-        return out.views.resolve(node) if node else out.views.resolve.apply(out.graph.step_of[self.op], None)
+        return (
+            out.views.resolve(node)
+            if node and out.goes(node)
+            else out.views.resolve.apply(out.graph.step_of[self.op], None)
+        )
 
     def same_value(self, out: Conversion) -> Value | None:
         """The value that a plain result simply is, if there is one."""
-        if self.after.is_laid_out or not (self.after.ranked and self.goes(out)):
+        if out.goes(out.graph.node_at(self.result)) or not (self.after.ranked and self.goes(out)):
             return None
         view = self.made(out).view
         value = (
-            out.views.value_of(view.base) if view.is_whole and view.base.shape == self.after.shape else None
+            out.views.value_of(view.base) if view.is_base and view.base.shape == self.after.shape else None
         )
         return value if value and "#" not in value.name else None
 
@@ -121,12 +126,15 @@ class ViewMaker(Role):
     def rewrite(self, out: Conversion) -> None:
         if not self.goes(out):
             return
-        if self.after.is_laid_out or self.same_value(out):
+        if out.goes(out.graph.node_at(self.result)) or self.same_value(out):
             out.delete(self.op)
             return
         code, made = out.before(self.op), self.made(out)
         written = len(code.lines)
-        plain = out.views.plain(made, self.after.shape, code)
+        if None in self.after.shape[1:] and not made.view.spells_identity:
+            plain = out.views.with_strides(made, self.after, code)
+        else:
+            plain = out.views.plain(made, self.after.shape, code)
         if len(code.lines) == written or code.lines[-1].result != plain.name or made.view.base.of:
             code.convert("memref.cast", plain, Operand("plain", self.after.text))
         self.become_last_written(out)

@@ -8,7 +8,7 @@ from io import StringIO
 from sys import intern
 from typing import NamedTuple
 
-from .lexical import comments_in
+from .lexical import comments_in, skip_space
 
 
 class Splice(NamedTuple):
@@ -52,6 +52,12 @@ class Trace:
 
     def end(self, offset: int) -> int:
         return self._back(offset, bisect_left(self.new_starts, offset) - 1, inside=1)
+
+    def growth_before(self, offset: int) -> int:
+        """What the edits before an offset of the old text add."""
+        if (index := bisect_left(self.splices, offset, key=lambda splice: splice.start) - 1) < 0:
+            return 0
+        return self.new_starts[index] + len(self.splices[index].text) - self.splices[index].end
 
     def _back(self, offset: int, index: int, inside: int) -> int:
         if index < 0:
@@ -120,3 +126,35 @@ def removal(text: str, start: int, end: int) -> Splice:
     if first is not None and text[after : after + 1] in ("\n", ""):
         return Splice(first, min(after + 1, len(text)), "")
     return Splice(start, end if "\r" in text[end:after] else after, "")
+
+
+def attribute_removal(text: str, start: int, end: int) -> Splice:
+    """An attribute goes with its comma, or with its braces unless these hold a place in a list."""
+    before, after = _code_before(text, start), skip_space(text, end)
+    if text.startswith(",", after):
+        end = skip_space(text, after + 1)
+    elif text[before - 1] == ",":
+        start = before - 1
+    elif text[before - 1] == "{" and text[(outside := _code_before(text, before - 1)) - 1] not in "[,":
+        start, end = outside, after + 1
+    return replacement(text, start, end, "")
+
+
+def _code_before(text: str, position: int) -> int:
+    """Where the last token before `position` ends. A line with a comment is not entered."""
+    floor = max(0, position - 4096)
+    end = floor + len(text[floor:position].rstrip())
+    is_after_comment = "\n" in text[end:position] and "//" in text[text.rfind("\n", 0, end) + 1 : end]
+    return position if is_after_comment else end
+
+
+def start_of_comments(text: str, position: int) -> int:
+    """Where the comment lines right above an op start. Those that open the file are not about the op."""
+    start = position
+    while (line := line_start(text, start)) and line > 1:
+        above = text.rfind("\n", 0, line - 1) + 1
+        code = text[above : min(line, above + 4096)].lstrip(" \t\ufeff")
+        if not code.startswith("//"):
+            return start
+        start = text.find("//", above)
+    return position

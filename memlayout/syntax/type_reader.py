@@ -52,8 +52,10 @@ class _OverLimit(SourceError):
 
 
 class TypeReader:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, tracks_plain: bool = False) -> None:
         self.module = module
+        self.tracks_plain = tracks_plain
+        self._elements = TypeReader(module) if tracks_plain else None  # what another type holds stays plain
         self.text = module.text
         self._known: dict[str, Type] = {}
 
@@ -106,7 +108,8 @@ class TypeReader:
         """A type that is not in the text, but may use the text's aliases."""
         if spelling not in self._known:
             text, aliases = self._alias_table
-            reader = TypeReader(Module(text + spelling, self.module.body, aliases, self.module.ops))
+            module = Module(text + spelling, self.module.body, aliases, self.module.ops)
+            reader = TypeReader(module, self.tracks_plain)
             reader._known = self._known
             reader.at(len(text), len(reader.text))
         return self._known[spelling]
@@ -165,6 +168,14 @@ class TypeReader:
 
     def _read(self, spelling: str, start: int, end: int, depth: int) -> Type:
         text = self.text
+        if (
+            self._elements
+            and spelling[0] != "("
+            and (spelling[0] != "!" or spelling not in self.module.aliases)
+        ):
+            type_ = self._elements.at(start, end, depth - 1)
+            is_plain = isinstance(type_, Memref) and not type_.is_laid_out
+            return replace(type_, is_tracked=True) if is_plain else type_
         if spelling[0] == "(":
             inputs_end = skip_group(text, start)
             inputs = self._list(start + 1, inputs_end - 1, depth)

@@ -30,12 +30,13 @@ class Type:
     spelling: str  # with the outermost alias expanded
     parts: tuple[Type, ...] = ()
     is_laid_out: bool = field(init=False, default=False)
-    has_layout: bool = field(init=False)  # here or in a part
+    is_tracked: bool = field(default=False, kw_only=True)  # a plain memref, under options that may change it
+    has_layout: bool = field(init=False)  # it or a part is laid out, or is tracked as if it were
     size: int = field(init=False)
     key: object = field(init=False)  # equal for types that MLIR holds equal, and for a few that it does not
 
     def __post_init__(self) -> None:
-        self.has_layout = self.is_laid_out or any(part.has_layout for part in self.parts)
+        self.has_layout = self.is_laid_out or self.is_tracked or any(part.has_layout for part in self.parts)
         self.size = 1 + sum(part.size for part in self.parts)
         self.key = self._key()
 
@@ -94,12 +95,6 @@ class Memref(Type):
     def identity_spelling(self) -> str | None:
         """The type that normalizing gives, if its element stays as it is."""
         return self.spell(self.form.physical, "") if isinstance(self.form, Form) else None
-
-    @cached_property
-    def padding_bytes(self) -> int | None:
-        """What the identity form adds, if the sizes and the element's width are known."""
-        width, padding = byte_width(self.element), self.form.padding if isinstance(self.form, Form) else None
-        return None if width is None or padding is None else width * padding
 
     def spell(self, shape: Shape, layout: str, element: str | None = None) -> str:
         sizes = spell_shape(shape) if self.ranked else "*x"
@@ -178,3 +173,9 @@ def byte_width(element: Type) -> int | None:
     if inner := COMPLEX.fullmatch(spelling):
         return (width := byte_width(Type(inner[1], inner[1]))) and 2 * width
     return None
+
+
+def padding_bytes(form: Form, element: Type) -> int | None:
+    """What the new shape adds, if the sizes and the element's width are known."""
+    width = byte_width(element)
+    return None if width is None or form.padding is None else width * form.padding

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from ..groups.nodes import Remark
 from ..program.program import Program
-from ..syntax.splices import Splice
+from ..syntax.splices import Splice, Trace
 
 
 class Outcome(NamedTuple):
     splices: Sequence[Splice]
     remarks: Sequence[Remark]
+    trace: Trace | None = None  # where the splices alone do not say which text is which
 
 
 Pass = Callable[[Program], Outcome]

@@ -1,0 +1,136 @@
+"""What the rewritten text still has. The rules say which of these things the next stage refuses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Set
+from typing import NamedTuple
+
+from .. import facts, solver, traits
+from ..goals import Goals, Thing
+from ..groups.graph import Graph
+from ..groups.nodes import Node, Remark
+from ..roles.flow import Branch, Call, Flow, FunctionOp, Label, Select, Terminator
+from ..roles.memory import Allocation
+from ..roles.metadata import Metadata
+from ..roles.queries import ShapeQuery
+from ..roles.structured import Structured
+from ..syntax.ir import Op
+
+_IN_C = re.compile(r"[su]?i(?:1|8|16|32|64)|index|b?f16|f32|f64")
+
+
+class Leftover(NamedTuple):
+    thing: Thing
+    op: Op
+    detail: str
+
+
+def refused(graph: Graph, goals: Goals, leftovers: Iterable[Leftover]) -> Iterator[Remark]:
+    """One finding for each op and code."""
+    found, wishes = list(leftovers), frozenset[facts.Fact](map(facts.Refuses, goals.refused))
+    rows = {thing: wishes | {facts.Leaves(thing)} for thing in {one.thing for one in found}}
+    answers = solver.solve(list(rows.values()))
+    details: dict[tuple[str, Op], dict[str, None]] = {}
+    for thing, op, detail in found:
+        for derivation in answers[rows[thing]].of("warned"):
+            details.setdefault((derivation.head.arguments[0], op), {})[detail] = None
+    for (code, op), (first, *others) in details.items():
+        yield Remark(code, graph.places(op), first + (f" (and {len(others)} more here)" if others else ""))
+
+
+def leftovers(graph: Graph, handled: Set[Op]) -> Iterator[Leftover]:
+    program = graph.places.program
+    for op, buffers in graph.signatures.items():
+        if isinstance(role := program.role(op), FunctionOp):
+            yield from _in_signature(graph, role)
+        else:
+            yield from (one for node in buffers for one in _of_type(node, op, f"@{program.name_of(op)}"))
+    for value, node in graph.values.items():
+        is_parameter = (value.op.parent if traits.LABEL in value.op.traits else value.op) in graph.signatures
+        if node.is_buffer and not is_parameter and node not in graph.pointers:
+            yield from _of_type(node, value.op, value.name)
+            if not node.memref.ranked or None in node.memref.shape:
+                yield Leftover(
+                    "run-time size",
+                    value.op,
+                    f"{value.name} is a {node.type.text}{_why_dynamic(graph, value.op)}",
+                )
+    for op in program.ops:
+        if op not in handled and (program.spells_layout(op) or any(map(graph.node_of, op.uses))):
+            yield from _of_op(graph, op)
+
+
+def _in_signature(graph: Graph, role: FunctionOp) -> Iterator[Leftover]:
+    op, program = role.op, graph.places.program
+    function = f"@{program.name_of(op)}"
+    if role.is_hidden(program):
+        why = "not all that it is given have one static type"
+    else:
+        why = (
+            f"{function} is {'only declared' if role.is_declaration else 'public'}, so other code decides it"
+        )
+    for kind, bindings in (("argument", role.parameters), ("result", role.results)):
+        for position, binding in enumerate(bindings):
+            whole = graph.bindings.get(binding)
+            name = f"{binding.values[0].name if binding.values else f'{kind} {position}'} of {function}"
+            for node in whole.buffers() if whole else ():
+                memref = node.memref
+                yield from _of_type(node, op, name)
+                if memref.is_laid_out:
+                    yield Leftover("layout in a signature", op, f"{name} keeps the layout of {memref.text}")
+                if not memref.ranked or None in memref.shape:
+                    what = f"size on axis {memref.shape.index(None)}" if memref.ranked else "rank"
+                    yield Leftover(
+                        "run-time size in a signature",
+                        op,
+                        f"{name} is a {memref.text} with a run-time {what}: {why}",
+                    )
+                if kind == "result":
+                    step = "run mlir-opt --buffer-results-to-out-params first"
+                    yield Leftover("travelling buffer", op, f"{function} returns a {memref.text}; {step}")
+
+
+def _of_type(node: Node, op: Op, name: str) -> Iterator[Leftover]:
+    memref = node.memref
+    if memref.is_laid_out:
+        yield Leftover("layout", op, detail := f"{name} keeps the layout of {memref.text}")
+        if not memref.strides:
+            yield Leftover("layout without strides", op, detail)
+    if memref.ranked and len(memref.shape) != 1:
+        yield Leftover("several axes" if memref.shape else "rank 0", op, f"{name} is still a {memref.text}")
+    if 0 in memref.shape or not _IN_C.fullmatch(memref.element.spelling):
+        yield Leftover("element type", op, f"{name} is a {memref.text}, and C has no such array")
+
+
+def _why_dynamic(graph: Graph, op: Op) -> str:
+    role = graph.places.program.role(op)
+    size = role.dynamic_sizes[0].value if isinstance(role, Allocation) and role.dynamic_sizes else None
+    return f", whose size {size.name} comes from {size.op.name}" if size else f" that {op.name} gives"
+
+
+def _of_op(graph: Graph, op: Op) -> Iterator[Leftover]:
+    program = graph.places.program
+    role, name = program.role(op), op.results[0].name if op.results else "a buffer"
+    if isinstance(role, Terminator | Branch | Structured) or (
+        isinstance(role, Label) and op.block is op.block.region.blocks[0]
+    ):
+        return  # what they hand on is told where it arrives
+    if traits.VIEW_LIKE in op.traits and not isinstance(role, Metadata) and op.results:
+        yield Leftover(
+            "alias", op, f"{op.name} makes {name} an alias of {op.uses[0].name if op.uses else 'a buffer'}"
+        )
+    elif isinstance(role, Flow | Select) and not isinstance(role, FunctionOp | Call):
+        what = "a block's argument" if isinstance(role, Label) else op.name
+        yield Leftover(
+            "travelling buffer", op, f"{what} hands on more than one buffer; copy into one buffer instead"
+        )
+    elif traits.EMITC_TAKES not in op.traits and not (
+        isinstance(role, ShapeQuery) and _is_static(role, graph)
+    ):
+        yield Leftover("other op", op, f"EmitC has no conversion for {op.name} on a buffer")
+
+
+def _is_static(query: ShapeQuery, graph: Graph) -> bool:
+    """`--canonicalize` folds it, unless it is about a run-time size, which is told where it is made."""
+    return query.axis is None or graph.places.program.constant(query.axis) is not None

@@ -1,0 +1,289 @@
+"""EmitC has arrays only on the stack and in globals, with no alignment, no copy op and no resource."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count
+
+from .. import limits, traits
+from ..analysis.connect import Connected
+from ..editing import seams
+from ..editing.conversion import Conversion
+from ..goals import Goals
+from ..groups.nodes import Remark
+from ..layout.shape import element_count
+from ..roles.access import Access
+from ..roles.bulk import Bulk
+from ..roles.flow import Call, FunctionOp, Label, passed
+from ..roles.globals import Global
+from ..roles.memory import Allocation, WholeUse
+from ..roles.metadata import Metadata
+from ..roles.structured import Structured
+from ..syntax import resources
+from ..syntax.cursor import Cursor
+from ..syntax.ir import Op, Use, Value
+from ..syntax.lexical import SPACE, without_comments
+from ..syntax.splices import Splice, attribute_removal, place, start_of_comments
+from ..syntax.types import Memref, byte_width
+from ..walk import reach
+from .leftovers import Leftover
+
+_ALIGNMENT = re.compile(rf'(?<![\w$."])"?alignment"?{SPACE}={SPACE}[#\w]+(?:{SPACE}:{SPACE}i64)?')
+
+
+class Storage:
+    """`handled` are the ops that it has replaced, or has told about in `left`."""
+
+    def __init__(self, read: Connected, goals: Goals, links: bool) -> None:
+        self._graph, self._links = read.graph, links
+        self._program = program = read.graph.places.program
+        self._out = Conversion(read.graph, {}, {}, goals)
+        self._symbols = {symbol.path[-1] for op in program.ops for symbol in op.symbols}
+        self._symbols.update(map(program.name_of, program.symbols))
+        self._more: list[Splice] = []
+        self._moved: dict[Op, list[str]] = defaultdict(list)  # the new globals of each function
+        self._inlined: Counter[str] = Counter()
+        self.handled: set[Op] = set()
+        self.left: list[Leftover] = []
+        self.remarks: list[Remark] = []
+        for role in read.roles:
+            if isinstance(role, Allocation) and role.op.results:
+                self._allocation(role)
+            elif isinstance(role, Global):
+                self._global(role)
+            elif isinstance(role, Bulk):
+                self.handled.add(role.op)
+                role.become_loops(self._out)
+        for function, definitions in self._moved.items():
+            start, gap = start_of_comments(program.text, function.start), self._out.line_break(function)
+            self._more.append(Splice(start, start, "".join(line + gap for line in definitions)))
+            name = program.name_of(function)
+            detail = f"@{name} keeps {len(definitions)} of its buffers in globals, so it is not reentrant"
+            self.remarks.append(Remark("ML323", read.graph.places(function), detail))
+
+    def splices(self) -> list[Splice]:
+        uses = Counter(resources.keys_named(self._program.text)) if self._inlined else self._inlined
+        unused = [key for key, times in self._inlined.items() if uses[key] == times]
+        return sorted(
+            [*self._out.finish(), *self._more, *resources.removals(self._program.module, unused)], key=place
+        )
+
+    # What is done with a buffer
+
+    def _uses(self, buffers: Sequence[Value]) -> Iterator[Use]:
+        """Those of the buffers and of their aliases, in all the functions that they are passed to."""
+        values = reach(buffers, lambda value: (alias for use in value.uses for alias in self._aliases(use)))
+        return (use for value in values for use in value.uses)
+
+    def _aliases(self, use: Use) -> Sequence[Value]:
+        program, op = self._program, use.op
+        if traits.VIEW_LIKE in op.traits:
+            return op.results[:1]
+        call = program.role(op)
+        target = program.lookup(op, call.callee) if isinstance(call, Call) and call.callee else None
+        function = program.role(target) if target else None
+        if not (isinstance(call, Call) and isinstance(function, FunctionOp)) or function.is_declaration:
+            return ()
+        label = function.op.regions[0].blocks[0].label
+        entry = program.role(label) if label else None
+        parameters = entry.bindings if isinstance(entry, Label) and entry.bindings else function.parameters
+        pairs = zip(call.arguments, parameters, strict=False)
+        return [
+            value for argument, parameter in pairs if passed(argument) is use for value in parameter.values
+        ]
+
+    def _relies_on_alignment(self, uses: Sequence[Use]) -> str | None:
+        for op in (use.op for use in uses):
+            role = self._program.role(op)
+            if traits.PROMISES_ALIGNMENT in op.traits or (
+                isinstance(role, Access) and "alignment" in role.attributes
+            ):
+                return f"{op.name} relies on its alignment, which EmitC cannot give"
+        return None
+
+    def _escape(self, allocation: Op, uses: Sequence[Use]) -> str | None:
+        """Why the buffer may outlive the run of its block, or be freed where that cannot be undone."""
+        frees = [use.op for use in uses if traits.FREES in use.op.traits]
+        is_scoped = any(op.block is allocation.block for op in frees)
+        for use in uses:
+            op, role = use.op, self._program.role(use.op)
+            if traits.FREES in op.traits:
+                if not (isinstance(role, WholeUse) and use.value in self._own_names(allocation)):
+                    return f"it is freed in @{self._program.name_of(op.function or op)}, under another name"
+            elif traits.TERMINATOR in op.traits and op.parent and op.parent.is_function:
+                return "it is returned; --buffer-results-to-out-params lets the caller give it"
+            elif not (self._aliases(use) or self._only_reaches_elements(use) or is_scoped):
+                return (
+                    f"{op.name} may keep it or free it; a memref.dealloc in its own block would rule that out"
+                )
+        return None
+
+    def _own_names(self, allocation: Op) -> dict[Value, Value]:
+        def views(value: Value) -> Iterator[Value]:
+            return (
+                use.op.results[0]
+                for use in value.uses
+                if traits.VIEW_LIKE in use.op.traits and use.op.results
+            )
+
+        return reach(allocation.results, views)
+
+    def _only_reaches_elements(self, use: Use) -> bool:
+        role = self._program.role(use.op)
+        return (
+            role.stored is not use
+            if isinstance(role, Access)
+            else isinstance(role, Bulk | Structured | WholeUse)
+        )
+
+    # Which functions may run twice at once
+
+    @cached_property
+    def _concurrent(self) -> dict[Op, str]:
+        import networkx
+
+        program, why = self._program, dict[Op, str]()
+        calls: networkx.DiGraph[Op] = networkx.DiGraph()
+        for user, _, target in program.references:
+            role = program.role(user)
+            if target.is_function and user.function:
+                calls.add_edge(user.function, target)
+            if target.is_function and isinstance(role, Call) and any(whole.holder for whole in role.wholes):
+                why[target] = f"{user.name} takes the address of @{program.name_of(target)}"
+            elif target.is_function and user.function and (region := _parallel_around(user)):
+                why[target] = f"@{program.name_of(target)} is called inside {region.name}"
+        roles = {op: role for op in program.functions if isinstance(role := program.role(op), FunctionOp)}
+        declared = [op for op, role in roles.items() if role.is_declaration and self._links]
+        if declared:  # any of them may call back, and the first stands for all
+            calls.add_edges_from((op, declared[0]) for op in declared[1:])
+            calls.add_edges_from((declared[0], op) for op, role in roles.items() if not role.is_private)
+        for cycle in networkx.strongly_connected_components(calls):
+            for op in sorted(cycle, key=lambda one: one.start):
+                if op.is_function and (len(cycle) > 1 or calls.has_edge(op, op)):
+                    why[op] = f"@{program.name_of(op)} may call itself"
+        reached = reach(why, lambda op: calls.successors(op) if op in calls else ())
+        return {op: why[start] for op, start in reached.items()}
+
+    # The edits
+
+    def _allocation(self, role: Allocation) -> None:
+        op, memref, uses = role.op, role.memref, list(self._uses(role.op.results))
+        is_on_heap, has_alignment = (
+            traits.ON_THE_HEAP in op.traits,
+            self._alignment(op, op.name_end) is not None,
+        )
+        if None in memref.shape or memref.is_laid_out or not (is_on_heap or traits.EMITC_TAKES in op.traits):
+            self.handled.update(use.op for use in uses if traits.FREES in use.op.traits)
+            self.handled.update([op] if is_on_heap else [])
+            return
+        size = (element_count(memref.shape) or 0) * (byte_width(memref.element) or 8)
+        problem = (has_alignment and self._relies_on_alignment(uses)) or (
+            is_on_heap and self._escape(op, uses)
+        )
+        no_global = (
+            self._why_no_global(op) if is_on_heap and size > limits.SMALL_BUFFER and not problem else None
+        )
+        if no_global and size > limits.STACK_BUFFER:
+            problem = f"its {size:,} bytes are too many for the stack, and {no_global}"
+        self.handled.update([op], (use.op for use in uses if traits.FREES in use.op.traits))
+        if problem:
+            self.left.append(Leftover("heap", op, f"{op.results[0].name} cannot be a C array: {problem}"))
+            return
+        if is_on_heap and size > limits.SMALL_BUFFER and not no_global:
+            self._become_global(role)
+        else:
+            if is_on_heap:
+                self._out.replace(
+                    (op.name_start, op.name_end), '"memref.alloca"' if op.generic else "memref.alloca"
+                )
+            self._drop_alignment(op, op.name_end)
+        for value in self._own_names(op) if is_on_heap else ():
+            self._drop_deallocation(value)
+
+    def _why_no_global(self, op: Op) -> str | None:
+        function = op.function
+        if region := _parallel_around(op):
+            return f"{region.name} may run it twice at once"
+        if not function or (function.parent and traits.MODULE not in function.parent.traits):
+            return "no module around it can hold a global"
+        return self._concurrent.get(function)
+
+    def _become_global(self, role: Allocation) -> None:
+        op, out = role.op, self._out
+        assert op.function
+        stem = re.sub(
+            r"\W|^(?=[0-9])",
+            "_",
+            f"{self._program.name_of(op.function)}_{op.results[0].name[1:]}",
+            flags=re.ASCII,
+        )
+        names = (f"{stem}_{number}" if number else stem for number in count())
+        self._symbols.add(name := next(name for name in names if name not in self._symbols))
+        cursor = Cursor(self._program.types, op)
+        if op.generic:
+            cursor.generic()
+        else:
+            cursor.skip_to(":")
+        others = cursor.attributes.spell(frozenset({"alignment", cursor.attributes.segments_name}))
+        end = seams.end_before_location(out.text, op)
+        out.replace((op.name_start, end), f"memref.get_global @{name} : {role.memref.text} {others}".rstrip())
+        self._moved[op.function].append(
+            f'memref.global "private" @{name} : {role.memref.text} = uninitialized'
+        )
+
+    def _drop_deallocation(self, value: Value) -> None:
+        frees = [use.op for use in value.uses if traits.FREES in use.op.traits]
+        for op in frees:
+            self._out.delete(op)
+        is_for_them = len(frees) == sum(len(result.uses) for result in value.op.results)
+        if is_for_them and isinstance(self._program.role(value.op), Metadata):
+            self._out.delete(value.op)
+            self.handled.add(value.op)
+
+    def _alignment(self, op: Op, start: int, end: int | None = None) -> tuple[int, int] | None:
+        found = _ALIGNMENT.search(without_comments(self._program.text[start : end or op.end]))
+        return found and (start + found.start(), start + found.end())
+
+    def _drop_alignment(self, op: Op, start: int, end: int | None = None) -> None:
+        if span := self._alignment(op, start, end):
+            self._more.append(attribute_removal(self._program.text, *span))
+
+    def _global(self, role: Global) -> None:
+        program, op, memref = self._program, role.op, role.ref.type
+        first, last = role.attribute or role.initializer or (op.end, op.end)
+        around = [span for span in ((op.name_end, first), (last, op.end)) if self._alignment(op, *span)]
+        readers = [value for user in program.users.get(op, ()) for value in user.results]
+        if around and (problem := self._relies_on_alignment(list(self._uses(readers)))):
+            self.left.append(
+                Leftover("other op", op, f"@{program.name_of(op)} cannot be a C array: {problem}")
+            )
+        elif around:
+            self._drop_alignment(op, *around[0])
+        key = resources.key_at(program.text, role.initializer[0]) if role.initializer else None
+        if key is None or not role.initializer or not isinstance(memref, Memref):
+            return
+        shape = [size or 0 for size in memref.shape]
+        dense = resources.as_dense(
+            program.module, key, memref.element, element_count(memref.shape) or 0, shape
+        )
+        if dense and op.start <= role.initializer[0] < op.end:
+            self._more.append(Splice(*role.initializer, dense))
+            self._inlined[key] += 1
+        else:
+            detail = f"the bytes of the resource {key} are not in the file, or do not fit {memref.text}"
+            self.left.append(Leftover("other op", op, detail))
+
+
+def _parallel_around(op: Op) -> Op | None:
+    """The op of its function that may run it twice at once."""
+    parent = op.parent
+    while parent and traits.IN_ORDER in parent.traits and not parent.is_function:
+        parent = parent.parent
+    return (
+        None
+        if parent is None or traits.IN_ORDER in parent.traits or traits.MODULE in parent.traits
+        else parent
+    )
