@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sys import intern
 from typing import NamedTuple
 
-from .lexical import comments_in, may_have_comment
+from .lexical import comments_in, may_have_comment, skip_space
 
 _SHORT = 4096  # characters
 
@@ -58,6 +58,12 @@ class Trace:
 
     def end(self, offset: int) -> int:
         return self._back(offset, bisect_left(self.new_starts, offset) - 1, inside=1)
+
+    def growth_before(self, offset: int) -> int:
+        """What the edits before an offset of the old text add."""
+        if (index := bisect_left(self.splices, offset, key=lambda splice: splice.start) - 1) < 0:
+            return 0
+        return self.new_starts[index] + len(self.splices[index].text) - self.splices[index].end
 
     def _back(self, offset: int, index: int, inside: int) -> int:
         if index < 0:
@@ -112,9 +118,8 @@ def replacement(text: str, start: int, end: int, new: str) -> Splice:
         line = text[text.rfind("\n", 0, start) + 1 : start]
         gap = newline_of(text) + line[: len(line) - len(line.lstrip(" \t"))]
         new = "".join(comment + gap for comment in lost) + new
-    return Splice(
-        start, end, intern(new) if len(new) < _SHORT else new
-    )  # the same few types and subscripts recur
+    # The same few types and subscripts recur.
+    return Splice(start, end, intern(new) if len(new) < _SHORT else new)
 
 
 def removal(text: str, start: int, end: int) -> Splice:
@@ -128,3 +133,35 @@ def removal(text: str, start: int, end: int) -> Splice:
     if first is not None and text[after : after + 1] in ("\n", ""):
         return Splice(first, min(after + 1, len(text)), "")
     return Splice(start, end if "\r" in text[end:after] else after, "")
+
+
+def attribute_removal(text: str, start: int, end: int) -> Splice:
+    """An attribute goes with its comma, or with its braces unless these hold a place in a list."""
+    before, after = _code_before(text, start), skip_space(text, end)
+    if text.startswith(",", after):
+        end = skip_space(text, after + 1)
+    elif text[before - 1] == ",":
+        start = before - 1
+    elif text[before - 1] == "{" and text[(outside := _code_before(text, before - 1)) - 1] not in "[,":
+        start, end = outside, after + 1
+    return replacement(text, start, end, "")
+
+
+def _code_before(text: str, position: int) -> int:
+    """Where the last token before `position` ends. A line with a comment is not entered."""
+    floor = max(0, position - 4096)
+    end = floor + len(text[floor:position].rstrip())
+    is_after_comment = "\n" in text[end:position] and "//" in text[text.rfind("\n", 0, end) + 1 : end]
+    return position if is_after_comment else end
+
+
+def start_of_comments(text: str, position: int) -> int:
+    """Where the comment lines right above an op start. Those that open the file are not about the op."""
+    start = position
+    while (line := line_start(text, start)) and line > 1:
+        above = text.rfind("\n", 0, line - 1) + 1
+        code = text[above : min(line, above + 4096)].lstrip(" \t\ufeff")
+        if not code.startswith("//"):
+            return start
+        start = text.find("//", above)
+    return position
