@@ -4,6 +4,9 @@ usage: python benchmarks/modules.py SHAPE N [FOLDER FILES]
 
   calls    N tiled kernels, in call chains of ten
   chain    N tiled kernels in one call chain, blocked at its far end
+  filters  N convolution filters of 2.4 MB, whose initializers must be reordered
+  layers   a network of N layers, of many widths, that share one private kernel
+  model    a network whose weights are N megabytes of text, in resources
   sparse   like `calls`, but only one chain in twenty has layouts
   vectors  like `calls`, but the kernels move vectors, whose lanes must be proved adjacent
   wide     one function with N tiled loop nests
@@ -17,15 +20,19 @@ These repeat one awkward thing N times:
   switch       a case of one `cf.switch`, which passes a buffer with a run-time size
   strides      a function on a buffer of eight axes, with overlapping strides of its own
   initializer  a thousand elements of one tiled constant
+  linalg       a linalg op on a tiled and a plain buffer, beside an affine access in one loop
+  line         an unknown op, all on one line under an ignore comment
 
 With FOLDER, the functions of `calls` go into that many files in turn, so that every call crosses files.
 """
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from random import Random
 
 _LOOP_NEST = """\
   affine.for %i = 0 to 32 {
@@ -159,9 +166,85 @@ def _initializer(size: int) -> Iterator[str]:
     yield f"memref.global @w : memref<{size}x1000xi8, {layout}> = dense<[{', '.join([row] * size)}]>\n"
 
 
+def _linalg(size: int) -> Iterator[str]:
+    tiled, plain = "memref<16xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>", "memref<16xf32>"
+    yield f"!tiled = {tiled}\nfunc.func @f(%a: !tiled, %b: {plain}, %c: {plain}) {{\n"
+    yield "  affine.for %i = 0 to 16 {\n"
+    for at in range(size):
+        yield f"    linalg.add ins(%a, %b : !tiled, {plain}) outs(%a : !tiled)\n"
+        yield f"    %x{at} = affine.load %c[%i] : {plain}\n"
+    yield "  }\n  return\n}\n"
+
+
+def _line(size: int) -> Iterator[str]:
+    yield _ONE_FUNCTION + "  // memlayout: ignore[ML301]\n "
+    yield ' "acme.scan"(%b0) : (!near) -> ()' * size
+    yield "\n  return\n}\n"
+
+
+def _random_hex(seed: int, elements: int) -> str:
+    return Random(seed).randbytes(4 * elements).hex().upper()
+
+
+def _filters(size: int) -> Iterator[str]:
+    yield "#blocked = affine_map<(o, i, h, w) -> (o floordiv 8, i floordiv 8, h, w, i mod 8, o mod 8)>\n"
+    for number in range(size):
+        digits = _random_hex(number, 256 * 256 * 3 * 3)
+        yield f'memref.global constant @w{number} : memref<256x256x3x3xf32, #blocked> = dense<"0x{digits}">\n'
+
+
+_VIEW = "memref<?x?xf32, strided<[?, ?], offset: ?>>"
+_DENSE_KERNEL = f"""\
+func.func private @dense(%x: {_VIEW}, %w: {_VIEW}, %y: {_VIEW}) {{
+  %zero = arith.constant 0.0 : f32
+  linalg.fill ins(%zero : f32) outs(%y : {_VIEW})
+  linalg.matmul ins(%x, %w : {_VIEW}, {_VIEW}) outs(%y : {_VIEW})
+  return
+}}
+"""
+
+
+def _network(widths: Sequence[int]) -> Iterator[str]:
+    """Fully connected layers, as torch-mlir and bufferization leave them."""
+    layers = list(enumerate(pairwise(widths)))
+    for at, (ins, outs) in layers:
+        yield f'memref.global "private" constant @w{at} : memref<{ins}x{outs}xf32>'
+        yield f" = dense_resource<torch_tensor_{at}> {{alignment = 64 : i64}}\n"
+    last = f"memref<2x{widths[-1]}xf32>"
+    yield f"{_DENSE_KERNEL}func.func @forward(%a0: memref<2x{widths[0]}xf32>, %result: {last}) {{\n"
+    for at, (ins, outs) in layers:
+        x, w, y = (f"memref<{shape}xf32>" for shape in (f"2x{ins}", f"{ins}x{outs}", f"2x{outs}"))
+        yield f"""  %w{at} = memref.get_global @w{at} : {w}
+  %a{at + 1} = memref.alloc() {{alignment = 64 : i64}} : {y}
+  %x{at} = memref.cast %a{at} : {x} to {_VIEW}
+  %v{at} = memref.cast %w{at} : {w} to {_VIEW}
+  %y{at} = memref.cast %a{at + 1} : {y} to {_VIEW}
+  call @dense(%x{at}, %v{at}, %y{at}) : ({_VIEW}, {_VIEW}, {_VIEW}) -> ()
+"""
+        if at:
+            yield f"  memref.dealloc %a{at} : {x}\n"
+    yield f"  memref.copy %a{len(layers)}, %result : {last} to {last}\n"
+    yield f"  memref.dealloc %a{len(layers)} : {last}\n  return\n}}\n"
+    yield "{-#\n  dialect_resources: {\n    builtin: {"
+    for at, (ins, outs) in layers:
+        yield f'{"," if at else ""}\n      torch_tensor_{at}: "0x04000000{_random_hex(at, ins * outs)}"'
+    yield "\n    }\n  }\n#-}\n"
+
+
+def _layers(size: int) -> Iterator[str]:
+    """Nearly every layer has its own pair of widths."""
+    return _network(Random(0).choices(range(2, 66), k=size + 1))
+
+
+def _model(size: int) -> Iterator[str]:
+    """A layer of 512x256 takes a megabyte."""
+    return _network([(512, 256, 488, 256)[at % 4] for at in range(round(size / 1.024) + 1)])
+
+
 SHAPES = {
     **{name: partial(_kernels, name) for name in ("calls", "chain", "sparse", "vectors", "wide", "weights")},
-    **{make.__name__[1:]: make for make in (_views, _casts, _dims, _switch, _strides, _initializer)},
+    **{make.__name__[1:]: make for make in (_views, _filters, _layers, _model)},
+    **{make.__name__[1:]: make for make in (_casts, _dims, _switch, _strides, _initializer, _linalg, _line)},
 }
 
 

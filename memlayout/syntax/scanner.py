@@ -20,7 +20,7 @@ from .ir import LABEL, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
 from .lexical import SPACE, STRING, SUFFIX
 from .skimming import may_hold_layout, symbols_in
 from .tokens import TOKEN, values_in
-from .type_reader import TypeReader
+from .type_reader import TypeReader, too_deep
 
 _RESULT = re.compile(rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]++))?")
 _BETWEEN_RESULTS = re.compile(rf"(?:{SPACE}:{SPACE}[0-9]++)?{SPACE},{SPACE}")
@@ -31,6 +31,7 @@ _ALIAS_OR_STRING = re.compile(rf"[!#]{SUFFIX}|{STRING}")
 _ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
 _LOCATION_ALIAS = re.compile(r"(?<=(?<![\w$.])loc\()#[\w$-]++\)")
 _NAMELESS = "?"
+_RUNAWAY_DEPTH = 16 * limits.TYPE_DEPTH  # brackets
 OPEN_ENDS = (":", ",", "=", "->")
 _T = TypeVar("_T")
 
@@ -402,7 +403,15 @@ class _Scanner:
     def _on_open(self, found: re.Match[str]) -> int:
         self._current(found.end() - 1)
         self.opened.append(found.end() - 1)
+        if len(self.opened) == _RUNAWAY_DEPTH and self.text.endswith("tuple", 0, found.end() - 1):
+            self._refuse_deep_tuples()
         return found.end()
+
+    def _refuse_deep_tuples(self) -> None:
+        """The type reader would refuse them too, but only after several passes over all of them."""
+        tuples = [at for at in self.opened if self.text.endswith("tuple", 0, at)]
+        if len(tuples) > limits.TYPE_DEPTH:
+            raise too_deep(tuples[0] - len("tuple"))
 
     def _on_brace(self, found: re.Match[str]) -> int:
         start = found.end(1)

@@ -93,14 +93,14 @@ class TypeReader:
         spelling = self.text[start:end]
         if (known := self._known.get(spelling)) is None:
             if depth > limits.TYPE_DEPTH or (depth == 4 and _is_runaway(spelling)):
-                raise _too_deep(start)
+                raise too_deep(start)
             if self.end_of_type(start) != end:
                 raise SourceError(start, "expected a type")
             known = self._read(self._spelled(start, end), start, end, depth + 1)
             if known.size > limits.TYPE_SIZE + len(known.spelling):
                 raise _OverLimit(start, "the type is too large once its aliases are expanded")
             if _depth(known) > limits.TYPE_DEPTH:
-                raise _too_deep(start)
+                raise too_deep(start)
             self._known[spelling] = known
         return known
 
@@ -137,7 +137,7 @@ class TypeReader:
             if name not in self.module.aliases:
                 raise SourceError(start, f"undefined alias {name}")
             _, start, end, _ = self.module.aliases[name]
-        raise _too_deep(start)
+        raise too_deep(start)
 
     def map_at(self, start: int, end: int) -> AffineMap:
         start, end = self.expand(start, end)
@@ -282,7 +282,7 @@ def _space_number(attribute: str) -> int | None:
     return int(found[1] + found[2], 16 if "x" in found[2] else 10) % (1 << int(found[3] or 64))
 
 
-def _too_deep(offset: int) -> SourceError:
+def too_deep(offset: int) -> SourceError:
     return _OverLimit(offset, f"types or aliases nest more than {limits.TYPE_DEPTH} deep, or in a cycle")
 
 
