@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from .groups.nodes import Symbol
 from .groups.summary import Call
+
+_Function = TypeVar("_Function")
 
 
 class Hop(NamedTuple):
@@ -40,3 +42,12 @@ def spread(roots: Sequence[Symbol], calls: Iterable[Call]) -> dict[Symbol, Hop]:
 
 def other_end(call: Call, function: Symbol) -> Symbol:
     return call.callee if call.caller is function else call.caller
+
+
+def on_cycles(calls: Iterable[tuple[_Function, _Function]]) -> set[_Function]:
+    """The functions that may call themselves."""
+    import networkx
+
+    graph: networkx.DiGraph[Any] = networkx.DiGraph(list(calls))
+    cycles = (nodes for nodes in networkx.strongly_connected_components(graph) if len(nodes) > 1)
+    return set().union(*cycles, networkx.nodes_with_selfloops(graph))

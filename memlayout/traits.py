@@ -60,6 +60,7 @@ MASKING = Trait("vector.mask")
 ALLOCATES = Trait("memref.alloc memref.alloca memref.get_global")  # its result is all of its memory
 SELECT = Trait("arith.select builtin.unrealized_conversion_cast")  # gives one of its operands
 FREES = Trait("memref.dealloc")
+SUBVIEW = Trait("memref.subview")
 FREES_SEVERAL = Trait("bufferization.dealloc")
 COMPARES = Trait("arith.cmpi index.cmp")
 VIEW_LIKE = Trait(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
-from .. import facts
+from .. import facts, traits
 from ..groups.nodes import Node
 from ..groups.summary import Group, Summary
 from ..groups.views import Step
@@ -62,12 +62,16 @@ def _is_wanted(summary: Summary, node: Node, step: Step) -> bool:
     return (
         summary.goals.removes_aliases
         or (hides_sizes and "run-time size in a signature" in summary.goals.refused)
-        or hides_a_pitch(step)
+        or hides_a_layout(step, node.place.op, summary.goals.removes_views)
     )
 
 
-def hides_a_pitch(step: Step) -> bool:
-    """A cast to a plain type with run-time strides keeps those of its source, which need not be packed."""
-    result = step.result
-    is_open = not result.is_laid_out and None in result.shape[1:]
-    return is_open and step.is_whole and step.source is not None and step.source.type.is_laid_out
+def hides_a_layout(step: Step, op: str, removes_views: bool) -> bool:
+    """Whether a view of a buffer with a layout has a plain type, and must be followed all the same.
+
+    A cast to run-time strides keeps those of its source, which need not be packed.
+    """
+    if step.result.is_laid_out or step.source is None or not step.source.type.is_laid_out:
+        return False
+    has_pitch = removes_views and step.is_whole and None in step.result.shape[1:]
+    return has_pitch or traits.SUBVIEW in traits.of(op)

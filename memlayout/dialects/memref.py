@@ -17,7 +17,7 @@ from ..roles.queries import ShapeQuery
 from ..roles.reinterpretation import Reinterpretation
 from ..roles.role import Role
 from ..roles.subview import Slice, Subview
-from ..roles.view_makers import SLICE_ATTRIBUTES, Collapse, Expand, Reshape, Transpose
+from ..roles.view_makers import SLICE_ATTRIBUTES, Collapse, Expand, Reshape, StaticReshape, Transpose
 from ..syntax import grammar
 from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elements
 from ..syntax.cursor import Cursor, defined
@@ -157,6 +157,27 @@ def _reshape(cursor: Cursor, kind: type[Reshape]) -> Reshape:
     return role
 
 
+def _static_reshape(cursor: Cursor) -> Role | None:
+    """A view, where plain buffers are followed and the types leave nothing to the shape operand."""
+    if cursor.op.generic:
+        generic = cursor.generic()
+        uses, inputs, results = generic.uses, generic.inputs, generic.results
+    else:
+        uses = [cursor.use(), *cursor.enclosed("()", cursor.use)]
+        cursor.dictionary()
+        signature = cursor.after(":", cursor.signature)
+        cursor.finish()
+        if not (signature.input_listing and signature.result_listing):
+            return None
+        inputs, results = signature.input_listing, signature.result_listing
+    types = [ref.type for ref in (*inputs.refs, *results.refs)]
+    if len(uses) != 2 or len(types) != 3 or not all(one.is_tracked for one in types):
+        return None
+    source, shape = map(Typed, uses, inputs.refs)
+    role = StaticReshape(cursor.op, source, results.refs[0], cursor.attributes, cursor.last, shape)
+    return role if role.before.ranked and role.after.ranked and None not in role.after.shape else None
+
+
 def _metadata(cursor: Cursor) -> Role:
     source = typed_source(cursor)
     memref = memref_of(source.ref)
@@ -267,6 +288,7 @@ OPS: dict[str, Reader] = {
     "memref.view": _view,
     "memref.expand_shape": partial(_reshape, kind=Expand),
     "memref.collapse_shape": partial(_reshape, kind=Collapse),
+    "memref.reshape": lambda cursor: _static_reshape(cursor) or Role(cursor.op),
     "memref.transpose": _transpose,
     "memref.extract_strided_metadata": _metadata,
     "memref.extract_aligned_pointer_as_index": lambda cursor: MemoryUse(cursor.op, [typed_source(cursor)]),

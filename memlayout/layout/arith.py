@@ -36,11 +36,11 @@ def as_arith(expr: Expr) -> list[ArithStep]:
         left = total(atom.left + atom.right - 1 if atom.operator == "ceildiv" else atom.left)
         if atom.operator == "*":
             return step("muli", left, right)
-        if atom.is_affine and divisor.bit_count() == 1:  # these round down below zero too
-            if atom.operator == "mod":
-                return step("andi", left, number(divisor - 1))
-            return step("shrsi", left, number(divisor.bit_length() - 1))
-        quotient = step("floordivsi", left, right)
+        if atom.is_affine and divisor.bit_count() == 1:  # a shift rounds down below zero too
+            quotient = step("shrsi", left, number(divisor.bit_length() - 1))
+        else:
+            quotient = step("floordivsi", left, right)
+        # A mask would serve for `mod`, but EmitC converts no `arith.andi` of indices.
         return step("subi", left, step("muli", quotient, right)) if atom.operator == "mod" else quotient
 
     if (result := total(expr)) != len(steps) - 1:

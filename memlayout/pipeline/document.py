@@ -97,6 +97,8 @@ def _updated(old: _State | None, source: Source) -> _State | None:
     fragments = [
         kept.get(id(piece)) or _fragment(piece, new.frame, stubs, config, unused) for piece in new.pieces
     ]
+    if any(one.digest.summary and one.digest.summary.tracks_plain for one in fragments):
+        return None  # a plain view is followed into other functions
     return _State(text, new, stubs, fragments)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..analysis.assignment import Assignment
 from ..analysis.exports import exports
 from ..analysis.extract import Extraction, extract
-from ..analysis.plain_views import hides_a_pitch
+from ..analysis.plain_views import hides_a_layout
 from ..config import Config
 from ..dialects import read_program
 from ..groups.fates import Fate
@@ -76,7 +76,7 @@ def read_section(
         if pending or config.normalize or links:
             program = read(for_pass=bool(pending))
     extraction, originals = extracted({}) if config.normalize else None, dict[str, str]()
-    if extraction and not tracks_plain and shows_a_pitch(extraction):
+    if extraction and not tracks_plain and _hides_layouts(extraction):
         program.release()
         tracks_plain = True
         program = read(for_pass=False)
@@ -95,9 +95,9 @@ def read_section(
     )
 
 
-def shows_a_pitch(extraction: Extraction) -> bool:
-    """Whether a plain type hides strides, which only following the plain buffers too keeps right."""
-    return extraction.summary.removes_views and any(map(hides_a_pitch, extraction.graph.step_of.values()))
+def _hides_layouts(extraction: Extraction) -> bool:
+    steps = extraction.graph.step_of.items()
+    return any(hides_a_layout(step, op.name, extraction.summary.removes_views) for op, step in steps)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from ..groups.builder import GraphBuilder, Recipe
 from ..groups.nodes import Node
 from ..groups.views import Flattening, Making, Resolved
 from ..layout import views
+from ..layout.affine import number
 from ..layout.views import View
 from ..program.program import Mixed
 from ..program.validity import must_stay_a_symbol
@@ -174,3 +175,32 @@ class Collapse(Reshape):
         return views.collapsed(
             making.view, step.groups, typed, Flattening(step.at), partial(making.computed, "if unit")
         )
+
+
+@dataclass(eq=False)
+class StaticReshape(ViewMaker):
+    """`memref.reshape` to a static type, which says all that its `shape` operand holds."""
+
+    shape: Typed
+
+    @staticmethod
+    def compose(making: Making) -> View:
+        base, origin = making.view.base.reached, Flattening(making.step.at)
+        sizes = tuple(number(size or 0) for size in making.step.result.shape)
+        strides = views.packed_strides(sizes)
+        flat = views.flattened(views.whole(base), origin).base
+        return views.reinterpreted(base, views.ZERO, strides, sizes, origin) or views.strided(
+            flat, views.ZERO, strides, sizes
+        )
+
+    def connect(self, graph: GraphBuilder) -> None:
+        super().connect(graph)
+        graph.operand(self.shape)
+
+    def examine(self, exam: Examination) -> None:
+        super().examine(exam)
+        exam.keep_order(exam.graph.node_of(self.shape.use), self.op)
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        if use is self.shape.use:
+            Role.demand(self, exam, use, view)

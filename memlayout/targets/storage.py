@@ -10,6 +10,7 @@ from itertools import count
 
 from .. import limits, traits
 from ..analysis.connect import Connected
+from ..callgraph import on_cycles
 from ..editing import seams
 from ..editing.conversion import Conversion
 from ..goals import Goals
@@ -143,29 +144,24 @@ class Storage:
 
     @cached_property
     def _concurrent(self) -> dict[Op, str]:
-        import networkx
-
         program, why = self._program, dict[Op, str]()
-        calls: networkx.DiGraph[Op] = networkx.DiGraph()
-        for user, _, target in program.references:
+        callees: dict[Op, list[Op]] = defaultdict(list)
+        for user, _, target in (one for one in program.references if one[2].is_function):
             role = program.role(user)
-            if target.is_function and user.function:
-                calls.add_edge(user.function, target)
-            if target.is_function and isinstance(role, Call) and any(whole.holder for whole in role.wholes):
+            if user.function:
+                callees[user.function].append(target)
+            if isinstance(role, Call) and any(whole.holder for whole in role.wholes):
                 why[target] = f"{user.name} takes the address of @{program.name_of(target)}"
-            elif target.is_function and user.function and (region := _parallel_around(user)):
+            elif user.function and (region := _parallel_around(user)):
                 why[target] = f"@{program.name_of(target)} is called inside {region.name}"
         roles = {op: role for op in program.functions if isinstance(role := program.role(op), FunctionOp)}
         declared = [op for op, role in roles.items() if role.is_declaration and self._links]
-        if declared:  # any of them may call back, and the first stands for all
-            calls.add_edges_from((op, declared[0]) for op in declared[1:])
-            calls.add_edges_from((declared[0], op) for op, role in roles.items() if not role.is_private)
-        for cycle in networkx.strongly_connected_components(calls):
-            for op in sorted(cycle, key=lambda one: one.start):
-                if op.is_function and (len(cycle) > 1 or calls.has_edge(op, op)):
-                    why[op] = f"@{program.name_of(op)} may call itself"
-        reached = reach(why, lambda op: calls.successors(op) if op in calls else ())
-        return {op: why[start] for op, start in reached.items()}
+        for op in declared:  # any of them may call back, and the first stands for all
+            public = [one for one, role in roles.items() if not role.is_private] if op is declared[0] else []
+            callees[op] += public or declared[:1]
+        recursive = on_cycles((caller, callee) for caller, some in callees.items() for callee in some)
+        why |= {op: f"@{program.name_of(op)} may call itself" for op in program.functions if op in recursive}
+        return {op: why[start] for op, start in reach(why, callees.__getitem__).items()}
 
     # The edits
 
