@@ -116,7 +116,13 @@ def _of_op(graph: Graph, op: Op) -> Iterator[Leftover]:
         isinstance(role, Label) and op.block is op.block.region.blocks[0]
     ):
         return  # what they hand on is told where it arrives
-    if traits.VIEW_LIKE in op.traits and not isinstance(role, Metadata) and op.results:
+    if isinstance(role, Metadata) and all(
+        traits.FREES in use.op.traits for one in op.results for use in one.uses
+    ):
+        return
+    if traits.FREES in op.traits and op.uses:
+        yield Leftover("heap", op, f"{op.name} frees {op.uses[0].name}, which its function does not allocate")
+    elif traits.VIEW_LIKE in op.traits and not isinstance(role, Metadata) and op.results:
         yield Leftover(
             "alias", op, f"{op.name} makes {name} an alias of {op.uses[0].name if op.uses else 'a buffer'}"
         )
