@@ -187,16 +187,22 @@ def _deliver(runs: Mapping[str, Run], targets: Mapping[str, str], options: Names
     elif options.check:
         return
     elif options.in_place:
-        writing.replace_all({path: run.rewritten() for path, run in runs.items() if run.splices}, as_read)
+        writing.replace_all(
+            {path: run.rewritten_pieces() for path, run in runs.items() if run.splices}, as_read
+        )
     elif targets:
-        writing.replace_all({targets[path]: run.rewritten() for path, run in runs.items()}, make_folders=True)
+        writing.replace_all(
+            {targets[path]: run.rewritten_pieces() for path, run in runs.items()}, make_folders=True
+        )
     elif as_read == {files.STDIO: ""} and options.output.endswith(".mlir") and _has_text(options.output):
         # This is `-o *.mlir` with one match, or a pipe whose first command failed.
         raise InputError("standard input is empty, so the file is not replaced", path=options.output)
     else:
         for run in runs.values():
             writing.write(
-                options.output, run.rewritten(), as_read if files.is_among(options.output, runs) else None
+                options.output,
+                run.rewritten_pieces(),
+                as_read if files.is_among(options.output, runs) else None,
             )
 
 

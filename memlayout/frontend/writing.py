@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from .files import STDIO, check_unchanged, is_special
 # A file that one of these is appended to must not be replaced.
 _STREAMS = {STDIO: 1, "/dev/stdout": 1, "/dev/stderr": 2}
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/([0-9]{1,9})")
+
+Text = str | Iterable[str]  # whole, or in pieces that are taken once
 
 
 @contextmanager
@@ -31,17 +33,18 @@ def _failing_as(path: str) -> Iterator[None]:
         raise InputError(f"cannot write the file: {error.strerror}", path=name) from None
 
 
-def _encoded(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
+def _encoded(text: Text) -> Iterator[bytes]:
+    for piece in [text] if isinstance(text, str) else text:
+        yield piece.encode("utf-8", "surrogateescape")  # a file's name need not be UTF-8
 
 
-def write(path: str, text: str, as_read: Mapping[str, str] | None = None) -> None:
+def write(path: str, text: Text, as_read: Mapping[str, str] | None = None) -> None:
     """Write to what `-o` names: a stream, a descriptor or a file."""
     if not ((found := _DESCRIPTOR.fullmatch(path)) or path in _STREAMS):
         replace_all({path: text}, as_read)
         return
     with _failing_as(path), open(int(found[1]) if found else _STREAMS[path], "wb", closefd=False) as file:
-        file.write(_encoded(text))
+        file.writelines(_encoded(text))
         if found and _is_overwritten(file.fileno()):
             file.truncate()
 
@@ -55,7 +58,7 @@ def _is_overwritten(descriptor: int) -> bool:
 
 
 def replace_all(
-    texts: Mapping[str, str], as_read: Mapping[str, str] | None = None, make_folders: bool = False
+    texts: Mapping[str, Text], as_read: Mapping[str, str] | None = None, make_folders: bool = False
 ) -> None:
     """Every draft is on the disk before the first file is replaced, and a failure puts the old ones back.
 
@@ -63,8 +66,8 @@ def replace_all(
     """
     devices = [path for path in texts if is_special(path)]
     for path in devices:  # A pipe can block for ever, so signals must not wait for it.
-        with _failing_as(path):
-            Path(path).write_bytes(_encoded(texts[path]))
+        with _failing_as(path), Path(path).open("wb") as device:
+            device.writelines(_encoded(texts[path]))
     with signals.deferred() as received, ExitStack() as cleanup:
         drafts = {}
         for path in (path for path in texts if path not in devices):
@@ -100,7 +103,7 @@ def _beside(target: Path, cleanup: ExitStack) -> Path:
     return path
 
 
-def _draft(path: Path, data: bytes, cleanup: ExitStack) -> Path:
+def _draft(path: Path, data: Iterable[bytes], cleanup: ExitStack) -> Path:
     try:
         old = path.stat()
     except FileNotFoundError:
@@ -114,7 +117,7 @@ def _draft(path: Path, data: bytes, cleanup: ExitStack) -> Path:
             with suppress(PermissionError):
                 shutil.copystat(target, draft)  # for the access list
             draft.chmod(old.st_mode)
-        file.write(data)
+        file.writelines(data)
         file.flush()
         os.utime(draft)
         os.fsync(file.fileno())

@@ -33,5 +33,5 @@ def finish(draft: Draft, config: Config, links: bool) -> None:
             outcome = Outcome(storage.splices(), [*storage.remarks, *refused(graph, goals, left)])
         else:
             outcome = Outcome((), list(refused(graph, goals, leftovers(graph, set()))))
-    draft.take(outcome, is_last=True)
+    draft.take(outcome)
     graph.places.program.release()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -21,7 +21,7 @@ from ..groups.nodes import Node, Symbol
 from ..groups.summary import Group
 from ..results import Analysis, Buffer, Edit, Proof, Site
 from ..syntax.lexical import Span
-from ..syntax.splices import Splice, apply
+from ..syntax.splices import Splice, apply, pieces
 from .layouts import check_requests
 from .section import Digest, Output, Section
 from .source import Source
@@ -127,6 +127,9 @@ class Run:
 
     def rewritten(self) -> str:
         return apply(self.source.text, self.splices)
+
+    def rewritten_pieces(self) -> Iterator[str]:
+        return pieces(self.source.text, self.splices, longest=1 << 16)
 
     def edits(self, function: int | None) -> tuple[Edit, ...]:
         splices = self.splices if function is None or self._changes_as_one else self._splices_with(function)

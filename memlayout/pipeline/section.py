@@ -26,7 +26,7 @@ from ..syntax.inlining import inline_aliases
 from ..syntax.ir import Module, Op
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
-from ..syntax.splices import Splice, compose
+from ..syntax.splices import Splice
 from ..transforms import Outcome, Pass
 from .stages import Draft, located_errors
 
@@ -160,13 +160,9 @@ class Section:
         with located_errors(self.origin):
             late = rewrite(self.extraction, fates) if self.extraction else []
         has_requests, has_goals = bool(summary and summary.requests), bool(summary and summary.goals.refused)
-        if has_requests or has_goals:
-            draft.take(Outcome(late, ()))
-            draft.take(
-                Outcome(requests.removals(draft.text) if has_requests else (), ()), is_last=not has_goals
-            )
-        else:
-            draft.splices = compose(draft.splices, draft.text, late)
+        draft.take(Outcome(late, ()))
+        if has_requests:
+            draft.take(Outcome(requests.removals(draft.text), ()))
         if has_goals:
             from .output import finish
 

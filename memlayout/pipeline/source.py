@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
 
@@ -15,7 +15,7 @@ from ..explain.ignoring import Known
 from ..goals import Goals
 from ..syntax import requests
 from ..syntax.inlining import inline_aliases
-from ..syntax.lexical import SECTION_BREAK, Span
+from ..syntax.lexical import Span, is_in_code, section_breaks
 from ..syntax.positions import Lines, Origin
 from ..syntax.splices import apply
 from ..transforms import Pass
@@ -51,9 +51,12 @@ class Source:
     @cached_property
     def _spans(self) -> Sequence[Span]:
         marker = self.config.split_input_file
-        pattern = SECTION_BREAK if marker is True else marker and re.compile(re.escape(marker))
-        separators = pattern.finditer(self.text) if pattern else ()
-        bounds = [0, *(bound for found in separators for bound in found.span()), len(self.text)]
+        separators: Iterable[Span] = ()
+        if marker is True:
+            separators = section_breaks(self.text)
+        elif marker:
+            separators = (found.span() for found in re.finditer(re.escape(marker), self.text))
+        bounds = [0, *(bound for span in separators for bound in span), len(self.text)]
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 
     @property
@@ -72,14 +75,14 @@ class Source:
 
             yield fold
         goals = Goals.of(config)
-        if config.normalize and goals.removes_views and _UNRANKED.search(self.text):
+        if config.normalize and goals.removes_views and is_in_code(_UNRANKED, self.text):
             from ..transforms.ranks import rank_parameters
 
             with_plain = bool(goals.refused)
             yield partial(
                 rank_parameters, at_edges=config.pass_sizes and not self.links, with_plain=with_plain
             )
-        if goals.removes_aliases and _BYTES.search(self.text):
+        if goals.removes_aliases and is_in_code(_BYTES, self.text):
             from ..transforms.byte_views import allocate_views
 
             yield allocate_views

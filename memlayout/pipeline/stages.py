@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ..errors import InputError, SourceError
 from ..groups.nodes import Remark, Unit
@@ -24,19 +25,23 @@ def located_errors(origin: Origin) -> Iterator[None]:
 
 @dataclass(eq=False)
 class Draft:
-    text: str
+    original: str
     origin: Origin
     splices: list[Splice] = field(default_factory=list)  # turn the original into `text`
     remarks: list[Remark] = field(default_factory=list)
     origins: dict[Unit, Origin] = field(default_factory=dict)
 
-    def take(self, outcome: Outcome, is_last: bool = False) -> None:
-        """The last edits need not be applied, which would cost a copy of the text."""
+    @cached_property
+    def text(self) -> str:
+        """It costs a copy of all the weights, so it is made only to be read."""
+        return apply(self.original, self.splices)
+
+    def take(self, outcome: Outcome) -> None:
         self.remarks += outcome.remarks
         self.origins |= {remark.place.unit: self.origin for remark in outcome.remarks}
         if outcome.splices:
-            self.splices = compose(self.splices, self.text, outcome.splices)
-            self.text = "" if is_last else apply(self.text, outcome.splices)
+            self.splices = compose(self.splices, outcome.splices)
+            self.__dict__.pop("text", None)
             self.origin = replace(
                 self.origin, traces=(*self.origin.traces, outcome.trace or Trace(outcome.splices))
             )

@@ -103,6 +103,15 @@ def _skip_brackets(text: str, start: int, next_bracket: re.Pattern[str]) -> int:
     raise never_closed(text, opened[-1])
 
 
+def section_breaks(text: str) -> Iterator[Span]:
+    """Each `// -----` line."""
+    position = 0
+    while (marker := find_rare(text, "// -----", position, len(text))) >= 0:
+        if found := SECTION_BREAK.match(text, text.rfind("\n", 0, marker) + 1):
+            yield found.span()
+        position = text.find("\n", marker) + 1 or len(text)
+
+
 def split_items(text: str, start: int, end: int) -> list[Span]:
     """The comma-separated items between `start` and `end`, without the space around them."""
     items = []
@@ -269,6 +278,11 @@ def code_between(text: str, start: int, end: int) -> Iterator[tuple[str, int]]:
                 yield without_comments(text[start:first]), start
                 start = last
     yield without_comments(text[start:end]), start
+
+
+def is_in_code(pattern: re.Pattern[str], text: str) -> bool:
+    """Whether it matches outside comments and weights."""
+    return any(pattern.search(code) for code, _ in code_between(text, 0, len(text)))
 
 
 def on_one_line(text: str) -> str:

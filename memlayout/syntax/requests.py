@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from ..errors import InputError
-from .lexical import SPACE, STRING, SUFFIX, WORD, not_code, skip_group, skip_space, unquote
+from .lexical import SPACE, STRING, SUFFIX, WORD, find_rare, not_code, skip_group, skip_space, unquote
 from .splices import Splice, attribute_removal
 
 ATTRIBUTE = "memlayout.layout"
@@ -36,8 +36,10 @@ def read_flag(text: str) -> Flag:
 
 def attributes(text: str) -> list[tuple[int, int, int]]:
     """Where each attribute starts, where its value starts, and where that ends."""
+    if find_rare(text, ATTRIBUTE, 0, len(text)) < 0:
+        return []
     found = []
-    hidden, span = not_code(text) if ATTRIBUTE in text else iter(()), (0, 0)
+    hidden, span = not_code(text), (0, 0)
     for key in _KEY.finditer(text):
         start = key.start() - len(key[1])
         while span[1] <= start:

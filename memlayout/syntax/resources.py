@@ -140,8 +140,3 @@ def _removals_in(text: str, dictionary: Entry, dropped: Set[int]) -> list[Splice
         else:
             splices.append(replacement(text, entries[index - 1].end, entry.end, ""))
     return splices
-
-
-def keys_named(text: str) -> list[str]:
-    """The key of every `dense_resource<key>`. One in a comment counts too, which only keeps a resource."""
-    return [unquote(found[1]) for found in _REFERENCE.finditer(text)]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from sys import intern
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from sys import intern, maxsize
 from typing import NamedTuple
 
 from .lexical import comments_in, may_have_comment, skip_space
@@ -26,14 +27,29 @@ def place(splice: Splice) -> int:
 
 
 def apply(text: str, splices: Sequence[Splice], start: int = 0, end: int | None = None) -> str:
-    pieces = list[str]()
-    for splice in splices:
-        if splice.start < start:
-            raise AssertionError(f"overlapping edits at offset {splice.start}")
-        pieces += text[start : splice.start], splice.text
-        start = splice.end
-    pieces.append(text[start:end])
-    return "".join(pieces)
+    return "".join(pieces(text, splices, start, end))
+
+
+def pieces(
+    text: str, splices: Sequence[Splice], start: int = 0, end: int | None = None, longest: int = maxsize
+) -> Iterator[str]:
+    """The edited text in order. With `longest`, a writer never holds a copy of much of `text`."""
+    _check_order(splices, start)  # before anything is written
+    end = len(text) if end is None else end
+    for first, last, new in chain(splices, [Splice(end, end, "")]):
+        while first - start > longest:
+            yield text[start : start + longest]
+            start += longest
+        yield text[start:first]
+        yield new
+        start = last
+
+
+def _check_order(splices: Sequence[Splice], position: int) -> None:
+    for start, end, _ in splices:
+        if start < position:
+            raise AssertionError(f"overlapping edits at offset {start}")
+        position = end
 
 
 def is_replaced(position: int, splices: Sequence[Splice], starts: Sequence[int]) -> bool:
@@ -73,30 +89,43 @@ class Trace:
         return end + past if past >= 0 else (start, end)[inside]
 
 
-def compose(first: Sequence[Splice], middle: str, second: Sequence[Splice]) -> list[Splice]:
-    """Splices on the original text that do `first`, which gives `middle`, and then `second`."""
+def compose(first: Sequence[Splice], second: Sequence[Splice]) -> list[Splice]:
+    """Splices on the original text that do `first`, and then `second` on the text that this gives."""
     if not first or not second:
         return [*first, *second]
-    # Both lists become intervals of `middle`; intervals that touch merge into one splice.
+    _check_order(second, 0)
+    # Both lists become intervals of the text between them; intervals that touch merge into one splice.
     starts = Trace(first).new_starts
-    intervals = [
-        (at, at + len(s.text), len(s.text) - (s.end - s.start), -1)
-        for at, s in zip(starts, first, strict=True)
-    ]
-    intervals += [(s.start, s.end, 0, index) for index, s in enumerate(second)]
+    intervals = [(at, at + len(s.text), s, True) for at, s in zip(starts, first, strict=True)]
+    intervals += [(s.start, s.end, s, False) for s in second]
     intervals.sort(key=lambda interval: interval[0])
     composed = []
     growth = position = 0
     while position < len(intervals):
         start = end = intervals[position][0]
-        original_start, inner = start - growth, []
+        original_start, written, inner = start - growth, list[tuple[int, str]](), list[Splice]()
         while position < len(intervals) and intervals[position][0] <= end:
-            _, stop, grown, index = intervals[position]
-            end, growth, position = max(end, stop), growth + grown, position + 1
-            if index >= 0:
-                inner.append(second[index])
-        composed.append(Splice(original_start, end - growth, apply(middle, inner, start, end)))
+            at, stop, splice, is_first = intervals[position]
+            end, position = max(end, stop), position + 1
+            if is_first:
+                growth += len(splice.text) - (splice.end - splice.start)
+                written.append((at, splice.text))
+            else:
+                inner.append(splice)
+        composed.append(Splice(original_start, end - growth, _merged(written, inner)))
     return composed
+
+
+def _merged(written: Sequence[tuple[int, str]], inner: Sequence[Splice]) -> str:
+    """What `inner` makes of the texts `written` at these offsets. It covers the gaps between them."""
+    joined, places = "".join(text for _, text in written), [at for at, _ in written]
+    lengths = [0, *accumulate(len(text) for _, text in written)]
+
+    def in_joined(offset: int) -> int:
+        index = bisect_right(places, offset) - 1
+        return min(lengths[index] + offset - places[index], lengths[index + 1]) if index >= 0 else 0
+
+    return apply(joined, [Splice(in_joined(first), in_joined(last), new) for first, last, new in inner])
 
 
 def line_start(text: str, position: int) -> int | None:

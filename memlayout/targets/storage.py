@@ -66,11 +66,11 @@ class Storage:
             self.remarks.append(Remark("ML323", read.graph.places(function), detail))
 
     def splices(self) -> list[Splice]:
-        uses = Counter(resources.keys_named(self._program.text)) if self._inlined else self._inlined
-        unused = [key for key, times in self._inlined.items() if uses[key] == times]
-        return sorted(
-            [*self._out.finish(), *self._more, *resources.removals(self._program.module, unused)], key=place
-        )
+        module = self._program.module
+        unused = [
+            key for key, times in self._inlined.items() if len(resources.mentions(module)[key]) == times
+        ]
+        return sorted([*self._out.finish(), *self._more, *resources.removals(module, unused)], key=place)
 
     # What is done with a buffer
 

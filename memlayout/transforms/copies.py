@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,10 +19,12 @@ from ..groups.nodes import Node, Remark
 from ..groups.partition import Partition
 from ..roles.flow import Call, FunctionOp, direct_calls, passed
 from ..syntax.ir import Op
+from ..syntax.lexical import is_in_code
 from ..syntax.splices import Splice, Trace, line_start, newline_of, start_of_comments
 from ..walk import reach
 from . import Outcome
 
+_SUBPROGRAM = re.compile("di_subprogram")
 _Context = tuple[frozenset[Hashable], ...]  # for each parameter, the types of the bases that it is given
 _Version = tuple[Op | None, _Context, int]  # of a function, with its number
 
@@ -34,7 +37,7 @@ class Copies(NamedTuple):
 def copies(extraction: Extraction) -> Copies | None:
     program = extraction.graph.places.program
     # LLVM lets no two functions share one subprogram.
-    if not extraction.graph.views or not program.calls or "di_subprogram" in program.text:
+    if not extraction.graph.views or not program.calls or is_in_code(_SUBPROGRAM, program.text):
         return None
     versions = _Versions(extraction)
     return (
