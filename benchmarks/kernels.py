@@ -12,6 +12,7 @@ _LOWERING = [
     *["--convert-linalg-to-loops", "--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf"],
     *["--convert-to-llvm", "--reconcile-unrealized-casts"],
 ]
+BY_COLUMNS = "@main:%b=(i, j) -> (j, i)"
 
 
 class Race(NamedTuple):
@@ -19,10 +20,14 @@ class Race(NamedTuple):
     goal: float
     source: str
     yardstick: str
+    config: memlayout.Config = memlayout.Config(remove_views=True)
 
 
-def _program(size: int, buffers: list[tuple[str, str]], kernel: str, repeats: int) -> str:
+def _program(
+    size: int, buffers: list[tuple[str, str]], kernel: str, repeats: int, element: str = "f32"
+) -> str:
     """A buffer is a type and its subscript for (%i, %j). It prints seconds and returns a checksum."""
+    zero, to_element, to_i64 = ("0.0", "sitofp", "fptosi") if element == "f32" else ("0", "bitcast", "extsi")
     names = ", ".join(f"%m{at}" for at in range(len(buffers)))
     types = ", ".join(type_ for type_, _ in buffers)
     parameters = ", ".join(f"%m{at}: {type_}" for at, (type_, _) in enumerate(buffers))
@@ -30,7 +35,7 @@ def _program(size: int, buffers: list[tuple[str, str]], kernel: str, repeats: in
     allocations = "\n".join(
         f"%m{at} = memref.alloc() {{alignment = 64}} : {type_}" for at, (type_, _) in enumerate(buffers)
     )
-    stores = "\n".join(f"affine.store %value, {element}" for element in elements[:-1])
+    stores = "\n".join(f"affine.store %value, {place}" for place in elements[:-1])
     return f"""func.func private @rtclock() -> f64
 func.func private @printF64(f64)
 func.func private @printNewline()
@@ -42,12 +47,12 @@ func.func @main() -> i64 {{
 {allocations}
 %checksum = memref.alloca() : memref<i64>
 %factor = arith.constant 33 : i64
-%zero = arith.constant 0.0 : f32
+%zero = arith.constant {zero} : {element}
 affine.store %factor, %checksum[] : memref<i64>
 affine.for %i = 0 to {size} {{ affine.for %j = 0 to {size} {{
   %small = affine.apply affine_map<(i, j) -> ((3 * i + j) mod 5)>(%i, %j)
   %integer = arith.index_cast %small : index to i32
-  %value = arith.sitofp %integer : i32 to f32
+  %value = arith.{to_element} %integer : i32 to {element}
   {stores}
   affine.store %zero, {elements[-1]}
 }} }}
@@ -59,7 +64,7 @@ call @printF64(%seconds) : (f64) -> ()
 call @printNewline() : () -> ()
 affine.for %i = 0 to {size} {{ affine.for %j = 0 to {size} {{
   %element = affine.load {elements[-1]}
-  %whole = arith.fptosi %element : f32 to i64
+  %whole = arith.{to_i64} %element : {element} to i64
   %old = affine.load %checksum[] : memref<i64>
   %shifted = arith.muli %old, %factor : i64
   %new = arith.addi %shifted, %whole : i64
@@ -82,6 +87,15 @@ def _matmul_on_subviews(size: int, tile: int, repeats: int) -> Race:
     lines += [f"linalg.matmul ins(%w0, %w1 : {window}, {window}) outs(%w2 : {window})", "} } }"]
     program = _program(size, [(plain, "%i, %j")] * 3, "\n".join(lines), repeats)
     return Race("its input", 1.2, program, program)
+
+
+def matmul_by_columns(size: int) -> Race:
+    """A plain integer matmul, and the request that stores its second operand by columns."""
+    plain = f"memref<{size}x{size}xi32>"
+    kernel = f"linalg.matmul ins(%m0, %m1 : {plain}, {plain}) outs(%m2 : {plain})"
+    program = _program(size, [(plain, "%i, %j")] * 3, kernel, 1, "i32").replace("%m1", "%b")
+    program = program.replace("func.func @kernel", "func.func private @kernel")  # so that it may follow
+    return Race("its input", 1, program, program, memlayout.Config(layouts=[BY_COLUMNS]))
 
 
 def _matmul_on_blocks(blocks: str) -> str:
@@ -131,7 +145,7 @@ def _output(command: list[Path | str], text: str) -> str:
 
 def best_seconds(race: Race, runs: int) -> list[float]:
     """Of memlayout's output and of the yardstick, which take turns and must compute the same."""
-    rewrite = memlayout.normalize(race.source, memlayout.Config(remove_views=True))
+    rewrite = memlayout.normalize(race.source, race.config)
     if rewrite.analysis.layouts_stay:
         raise RuntimeError("a layout stays")
     sides = [_output([LLVM / "bin/mlir-opt", *_LOWERING], text) for text in (rewrite.text, race.yardstick)]

@@ -1,6 +1,6 @@
 """Time memlayout against mlir-opt, both as whole processes, and print Markdown tables.
 
-usage: python benchmarks/run.py [ratios] [scaling] [corners] [files] [kernels] [editor] [warm] [--runs N]
+usage: python benchmarks/run.py [PART...] [--runs N]
 """
 
 import argparse
@@ -32,6 +32,12 @@ GOALS = [
     ("views", 2000, 6),
 ]
 PASSES = {"sparse": [], "views": ["--convert-linalg-to-loops", "--fold-memref-alias-ops", "--canonicalize"]}
+WEIGHTS = [
+    ("filters", 20, [], 6),
+    ("model", 90, ["--target", "emitc"], 4),
+    ("model", 90, ["--target", "bare-ptr"], 4),
+    ("model", 90, ["--flatten"], 4),
+]
 CORNERS = [
     ("views", 2000),
     ("casts", 2000),
@@ -39,6 +45,8 @@ CORNERS = [
     ("switch", 1000),
     ("strides", 50),
     ("initializer", 200),
+    ("linalg", 1000),
+    ("line", 2000),
 ]
 
 
@@ -111,6 +119,25 @@ def ratios(folder: Path, runs: int) -> None:
         row(f"`{shape} {size}`", f"{path.stat().st_size / 1e6:.2f} MB", *times, *memory)
 
 
+def weights(folder: Path, runs: int) -> None:
+    row = table("Module", "Flags", "memlayout", "mlir-opt", "Ratio", "Goal", "Memory for its size", "Goal")
+    for shape, size, flags, goal in WEIGHTS:
+        path = generate(folder, shape, size)
+        ours, theirs = measure([rewriting(path, *flags), [MLIR_OPT, str(path)]], runs)
+        times = f"{ours.seconds:.2f} s", f"{theirs.seconds:.2f} s", f"{ours.seconds / theirs.seconds:.2f}"
+        memory = f"{ours.megabytes * 1e6 / path.stat().st_size:.1f}x"
+        row(f"`{shape} {size}`", f"`{' '.join(flags)}`" if flags else "", *times, str(goal), memory, "6x")
+
+
+def layers(folder: Path, runs: int) -> None:
+    row = table("Modules", "Target", "Time", "Time grows", "Memory grows")
+    paths = [generate(folder, "layers", size) for size in (100, 1000)]
+    for target in ("emitc", "bare-ptr"):
+        small, large = measure([rewriting(path, "--target", target) for path in paths], runs)
+        growth = f"{large.seconds / small.seconds:.1f}x", f"{large.megabytes / small.megabytes:.1f}x"
+        row("`layers` 100 to 1000", target, f"{small.seconds:.1f} s to {large.seconds:.1f} s", *growth)
+
+
 def scaling(folder: Path, runs: int) -> None:
     row = table("Modules", "Command", "Time grows", "Memory grows", "Peak memory", "Goal")
     for shape, size in (("calls", 500), ("wide", 2000), ("chain", 500)):
@@ -161,6 +188,13 @@ def kernels(folder: Path, runs: int) -> None:
         row(name, race.against, f"{ours / theirs:.2f}", str(race.goal))
 
 
+def request(folder: Path, runs: int) -> None:
+    row = table("Matmul of 1024x1024 `i32`", "Time", "Speed-up")
+    ours, plain = kernel_races.best_seconds(kernel_races.matmul_by_columns(1024), runs)
+    row("As written", f"{plain:.2f} s", "1.0x")
+    row(f"`--layout '{kernel_races.BY_COLUMNS}'`", f"{ours:.2f} s", f"{plain / ours:.1f}x")
+
+
 def editor(folder: Path, runs: int) -> None:
     text = (path := generate(folder, "calls", 2000)).read_text()
     sessions = [typing_client.session(text) for _ in range(runs)]
@@ -186,7 +220,8 @@ def warm(folder: Path, runs: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (ratios, scaling, corners, files, kernels, editor, warm)}
+    every = ratios, weights, scaling, layers, corners, files, kernels, request, editor, warm
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--runs", type=int, default=3, help="runs of each command (default: 3)")

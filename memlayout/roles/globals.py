@@ -138,9 +138,12 @@ class Global(Role):
         span, suffix = self.attribute or self.initializer, ""
         if self.op.generic:
             suffix = f" : tensor<{spell_shape(node.form.physical)}{node.memref.element.text}>"
-        if literal or self._is_behind_alias:
+        if self._is_behind_alias:
             out.replace(span, (literal or out.text[slice(*self.initializer)]) + suffix)
-        elif suffix:
+            return
+        if literal:
+            out.replace(self.initializer, literal)
+        if suffix:
             out.replace((self.initializer[1], span[1]), suffix)
 
 

@@ -16,7 +16,7 @@ _NAMES = {_BYTE_ORDER_MARK: "byte-order mark", _ESCAPE: "terminal colour code"}
 
 def check(text: str) -> None:
     position = int(text.startswith(_BYTE_ORDER_MARK))
-    if (text.isascii() and _ESCAPE not in text) or not _STRAY.search(text, position):
+    if text.isascii() and _ESCAPE not in text:
         return
     for start, end in chain(not_code(text), [(len(text), len(text))]):
         if found := _STRAY.search(text, position, start):

@@ -14,7 +14,7 @@ from .. import limits, traits
 from ..errors import SourceError
 from .attributes import splat_of
 from .ir import Op
-from .lexical import SUFFIX, not_code, on_one_line
+from .lexical import SUFFIX, code_between, not_code, on_one_line
 from .splices import Splice, apply
 from .type_reader import TypeReader
 
@@ -26,8 +26,7 @@ _EDITED_VALUES = ("{", "(", "[", "!", "array", "dense", "memref")
 _USE = re.compile(
     rf"""[)\]]\s*+<\s*+(?P<properties>\#{SUFFIX})\s*+>
     | (?<![\w$.])"?(?:{_EDITED})"?\s*+=\s*+(?P<attribute>\#{SUFFIX})(?!<)
-    | :\s*+(?P<signature>!{SUFFIX})\s*+(?=\Z|loc\b|\{{\Z)
-    | "{{64,}}+""",  # a long string, once it is blanked, is passed in one step
+    | :\s*+(?P<signature>!{SUFFIX})\s*+(?=\Z|loc\b|\{{\Z)""",
     re.VERBOSE,
 )
 _SEGMENT_SPLAT = re.compile(r"operand_segment(?:s|_sizes)\s*+=\s*+(dense\s*+<\s*+[0-9]++\s*+>)")
@@ -60,10 +59,10 @@ def _own_text(op: Op) -> Iterator[tuple[int, int]]:
 
 
 def _inline(types: TypeReader, start: int, end: int, with_signature: bool) -> Iterator[Splice]:
-    for found in _USE.finditer(_only_code(types.text[start:end])):
-        if (kind := found.lastgroup) is None:
-            continue
-        first, last = start + found.start(kind), start + found.end(kind)
+    codes = ((_only_code(code), shift) for code, shift in code_between(types.text, start, end))
+    for found, shift in ((found, shift) for code, shift in codes for found in _USE.finditer(code)):
+        kind = found.lastgroup or ""
+        first, last = shift + found.start(kind), shift + found.end(kind)
         if found[kind] not in types.module.aliases:
             continue
         if kind == "signature":

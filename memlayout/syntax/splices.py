@@ -27,7 +27,7 @@ def place(splice: Splice) -> int:
 
 
 def apply(text: str, splices: Sequence[Splice], start: int = 0, end: int | None = None) -> str:
-    return "".join(pieces(text, splices, start, end))
+    return "".join(filter(None, pieces(text, splices, start, end)))  # a lone piece is not copied
 
 
 def pieces(

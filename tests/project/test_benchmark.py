@@ -14,15 +14,31 @@ import kernels
 import modules
 import typing_client
 
-RACES = kernels.races(32, 8, 1)
+RACES = {**kernels.races(32, 8, 1), "Request": kernels.matmul_by_columns(32)}
+NETWORKS = ["layers", "model"]
 
 
 @pytest.mark.parametrize("shape", modules.SHAPES)
-def test_generated_module_is_valid_and_only_the_chain_is_blocked(shape):
-    source = "".join(modules.SHAPES[shape](2))
+def test_generated_module_is_valid_and_only_unknown_ops_block_it(shape):
+    source = "".join(modules.SHAPES[shape](1 if shape == "filters" else 2))
     assert llvm_tools.count_layouts(llvm_tools.opt(source))
-    rewrite = memlayout.normalize(source, memlayout.Config(remove_views=shape == "views"))
-    assert bool(llvm_tools.count_layouts(llvm_tools.opt(rewrite.text))) == (shape == "chain")
+    rewrite = memlayout.normalize(source, memlayout.Config(remove_views=shape in ["views", *NETWORKS]))
+    assert bool(llvm_tools.count_layouts(llvm_tools.opt(rewrite.text))) == (shape in ("chain", "line"))
+
+
+@pytest.mark.parametrize("target", ["emitc", "bare-ptr"])
+@pytest.mark.parametrize("shape", NETWORKS)
+def test_a_network_reaches_its_target_through_copies_of_its_kernel(shape, target):
+    rewrite = memlayout.normalize("".join(modules.SHAPES[shape](3)), memlayout.Config(target=target))
+    printed = llvm_tools.opt(rewrite.text)
+    assert "?" not in printed
+    assert printed.count("func.func private @dense") == 3
+    assert ("dense_resource" in printed, "{-#" in rewrite.text) == (target != "emitc",) * 2
+
+
+def test_the_request_transposes_one_operand():
+    race = RACES["Request"]
+    assert memlayout.normalize(race.source, race.config).text != race.source
 
 
 def test_the_spread_files_link(tmp_path):
