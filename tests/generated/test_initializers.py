@@ -117,16 +117,18 @@ def program(rng, count=12):
                 entries.append(f'{key}: "0x40000000{digits(rng, element, values.numbers)}"')
                 shared.append((values, value := f"dense_resource<{key}>"))
         sizes = "".join(f"{size}x" for size in values.shape) + values.element
-        type_ = f"memref<{sizes}, {layout(rng, values.shape)}>" if rng.random() < 0.9 else f"memref<{sizes}>"
+        mapping, is_plain = layout(rng, values.shape), rng.random() < 0.3
+        type_ = f"memref<{sizes}>" if is_plain else f"memref<{sizes}, {mapping}>"
+        request = f" {{memlayout.layout = {mapping}}}" if is_plain and rng.random() < 0.5 else ""
         if rng.random() < 0.3:
             typed = f"{value} : tensor<{sizes}>"
             if rng.random() < 0.4:
                 aliases.append(f"#value{number} = {typed}")
                 typed = f"#value{number}"
             properties = f'sym_name = "g{number}", type = {type_}, initial_value = {typed}'
-            ops.append(f'"memref.global"() <{{{properties}}}> : () -> ()')
+            ops.append(f'"memref.global"() <{{{properties}}}>{request} : () -> ()')
         else:
-            ops.append(f"memref.global constant @g{number} : {type_} = {value}")
+            ops.append(f"memref.global constant @g{number} : {type_} = {value}{request}")
         ops.append(checksum(f"g{number}", type_, values))
         for bits in values.numbers:
             word = (bits - (bits >> 32)) % 2**32 if "complex" in values.element else bits
@@ -162,7 +164,7 @@ def check_program(seed):
     text, expected = program(rng)
     hypothesis.note(text)
     with mock.patch.object(reordering, "_BLOCK", rng.choice([1, 5, 32, 1000])):
-        rewrite = memlayout.normalize(text)
+        rewrite = memlayout.normalize(text, memlayout.Config(flatten=rng.random() < 0.3))
     assert not rewrite.analysis.layouts_stay, rewrite.analysis.diagnostics
     assert all(resources.mentions(scan(rewrite.text, skim=True)).values())  # no resource is left unused
     lowered = llvm_tools._call("mlir-opt", llvm_tools.TO_LLVM, runnable(rewrite.text))

@@ -1,5 +1,7 @@
 """What happens to the text of initializers and resources when their globals change shape."""
 
+import os
+
 import fixtures
 import pytest
 
@@ -126,3 +128,25 @@ def test_a_functions_edits_carry_its_resources_and_no_others():
     text = module(TURNED, OLD_BYTES)
     analysis = memlayout.analyze(text)
     assert fixtures.applied(text, analysis.edits(analysis.functions[0])) == module(NEW, NEW_BYTES)
+
+
+def test_flattening_leaves_weights_alone_and_loads_no_numpy():
+    def module(type_):
+        return global_(type_) + global_(type_, f'dense<"0x{OLD_BYTES}">', "v") + section(w=OLD_BYTES)
+
+    environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    done = fixtures.command("rewrite", "--flatten", stdin=module("memref<2x3xi8>"), env=environment)
+    assert done.stdout == module("memref<6xi8>")
+    assert "memlayout.rewrite" in done.stderr and "numpy" not in done.stderr
+
+
+def test_emitc_keeps_a_resource_that_another_attribute_names():
+    rest = "acme.load_blob w\n" + section(w=OLD_BYTES)
+    assert rewritten(global_(NEW) + rest, target="emitc") == global_(NEW, f'dense<"0x{OLD_BYTES}">') + rest
+
+
+@pytest.mark.parametrize("names", ["w", "wv"])
+def test_emitc_takes_the_reordered_bytes_of_a_resource(names):
+    text = "".join(global_(TURNED, name=name) for name in names) + section(w=OLD_BYTES)
+    new = "".join(global_(NEW, f'dense<"0x{NEW_BYTES}">', name) for name in names)
+    assert rewritten(text, target="emitc") == new
