@@ -166,7 +166,7 @@ form(G, "window") <= needs_base(G) & ~needs_strides(G) & ~at_edge(G)
 # flat-form: the base travels as one axis, with the offset, sizes and strides that differ.
 form(G, "flat") <= needs_strides(G) & needs_base(G) & ~at_edge(G)
 # assumed-contiguous: the user vouches for unseen code, and nothing in sight shows a window.
-contiguous(G) <= at_edge(G) & option("assume-contiguous") & ~needs_base(G)
+contiguous(G) <= at_edge(G) & option("assume-contiguous") & ~needs_base(G) & ~plain(G)
 # plain-at-edge: so the other side passes and expects a whole plain buffer.
 form(G, "plain") <= contiguous(G)
 # flat-at-edge: the user lets the signature gain what its type leaves open.

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from .. import facts
 from ..goals import Goals
-from ..groups.nodes import Node, Witness
+from ..groups.nodes import Witness
 from ..groups.views import Demand
-from ..layout.affine import AffineMap
-from ..layout.shape import Form, identity_form, linear, row_major_strides
+from ..layout.affine import AffineMap, dimensions
+from ..layout.shape import Form, Shape, identity_form, linear, row_major_strides
 from ..roles.role import Examination
 
 
@@ -33,22 +33,21 @@ def assign(exam: Examination, goals: Goals, assigned: Mapping[int, Assignment]) 
             if is_view:
                 exam.demands.append(Demand(node, node.place, "moved", "its source cannot take the layout"))
             exam.witness(Witness(node, facts.Assigned("request"), node.place, given.how, node.span))
-        shape = node.form.physical if node.form else memref.shape
-        if memref.ranked and goals.flattens(len(shape)) and node not in graph.pointers:
-            if not is_view:
-                node.assigned = _flattened(node) or node.assigned
-            if memref.is_tracked and (is_view or node.assigned):
+        elif (
+            memref.is_tracked
+            and memref.ranked
+            and goals.flattens(len(memref.shape))
+            and node not in graph.pointers
+        ):
+            node.assigned = None if is_view else _row_major(memref.shape)
+            if is_view or node.assigned:
                 exam.witness(Witness(node, facts.Assigned("flatten"), node.place, "", node.span))
     for node, op in graph.aligned:
         exam.keep_order(node, op)
 
 
-def _flattened(node: Node) -> Form | None:
-    """The row-major map of one result, after the buffer's own. It needs static strides."""
-    memref, form = node.memref, node.form
-    if memref.is_laid_out and not form:
-        return None
-    own = form.map if form else AffineMap.identity(len(memref.shape))
-    address = linear(own.results, row_major_strides(form.physical if form else memref.shape))
-    flat = address and identity_form(memref.shape, AffineMap(own.dims, 0, (address,)))
-    return flat if isinstance(flat, Form) else None
+def _row_major(shape: Shape) -> Form | None:
+    """A map has only static strides."""
+    address = linear(dimensions(len(shape)), row_major_strides(shape))
+    form = address and identity_form(shape, AffineMap(len(shape), 0, (address,)))
+    return form if isinstance(form, Form) else None

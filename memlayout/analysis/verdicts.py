@@ -82,13 +82,14 @@ def decide(whole: Linked) -> Verdicts:
     (linked, kept), sizes = narrowed(whole), _size_flow(whole)
     settled: dict[Group, Ruling] = {}  # the plain groups that stay
     stays_for: dict[Group, Group] = {}
+    needs: dict[Group, Witness] = {}  # for each of those that stays for a view, why that view did
     while True:
         inquiry, views = _Inquiry(linked, settled), follow_views(linked, kept)
         for witness in (*linked.witnesses, *views.witnesses, *_requests_at_edges(linked)):
             inquiry.add(witness)
-        for need, (node, axis), barrier in sizes.obstacles():
+        for wanted, (node, axis), barrier in sizes.obstacles():
             detail = f"the size of axis {axis} is lost in the new shape, and {barrier.detail}"
-            inquiry.add(Witness(node, facts.SizeComesFrom(barrier.source), need.place, detail))
+            inquiry.add(Witness(node, facts.SizeComesFrom(barrier.source), wanted.place, detail))
         inquiry.ask_groups()
         roots, hops = inquiry.block()
         rulings = inquiry.rulings
@@ -101,8 +102,16 @@ def decide(whole: Linked) -> Verdicts:
         is_refused = any(one.conclusions.holds("refuses_request") for one in staying.values())
         if is_refused or len(staying) == len(settled):
             break
+        for group, cause in stays_for.items():
+            if group in staying and (told := next(causes(cause, rulings[cause], "warned"), None)):
+                needs.setdefault(group, told.witness)
         settled = staying
         kept |= {node for group in staying for node in group.nodes}
+    for group in [group for group, cause in stays_for.items() if rulings[cause].goes]:
+        del stays_for[group]  # the view goes after all, now that this is its base
+        if need := needs.get(group):
+            inquiry.reopen(Witness(group.nodes[0], facts.NeededBy(need.place.op), need.place, need.detail))
+    inquiry.ask_groups()
     if settled and not is_refused:
         causes_ = {
             cause for group, cause in stays_for.items() if not rulings[group].conclusions.holds("optional")
@@ -199,6 +208,10 @@ class _Inquiry:
     def add(self, witness: Witness) -> None:
         if (group := self.linked.group_of[witness.node]) in self._open:
             self._gained.setdefault(group, {}).setdefault(witness.fact, []).append(witness)
+
+    def reopen(self, witness: Witness) -> None:
+        self._open.add(self.linked.group_of[witness.node])
+        self.add(witness)
 
     def ask_groups(self) -> None:
         witnesses, rows = {}, {}

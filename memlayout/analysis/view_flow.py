@@ -18,7 +18,6 @@ from ..layout.view_forms import (
     ViewForm,
     form_of,
     may_be_identity,
-    packed_form,
     plain_form,
     typed_form,
 )
@@ -248,14 +247,7 @@ class _Chooser:
             return None
         form = cast("FormName", chosen[0].head.arguments[0])
         if facts.AtEdge() in row or not sources:
-            if form != "plain":
-                return typed_form(memref.shape, memref.strides)
-            flattens = self.linked.summaries[phi.place.unit].goals.flattens(len(memref.shape))
-            return (
-                packed_form(memref.shape)
-                if flattens and None not in memref.shape
-                else plain_form(memref.shape)
-            )
+            return plain_form(memref.shape) if form == "plain" else typed_form(memref.shape, memref.strides)
         forms = [form_of(form, view, memref.shape, is_sealed) for view in views]
         is_alike = old and (old.name, old.is_sealed) == (form, is_sealed)
         return reduce(ViewForm.joined, [*forms, old] if old and is_alike else forms)

@@ -243,8 +243,6 @@ class ViewValues:
 
     def passed(self, view: Resolved, form: ViewForm, code: OpBuilder) -> list[str]:
         """The base and the indices that stand for the view where it meets others."""
-        if form.name == "plain" and len(form.axes) != len(form.base):
-            return [self.reshaped(view, form.base, [form.base[0] or 0], code).name]
         if form.name == "plain" and not form.is_sealed:
             return [self.plain(view, form.base, code).name]
         if form.name == "flat":

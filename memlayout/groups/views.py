@@ -214,7 +214,7 @@ class Demand(NamedTuple):
         return (
             self.wanted == "unmoved"
             or (self.wanted == "inside" and view.base.reached.of is None)
-            or (self.wanted == "whole" and view.spells_identity)
+            or (self.wanted == "whole" and (view.is_base if self.node.is_inert else view.spells_identity))
             or (self.wanted == "affine" and resolved.is_affine(may_be_inlined))
             or (self.wanted == "contiguous" and view.is_contiguous)
             or (self.wanted == "unit stride" and view.strides[-1:] in ((), (views.ONE,)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Literal, NamedTuple
 
 from .affine import AffineMap, Expr, number
-from .shape import Shape, Strided, element_count, row_major_strides
+from .shape import Shape, Strided, row_major_strides
 from .views import ONE, Base, View, flattened, physical_shape, static, whole
 
 FormName = Literal["plain", "window", "flat"]
@@ -109,13 +109,6 @@ def plain_form(shape: Shape, is_allocation: bool = False) -> ViewForm:
     rank = len(shape)
     return ViewForm(
         "plain", shape, is_allocation, tuple(range(rank)), (0,) * rank, (OF_BASE,) * rank, (1,) * rank
-    )
-
-
-def packed_form(shape: Shape) -> ViewForm:
-    """A whole buffer of this static shape, as one axis."""
-    return ViewForm(
-        "plain", (element_count(shape),), False, (0,) * len(shape), (0,), shape, row_major_strides(shape)
     )
 
 

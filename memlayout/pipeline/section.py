@@ -11,7 +11,9 @@ from typing import NamedTuple
 from ..analysis.assignment import Assignment
 from ..analysis.exports import exports
 from ..analysis.extract import Extraction, extract
+from ..analysis.linking import link
 from ..analysis.plain_views import hides_a_layout
+from ..analysis.verdicts import decide
 from ..config import Config
 from ..dialects import read_program
 from ..groups.fates import Fate
@@ -95,6 +97,17 @@ def read_section(
     )
 
 
+def _leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
+    """Whether a new shape has several axes or run-time sizes, which the same rewrite takes as any others."""
+    for node, fate in zip(summary.buffers, fates, strict=True):
+        form = fate.form or (None if node in summary.views else node.form)
+        if fate.goes and form:
+            is_cast = not fate.form and None in form.physical and node.type.is_laid_out
+            if is_cast or summary.goals.flattens(len(form.physical)):
+                return True
+    return False
+
+
 def _hides_layouts(extraction: Extraction) -> bool:
     steps = extraction.graph.step_of.items()
     return any(hides_a_layout(step, op.name, extraction.summary.removes_views) for op, step in steps)
@@ -152,7 +165,7 @@ class Section:
     def rewrite(self, fates: Sequence[Fate]) -> list[Splice]:
         return self.output(fates).splices
 
-    def output(self, fates: Sequence[Fate]) -> Output:
+    def output(self, fates: Sequence[Fate], is_repeat: bool = False) -> Output:
         draft, summary = (
             replace(self.early, remarks=[], origins={}),
             self.extraction and self.extraction.summary,
@@ -167,7 +180,19 @@ class Section:
             )
         else:
             draft.splices = compose(draft.splices, draft.text, late)
-        if has_goals:
+        if has_goals and summary and not is_repeat and _leaves_more_to_do(summary, fates):
+            # Other files have had their say, so what they see must not change again.
+            config = replace(self.config, layouts=())
+            config = replace(config, keep_public=True, externals="keep") if self.links else config
+            section = read_section(draft.text, draft.origin, config, (), self.links, tracks_plain=True)
+            assert section.extraction
+            own = section.extraction.summary
+            splices, digest = section.output(decide(link([own])).fates_in(own.unit), is_repeat=True)
+            draft.splices = compose(draft.splices, draft.text, splices)
+            draft.origins |= section.early.origins | digest.origins
+            draft.remarks += (*section.early.remarks, *digest.remarks)
+            section.release()
+        elif has_goals:
             from .output import finish
 
             finish(draft, self.config, self.links)

@@ -100,6 +100,7 @@ class Allocation(Sized):
         """No map of one result has run-time strides, so such a buffer is a view of its own memory."""
         [sizes] = making.lists
         length = views.product(sizes)
+        length = views.ZERO if length.is_constant and length.constant < 0 else length
         base = Base(making.node, views.static([length]), (length,), True, is_sealed=True)
         return views.strided(base, views.ZERO, views.packed_strides(sizes), sizes)
 

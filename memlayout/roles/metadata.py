@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from .. import traits
+from .. import facts, traits
 from ..editing.conversion import Conversion
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
@@ -76,6 +76,7 @@ class Metadata(MemoryUse):
             if node := graph.define(self.op.results[0], ref.type) if self.op.results else None:
                 graph.spelled(ref, node)
                 graph.pointers.add(node)
+                graph.note(node, facts.Unsupported(self.op.name), self.op, "its base buffer has rank 0")
 
     def examine(self, exam: Examination) -> None:
         if node := exam.graph.node_of(self.buffers[0].use):

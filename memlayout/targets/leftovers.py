@@ -11,6 +11,7 @@ from ..goals import Goals, Thing
 from ..groups.graph import Graph
 from ..groups.nodes import Node, Remark
 from ..roles.flow import Branch, Call, Flow, FunctionOp, Label, Select, Terminator
+from ..roles.globals import Global
 from ..roles.memory import Allocation
 from ..roles.metadata import Metadata
 from ..roles.queries import ShapeQuery
@@ -44,8 +45,14 @@ def leftovers(graph: Graph, handled: Set[Op]) -> Iterator[Leftover]:
     for op, buffers in graph.signatures.items():
         if isinstance(role := program.role(op), FunctionOp):
             yield from _in_signature(graph, role)
-        else:
-            yield from (one for node in buffers for one in _of_type(node, op, f"@{program.name_of(op)}"))
+        elif isinstance(role, Global):
+            name = f"@{program.name_of(op)}"
+            for node in buffers:
+                yield from _of_type(node, op, name)
+                if role.initializer and node.memref.element.spelling == "index":
+                    yield Leftover(
+                        "element type", op, f"EmitC converts no initializer of indices, as {name} has"
+                    )
     for value, node in graph.values.items():
         is_parameter = (value.op.parent if traits.LABEL in value.op.traits else value.op) in graph.signatures
         if node.is_buffer and not is_parameter and node not in graph.pointers:
