@@ -266,7 +266,7 @@ class LayoutsMeet(GroupFact):
 
 
 class BasesDiffer(GroupFact):
-    """Under `--remove-aliases`, only a new cast could give the bases of the phi's sources one type."""
+    """The phi is plain, or must get no alias, and only new casts could give its sources' bases one type."""
 
 
 class Leaves(GroupFact):

@@ -268,7 +268,9 @@ class _Chooser:
                 elif base.layout != first.layout:
                     detail = f"{name} meets {sources[0][0].name or 'a source'}, whose base has another layout"
                     self._note(phi, facts.LayoutsMeet(), target, detail)
-            elif phi.is_sealed and (base.shape != first.shape or not base.is_sealed):
+            elif (phi.is_sealed and not base.is_sealed) or (
+                base.shape != first.shape and (phi.is_sealed or phi.type.is_tracked)
+            ):
                 self._note(phi, facts.BasesDiffer(), target, f"the base of {name} has a type of its own")
         is_open = facts.BasesDiffer() in known or facts.LayoutsMeet() in known
         return not is_open and all(base.is_sealed for base in bases)

@@ -123,7 +123,8 @@ def form_of(name: FormName, view: View, shape: Shape, is_sealed: bool) -> ViewFo
     base, reached = view.base, view.base.reached
     if name == "plain":
         known = (
-            size if size and size > 0 else own for size, own in zip(static(view.sizes), shape, strict=True)
+            own if size is None or size < 0 else size
+            for size, own in zip(static(view.sizes), shape, strict=True)
         )
         form = plain_form(base.shape if is_sealed else tuple(known), base.is_allocation and view.is_whole)
     else:

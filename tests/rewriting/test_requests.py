@@ -1,0 +1,180 @@
+"""Requested layouts: what follows one, and what refuses it."""
+
+import re
+
+import llvm_tools
+import pytest
+
+import memlayout
+from memlayout import Config, InputError
+
+SWAP = "affine_map<(i, j) -> (j, i)>"
+ASK = f"{{memlayout.layout = {SWAP}}}"
+T = "memref<2x3xi32>"
+FILL = f"""affine.for %i = 0 to 2 {{
+    affine.for %j = 0 to 3 {{
+      %n = affine.apply affine_map<(i, j) -> (i * 10 + j)>(%i, %j)
+      %v = arith.index_cast %n : index to i32
+      affine.store %v, %b[%i, %j] : {T}
+    }}
+  }}"""
+PROGRAM = f"""memref.global "private" @g : {T} = dense<[[1, 2, 3], [4, 5, 6]]>
+func.func private @corner(%m: {T}) -> i32 {{
+  %v = affine.load %m[1, 0] : {T}
+  return %v : i32
+}}
+func.func @main() -> i32 {{
+  %b = memref.alloc() : {T}
+  {FILL}
+  %g = memref.get_global @g : {T}
+  %x = call @corner(%b) : ({T}) -> i32
+  %y = affine.load %g[0, 2] : {T}
+  %r = arith.addi %x, %y : i32
+  return %r : i32
+}}
+"""
+
+
+def function(body, signature="()", visibility=""):
+    return f"func.func {visibility} @f{signature} {{\n  {body}\n}}\n"
+
+
+def refusal(text, **options):
+    with pytest.raises(InputError) as raised:
+        memlayout.normalize(text, Config(**options))
+    with pytest.raises(InputError, match=re.escape(raised.value.message)):
+        memlayout.analyze(text, Config(**options))
+    return raised.value
+
+
+@pytest.mark.parametrize(
+    ("request_", "changed"),
+    [
+        ("@main:%b=(i, j) -> (j, i)", {"%b", "%m"}),
+        ("@corner:%m=(i,j)->(j,i)", {"%b", "%m"}),
+        ("@corner:argument0=" + SWAP, {"%b", "%m"}),
+        ("@g=(i, j) -> (j, i)", {"@g", "%g"}),
+        ("@main:%g=(i, j) -> (j, i)", {"@g", "%g"}),
+    ],
+)
+def test_a_flag_reaches_its_group_and_nothing_else(request_, changed):
+    rewrite = memlayout.normalize(PROGRAM, Config(layouts=[request_]))
+    assert {(one.name, one.new_type) for one in rewrite.analysis.buffers} == {
+        (name, "memref<3x2xi32>") for name in changed
+    }
+    assert llvm_tools.run(rewrite.text) == llvm_tools.run(PROGRAM) == 13
+
+
+@pytest.mark.parametrize("flags", [(), ("--mlir-print-op-generic",)])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("alloc()", f"alloc() {ASK}"),
+        ("alloc()", f"alloc() {{alignment = 64 : i64, memlayout.layout = {SWAP}, z}}"),
+        (f"%m: {T}", f"%m: {T} {ASK}"),
+        ("6]]>", f"6]]> {ASK}"),
+    ],
+)
+def test_an_attribute_survives_mlir_opt_and_is_consumed(old, new, flags):
+    text = memlayout.normalize(llvm_tools.opt(PROGRAM.replace(old, new), *flags)).text
+    assert "memlayout" not in text and "memref<3x2xi32>" in text
+    assert llvm_tools.run(text) == 13
+    assert memlayout.normalize(text).text == text
+
+
+def test_only_the_attribute_and_what_follows_it_change():
+    other = "%v = memref.subview %a[1] [2] [1] : memref<4xi32> to memref<2xi32, strided<[1], offset: 1>>"
+    body = f"// memlayout.layout = {SWAP}\n  %b = memref.alloc() {ASK} : {T}\n  {other}\n  return"
+    rewrite = memlayout.normalize(function(body, "(%a: memref<4xi32>)"))
+    assert rewrite.text == function(body.replace(f"{ASK} : {T}", ": memref<3x2xi32>"), "(%a: memref<4xi32>)")
+    assert {one.code for one in rewrite.analysis.diagnostics} == {"ML205", "ML320"}
+
+
+def test_analysis_shows_the_padding_and_the_way():
+    analysis = memlayout.analyze(PROGRAM, Config(layouts=["@main:%b=(i, j) -> (i, j floordiv 4, j mod 4)"]))
+    assert {one.padding_bytes for one in analysis.buffers} == {2 * 4}
+    assert "follows %b in @main through func.func" in repr(
+        analysis.why(analysis.functions_named("corner")[0])
+    )
+
+
+@pytest.mark.parametrize(
+    ("request_", "says"),
+    [
+        ("@main:%nothing=(i, j) -> (j, i)", "names no buffer"),
+        ("@nothing=(i, j) -> (j, i)", "names no buffer"),
+        ("%b=(i, j) -> (j, i)", "must look like"),
+        ("@main:%b=(i) -> (i)", "rank 2"),
+        ("@main:%b=(i, j) -> (i + j)", "not one-to-one"),
+        ("@main:%b=(i, j) -> (i, j - 1)", "is -1"),
+        ("@main:%b=(i, j)[s] -> (i, j + s)", "symbol"),
+        ("@main:%b=(i, j) -> (j,", "cannot give %b"),
+        ("@main:%b=7", "expected an affine map"),
+        ("@main:%b=#missing", "undefined alias"),
+    ],
+)
+def test_a_bad_request_is_an_error(request_, says):
+    assert says in refusal(PROGRAM, layouts=[request_]).message
+
+
+ALLOC = f"%b = memref.alloc() {ASK} : {T}\n  "
+ROW = "memref<3xi32, strided<[1]>>"
+REFUSED = {
+    "two requests differ": PROGRAM.replace("alloc()", f"alloc() {ASK}").replace(
+        f"%m: {T}", f"%m: {T} {{memlayout.layout = affine_map<(i, j) -> (i * 4 + j)>}}"
+    ),
+    "ML522": function(f"{ALLOC}return %b : {T}", f"() -> {T}"),
+    "reaches @out": f"func.func private @out({T})\n"
+    + function(f"{ALLOC}call @out(%b) : ({T}) -> ()\n  return"),
+    "acme.scan": function(f'{ALLOC}"acme.scan"(%b) : ({T}) -> ()\n  return'),
+    "acme.row": function(
+        f"{ALLOC}%r = memref.subview %b[0, 0] [1, 3] [1, 1] : {T} to {ROW}\n"
+        f'  "acme.row"(%r) : ({ROW}) -> ()\n  return'
+    ),
+    "where the elements lie": function(
+        f"{ALLOC}%p = memref.extract_aligned_pointer_as_index %b : {T} -> index\n  return %p : index",
+        "() -> index",
+    ),
+    "unranked": function(f"{ALLOC}%u = memref.cast %b : {T} to memref<*xi32>\n  return"),
+    "has a layout already": function(f"%b = memref.alloc() {ASK} : memref<2x3xi32, {SWAP}>\n  return"),
+    "must stand on": function(f"%c = arith.constant {ASK} 0 : index\n  return"),
+    "it is a view": function("return", f"(%m: {T} {ASK})", "private")
+    + f"""func.func @g(%a: memref<6xi32>) {{
+      %m = memref.expand_shape %a [[0, 1]] output_shape [2, 3] : memref<6xi32> into {T}
+      call @f(%m) : ({T}) -> ()
+      return
+    }}""",
+}
+
+
+@pytest.mark.parametrize("says", REFUSED)
+def test_a_request_that_cannot_be_met_whole_is_refused(says):
+    assert says in refusal(REFUSED[says]).message
+
+
+def test_a_public_signature_changes_if_it_carries_the_request():
+    text = function(f"{ALLOC}return %b : {T}", f"() -> ({T} {ASK})")
+    assert "() -> (memref<3x2xi32>)" in memlayout.normalize(text).text
+
+
+def test_a_request_spreads_through_files():
+    definition, _, rest = PROGRAM.partition("func.func @main")
+    global_, _, corner = definition.replace("private @corner", "@corner").partition("\n")
+    main = f"{global_}\nfunc.func private @corner({T}) -> i32\nfunc.func @main{rest}"
+    texts = {"corner.mlir": corner, "main.mlir": main.replace("alloc()", f"alloc() {ASK}")}
+    rewrites = memlayout.normalize_files(texts)
+    assert "%m: memref<3x2xi32>" in rewrites["corner.mlir"].text
+    assert llvm_tools.run_linked([one.text for one in rewrites.values()]) == 13
+
+
+def test_a_request_and_flattening_combine():
+    text = memlayout.normalize(PROGRAM, Config(layouts=["@main:%b=(i, j) -> (j, i)"], flatten=True)).text
+    assert "%m[1] : memref<6xi32>" in text and "2x3" not in text
+    assert llvm_tools.run(text) == 13
+
+
+def test_flattening_keeps_public_signatures_on_request_and_says_so():
+    text = function(f"%v = affine.load %m[1, 0] : {T}\n  return", f"(%m: {T})")
+    rewrite = memlayout.normalize(text, Config(flatten=True, keep_public=True))
+    assert rewrite.text == text
+    assert {one.code for one in rewrite.analysis.diagnostics} == {"ML115", "ML504"}

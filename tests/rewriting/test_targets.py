@@ -1,0 +1,164 @@
+"""`--target`: what it rewrites beyond views, and that it tells of all that the back end will refuse."""
+
+import llvm_tools
+import pytest
+
+import memlayout
+from memlayout import Config
+
+EMITC, BARE = Config(target="emitc"), Config(target="bare-ptr")
+BIG = "memref<256x256xf32>"
+
+
+def obstacles(text, config=EMITC):
+    analysis = memlayout.analyze(text, config)
+    found = [
+        (one.code, site) for one in analysis.diagnostics for site in one.sites if one.code.startswith("ML5")
+    ]
+    assert analysis.obstacles == len(found)
+    return found
+
+
+def scoped(type_, body=""):
+    return f"%b = memref.alloc() {{alignment = 64 : i64}} : {type_}\n  {body}\n  memref.dealloc %b : {type_}"
+
+
+def test_small_buffers_go_on_the_stack_and_large_ones_in_globals():
+    text = f"// f\n\n// About @f.\nfunc.func @f() {{\n  {scoped(BIG)}\n  return\n}}\n"
+    rewrite = memlayout.normalize(
+        text + f"func.func @g() {{\n  {scoped('memref<4xf32>')}\n  return\n}}", EMITC
+    )
+    assert f'memref.global "private" @f_b : {BIG} = uninitialized\n// About @f.\n' in rewrite.text
+    assert "%b = memref.alloca() : memref<4xf32>" in rewrite.text
+    assert "dealloc" not in rewrite.text and "alignment" not in rewrite.text
+    assert [(one.code, one.sites[0].function) for one in rewrite.analysis.diagnostics] == [("ML323", "f")]
+    llvm_tools.opt(rewrite.text)
+
+
+HEAP = {
+    "may call itself": f"func.func @f() {{\n  {scoped(BIG, 'func.call @f() : () -> ()')}\n  return\n}}",
+    "may run it twice": f"func.func @f() {{ scf.forall (%i) in (4) {{\n{scoped(BIG)}\n}}\nreturn }}",
+    "called inside scf.forall": f"""func.func private @g() {{\n{scoped(BIG)}\nreturn }}
+        func.func @f() {{ scf.forall (%i) in (4) {{ func.call @g() : () -> () }}\nreturn }}""",
+    "--buffer-results-to-out-params": f"""func.func @f() -> {BIG} {{
+        %b = memref.alloc() : {BIG}\nreturn %b : {BIG} }}""",
+    "freed in @free": f"""func.func private @free(%m: {BIG}) {{\nmemref.dealloc %m : {BIG}\nreturn }}
+        func.func @f() {{\n%b = memref.alloc() : {BIG}\ncall @free(%b) : ({BIG}) -> ()\nreturn }}""",
+    "may keep it": f"""func.func private @keep({BIG})
+        func.func @f() {{\n%b = memref.alloc() : {BIG}\ncall @keep(%b) : ({BIG}) -> ()\nreturn }}""",
+    "relies on its alignment": "func.func @f() {\n"
+    + scoped(BIG, f"%p = memref.extract_aligned_pointer_as_index %b : {BIG} -> index")
+    + "\nreturn }",
+}
+
+
+@pytest.mark.parametrize("says", HEAP)
+def test_a_buffer_that_cannot_be_a_c_array_stays_on_the_heap(says):
+    assert [says in site.message for code, site in obstacles(HEAP[says]) if code == "ML505"] == [True]
+    assert memlayout.normalize(HEAP[says], EMITC).text == HEAP[says]
+
+
+def test_a_value_that_is_always_one_buffer_gives_way_to_it():
+    type_ = "memref<4xi32>"
+    text = f"""func.func private @bump(%m: {type_}, %i: index) -> {type_} {{
+      %v = arith.index_cast %i : index to i32
+      memref.store %v, %m[%i] : {type_}
+      return %m : {type_}
+    }}
+    func.func @main() -> i32 {{
+      %true = arith.constant true
+      %b = memref.alloc() : {type_}
+      %r = affine.for %i = 0 to 4 iter_args(%m = %b) -> {type_} {{
+        %n = func.call @bump(%m, %i) : ({type_}, index) -> {type_}
+        %s = arith.select %true, %n, %m : {type_}
+        affine.yield %s : {type_}
+      }}
+      cf.br ^end(%r : {type_})
+    ^end(%e: {type_}):
+      %v = affine.load %e[3] : {type_}
+      memref.dealloc %e : {type_}
+      return %v : i32
+    }}"""
+    for source in (text, llvm_tools.generic(text)):
+        rewrite = memlayout.normalize(source, EMITC)
+        assert not rewrite.analysis.obstacles
+        assert llvm_tools.run(rewrite.text) == llvm_tools.run(text) == 3
+
+
+def test_a_finding_in_a_copy_points_into_the_original():
+    text = """func.func private @kernel(%m: memref<?xf32>, %i: index) {
+      %v = vector.load %m[%i] : memref<?xf32>, vector<2xf32>
+      return
+    }
+    func.func @f(%a: memref<4xf32>, %b: memref<8xf32>, %i: index) {
+      %x = memref.cast %a : memref<4xf32> to memref<?xf32>
+      %y = memref.cast %b : memref<8xf32> to memref<?xf32>
+      call @kernel(%x, %i) : (memref<?xf32>, index) -> ()
+      call @kernel(%y, %i) : (memref<?xf32>, index) -> ()
+      return
+    }"""
+    assert [(code, site.range.start.line) for code, site in obstacles(text)] == [("ML507", 2)]
+    assert obstacles(text, BARE) == []
+    public = text.replace("private @kernel", "@kernel")
+    assert [code for code, _ in obstacles(public, BARE)] == ["ML502"]
+    assert memlayout.normalize(public, BARE).text == public
+
+
+def test_copies_follow_chains_of_calls():
+    def level(name, callee):
+        call = f"call @{callee}(%m) : (memref<?xf32>) -> ()" if callee else ""
+        return f"func.func private @{name}(%m: memref<?xf32>) {{\n  {call}\n  return\n}}\n"
+
+    callers = "".join(
+        f"""func.func @f{size}(%a: memref<{size}xf32>) {{
+          %x = memref.cast %a : memref<{size}xf32> to memref<?xf32>
+          call @outer(%x) : (memref<?xf32>) -> ()
+          return
+        }}\n"""
+        for size in (2, 3, 4)
+    )
+    text = level("inner", None) + level("inner_1", None) + level("outer", "inner") + callers
+    for source in (text, llvm_tools.generic(text)):
+        printed = llvm_tools.opt(memlayout.normalize(source, BARE).text)
+        assert printed.count("func.func private") == 7 and printed.count("?") == 1  # nothing calls @inner_1
+
+
+def test_views_that_share_no_byte_become_allocations():
+    def program(second):
+        return f"""func.func @main() -> i32 {{
+          %c0 = arith.constant 0 : index
+          %at = arith.constant {second} : index
+          %one = arith.constant 1 : i32
+          %two = arith.constant 2 : i32
+          %bytes = memref.alloc() : memref<16xi8>
+          %x = memref.view %bytes[%c0][] : memref<16xi8> to memref<2xi32>
+          %y = memref.view %bytes[%at][] : memref<16xi8> to memref<2xi32>
+          affine.store %one, %x[1] : memref<2xi32>
+          affine.store %two, %y[0] : memref<2xi32>
+          %v = affine.load %x[1] : memref<2xi32>
+          memref.dealloc %bytes : memref<16xi8>
+          return %v : i32
+        }}"""
+
+    apart, overlapping = (memlayout.normalize(program(at), Config(remove_aliases=True)) for at in (8, 4))
+    assert "memref.view" not in apart.text and llvm_tools.run(apart.text) == 1
+    assert overlapping.text == program(4) and overlapping.analysis.obstacles == 2
+
+
+def test_an_ignored_obstacle_is_still_counted():
+    text = "func.func @f(%m: memref<?xf32>) {\n  return\n}"
+    analysis = memlayout.analyze(text, Config(target="bare-ptr", ignore=["ML502"]))
+    assert (analysis.diagnostics, analysis.obstacles, analysis.layouts_stay) == ((), 1, False)
+
+
+def test_a_resource_is_spelled_out_and_kept_while_another_op_names_it():
+    def program(other):
+        return f"""memref.global "private" @w : memref<2xi32> = dense_resource<w> {{alignment = 64 : i64}}
+        {other}
+        {{-# dialect_resources: {{ builtin: {{ w: "0x040000000100000002000000" }} }} #-}}"""
+
+    alone = memlayout.normalize(program(""), EMITC).text
+    assert "dense<[1, 2]>\n" in llvm_tools.opt(alone) and "dialect_resources" not in alone
+    shared = program("%t = arith.constant dense_resource<w> : tensor<2xi32>")
+    assert "0x0400000001" in memlayout.normalize(shared, EMITC).text
+    assert [code for code, _ in obstacles(program("").partition("{-#")[0])] == ["ML507"]
