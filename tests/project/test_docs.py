@@ -3,9 +3,12 @@
 import dataclasses
 import doctest
 import json
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 import tomllib
 
 import fixtures
@@ -51,9 +54,22 @@ def test_python_examples(page, monkeypatch):
     assert (failed, attempted > 0) == (0, True)
 
 
-def test_the_readme_shows_the_example_that_it_rewrites():
-    [shown] = re.findall(r"(?ms)^```mlir\n(.*?)^```", fixtures.read(PAGES[0]))
-    assert fixtures.read(fixtures.ROOT / "examples/bufferized.mlir").endswith(shown)
+def test_the_network_reaches_c_and_bare_pointers(tmp_path):
+    llvm_tools.require()
+    if not shutil.which("gcc"):
+        llvm_tools.missing("gcc is not installed")
+    shutil.copytree(fixtures.ROOT / "examples", tmp_path / "examples")
+    steps = re.findall(r"(?ms)^```sh\n(.*?)^```", fixtures.read(DOCS / "targets.md"))
+    script = f"""memlayout() {{ {shlex.quote(sys.executable)} -m memlayout "$@"; }}
+        {"".join(steps)}
+        objcopy --redefine-sym main=checksum mlp.o
+        echo 'int checksum(void); int main() {{ printf("%d ", checksum()); }}' >run.c
+        gcc -include stdio.h run.c mlp.o -o run && ./run && mlir-runner --entry-point-result=i32 mlp.llvm.mlir"""
+    environment = os.environ | {"PATH": f"{llvm_tools.HOME / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    command = ["bash", "-eo", "pipefail", "-c", script]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    expected = str(llvm_tools.run(fixtures.read(tmp_path / "examples/mlp.mlir")))
+    assert done.stdout.split() == [expected, expected], done.stderr
 
 
 def test_decomposed_examples_verify():
@@ -78,15 +94,17 @@ def test_toml_example(page, block, tmp_path):
 @pytest.mark.parametrize("code", catalogue())
 def test_example_of_a_code_gives_that_code(code):
     entry = catalogue()[code]
-    if code == "ML001":
-        with pytest.raises(memlayout.InputError):
+    if code in ("ML001", "ML521", "ML522"):  # these stop the run
+        with pytest.raises(memlayout.InputError, match=None if code == "ML001" else code):
             memlayout.analyze(entry.example)
         return
     files = fixtures.files_of(entry.example)
     name = next(iter(files))
     rewrite = memlayout.normalize_files(files, fixtures.config_from(entry.flags))[name]
     [diagnostic] = [found for found in rewrite.analysis.diagnostics if found.code == code]
-    assert rewrite.analysis.layouts_stay == (diagnostic.severity == "warning")
+    assert bool(rewrite.analysis.layouts_stay or rewrite.analysis.obstacles) == (
+        diagnostic.severity == "warning"
+    )
     if diagnostic.severity == "warning" and diagnostic.fix:
         fixed = memlayout.normalize_files(files, fixed_by(entry.flags, diagnostic.fix[-1]))
         assert not fixed[name].analysis.layouts_stay
@@ -105,7 +123,8 @@ def page_of_codes():
         "# Diagnostic codes",
         "",
         "`memlayout explain CODE` prints these entries. ML1xx and ML2xx are warnings: a layout stays.",
-        "ML3xx and ML4xx are notes. This page is generated from `memlayout/codes.toml`.",
+        "ML3xx and ML4xx are notes. ML5xx are warnings about targets, flattening and requested layouts.",
+        "This page is generated from `memlayout/codes.toml`.",
     ]
     for entry in catalogue().values():
         flags = [f"With `{entry.flags}`:", ""] if entry.flags else []
