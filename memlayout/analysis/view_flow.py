@@ -18,7 +18,6 @@ from ..layout.view_forms import (
     ViewForm,
     form_of,
     may_be_identity,
-    packed_form,
     plain_form,
     typed_form,
 )
@@ -248,14 +247,7 @@ class _Chooser:
             return None
         form = cast("FormName", chosen[0].head.arguments[0])
         if facts.AtEdge() in row or not sources:
-            if form != "plain":
-                return typed_form(memref.shape, memref.strides)
-            flattens = self.linked.summaries[phi.place.unit].goals.flattens(len(memref.shape))
-            return (
-                packed_form(memref.shape)
-                if flattens and None not in memref.shape
-                else plain_form(memref.shape)
-            )
+            return plain_form(memref.shape) if form == "plain" else typed_form(memref.shape, memref.strides)
         forms = [form_of(form, view, memref.shape, is_sealed) for view in views]
         is_alike = old and (old.name, old.is_sealed) == (form, is_sealed)
         return reduce(ViewForm.joined, [*forms, old] if old and is_alike else forms)
@@ -276,7 +268,9 @@ class _Chooser:
                 elif base.layout != first.layout:
                     detail = f"{name} meets {sources[0][0].name or 'a source'}, whose base has another layout"
                     self._note(phi, facts.LayoutsMeet(), target, detail)
-            elif phi.is_sealed and (base.shape != first.shape or not base.is_sealed):
+            elif (phi.is_sealed and not base.is_sealed) or (
+                base.shape != first.shape and (phi.is_sealed or phi.type.is_tracked)
+            ):
                 self._note(phi, facts.BasesDiffer(), target, f"the base of {name} has a type of its own")
         is_open = facts.BasesDiffer() in known or facts.LayoutsMeet() in known
         return not is_open and all(base.is_sealed for base in bases)
