@@ -8,11 +8,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Literal, NoReturn
+from typing import Any, Literal, NoReturn
 
 from .errors import InputError
 
 FILE_NAME = "memlayout.toml"
+ROLES = ("function", "call", "return", "region", "allocation", "block", "dense")
 
 
 class _FrozenDict(dict[str, object]):
@@ -36,6 +37,7 @@ class Config:
     externals: Literal["assume", "keep"] = "assume"
     normalizable_ops: Sequence[str] = ()
     indexed_ops: Mapping[str, Literal["affine", "plain"]] = field(default_factory=dict, hash=False)
+    ops: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, hash=False)  # each has a `role`
     split_input_file: bool | str = False  # a string is the marker
     decompose_tuples: bool = False
     tuple_ops: tuple[str, str] | None = None
@@ -77,6 +79,10 @@ class Config:
             kind not in ("affine", "plain") for kind in indexed.values()
         ):
             raise _bad_value("indexed_ops", 'a table from quoted op names to "affine" or "plain"')
+        if not isinstance(self.ops, Mapping):
+            raise _bad_value("ops", 'a table from quoted op names to roles, such as { role = "block" }')
+        declared = {name: _declaration(name, entry) for name, entry in self.ops.items()}
+        object.__setattr__(self, "ops", _FrozenDict(declared))
         pair = self.tuple_ops
         if pair is not None and not (
             _is_name_list(pair) and len(pair) == 2 and all(map(_OP_NAME.fullmatch, pair))
@@ -130,9 +136,14 @@ class Config:
                     raise InputError(
                         f"'{key}' stands after [{table_name}], so it is part of that table; move it above"
                     )
-                Config(**{keys[key]: value})
+                if key == "ops" and isinstance(value, dict):
+                    for name, entry in value.items():
+                        key = name  # an error is placed at its own line
+                        _declaration(name, entry)
+                else:
+                    Config(**{keys[key]: value})
             except InputError as error:
-                found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}(?![\w-])", text)
+                found = re.search(rf"(?m)^[ \t\[\"']*(?:ops\.[\"']?)?{re.escape(key)}(?![\w-])", text)
                 line = text.count("\n", 0, found.start() if found else 0) + 1
                 raise InputError(error.message, line, 1, str(path)) from None
         return Config(**{keys[key]: value for key, value in table.items()})
@@ -166,6 +177,26 @@ def _is_name_list(value: object) -> bool:
 
 def _bad_value(option: str, wanted: str) -> InputError:
     return InputError(f"{option.replace('_', '-')} must be {wanted}")
+
+
+def _declaration(name: object, entry: object) -> _FrozenDict:
+    """One entry of `[ops]`."""
+    if not (isinstance(name, str) and "." in name and isinstance(entry, Mapping) and "role" in entry):
+        raise InputError(
+            f"""{name} under [ops] must be a quoted op name with a role, as in "a.b" = {{ role = "block" }}"""
+        )
+    if (role := entry["role"]) not in ROLES:
+        raise InputError(f"unknown role {role!r} for {name}; the roles are {', '.join(ROLES)}")
+    if extra := [key for key in entry if key != "role" and (key, role) != ("writes", "dense")]:
+        raise InputError(f"the role '{role}' of {name} takes no '{extra[0]}'")
+    if role != "dense":
+        return _FrozenDict(role=role)
+    writes = entry.get("writes")
+    if not (isinstance(writes, list | tuple) and all(type(at) is int and at >= 0 for at in writes)):
+        raise InputError(
+            f"{name} needs 'writes': the positions of the operands that it writes, such as [2] or []"
+        )
+    return _FrozenDict(role=role, writes=tuple(writes))
 
 
 def _split_at_commas(names: Sequence[str]) -> tuple[str, ...]:

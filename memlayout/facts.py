@@ -187,6 +187,22 @@ class Spans(GroupFact):
     placement: Literal["adjacent", "apart", "unproven"]
 
 
+class ReachesGaps(GroupFact):
+    """On the new shape this op would copy, set or map the gaps between the elements too."""
+
+    op: str
+
+
+class Exposed(GroupFact):
+    """An op reaches its gaps, and other code may own or read them: a caller, a view or a declared op."""
+
+
+class CopiedFor(GroupFact):
+    """This op needs a plain buffer of the logical shape, and can be given a copy."""
+
+    op: str
+
+
 class Composed(GroupFact):
     """This linalg op can be written on the new shape, as a linalg op or as loops, or it cannot."""
 

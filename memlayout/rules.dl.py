@@ -98,6 +98,8 @@ use_stays(G, "ML104") <= (
 )
 # elements-apart: one contiguous access reaches them only if they are proven adjacent in the new shape.
 use_stays(G, "ML105") <= spans(G, Op, Placement) & (Placement != "adjacent")
+# shared-gaps: what lies between the elements may be another buffer's.
+use_stays(G, "ML119") <= reaches_gaps(G, Op) & exposed(G)
 # escaping-view: without the option, a view goes only if all its uses are written on its base.
 keeps_view(G) <= view_escapes(G, Op) & ~option("remove-views")
 # kept-view: a view that stays needs its own layout, and that of its base.
@@ -216,5 +218,7 @@ noted(G, "ML302") <= layout_has(G, "shared elements") & normalizable(G)
 noted(G, "ML303") <= named_by(G, Op, "function") & normalizable(G)
 # assumed-indices: the op is declared to need only new types, so its indices stay as they are.
 noted(G, "ML306") <= given_indices(G, Op) & normalizable(G)
+# copied-operand: the op works on a copy, which costs time and memory.
+noted(G, "ML310") <= copied_for(G, Op) & normalizable(G)
 # contiguous-on-trust: nothing checks that the other side really passes a whole buffer.
 noted(G, "ML307") <= contiguous(G) & normalizable(G)

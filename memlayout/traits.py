@@ -35,7 +35,8 @@ OF_LLVM = Trait(
     """^ acc.* affine.* amdgpu.* amx.* arith.* arm_neon.* arm_sme.* arm_sve.* async.* bufferization.*
     builtin.* cf.* complex.* emitc.* func.* gpu.* index.* linalg.* llvm.* math.* memref.* ml_program.* mpi.*
     nvgpu.* nvvm.* omp.* ptr.* rocdl.* scf.* shard.* sparse_tensor.* spirv.* tensor.* transform.* ub.*
-    vector.* x86vector.* xegpu.*"""
+    vector.* x86vector.* xegpu.* dlti.* irdl.* mesh.* pdl.* pdl_interp.* quant.* shape.* smt.* tosa.*
+    wasmssa.* x86.* xevm.*"""
 )
 
 # Symbols and scopes
@@ -57,9 +58,10 @@ CLOSED_REGION = Trait("vector.mask scf.forall.in_parallel omp.atomic.capture acc
 MASKING = Trait("vector.mask")
 
 # Effects
-ALLOCATES = Trait("memref.alloc memref.alloca memref.get_global")  # its result is all of its memory
+ALLOCATES = Trait("memref.alloc memref.alloca memref.get_global gpu.alloc")  # its result is all of its memory
 SELECT = Trait("arith.select builtin.unrealized_conversion_cast")  # gives one of its operands
-FREES = Trait("memref.dealloc")
+FREES = Trait("memref.dealloc gpu.dealloc")
+REGISTERS_MEMORY = Trait("gpu.host_register gpu.host_unregister")  # takes an unranked buffer for its extent
 VIEW_LIKE = Trait(
     """memref.subview memref.transpose memref.expand_shape memref.collapse_shape memref.reinterpret_cast
     memref.cast memref.memory_space_cast memref.assume_alignment memref.view memref.reshape
@@ -87,6 +89,9 @@ SHAPE_CAST = Trait("memref.cast")
 DIM = Trait("*.dim")
 LINALG_INDEX = Trait("linalg.index")
 LINALG_YIELD = Trait("linalg.yield")
+
+# What a role under `[ops]` says of an op before it is read
+OF_ROLE = {"function": {FUNCTION}, "call": {CALL}, "return": {TERMINATOR}}
 
 # Custom syntax, as far as the scanner needs it
 UPSTREAM = Trait(

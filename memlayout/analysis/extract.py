@@ -14,7 +14,7 @@ from ..groups.graph import Graph
 from ..groups.nodes import Node, Symbol, Witness
 from ..groups.partition import Partition
 from ..groups.records import Records
-from ..groups.summary import Call, Group, Signature, Summary
+from ..groups.summary import Call, Group, Signature, Summary, note_exposure
 from ..program.program import Program
 from ..roles import flow
 from ..roles.globals import Global
@@ -38,6 +38,10 @@ class Extraction:
 
 def extract(program: Program, config: Config) -> Extraction:
     graph, described, roles, remarks = connect(program, config.remove_views)
+    if wanting := [node for role in roles for node in _needing_rows(graph, role)]:
+        from .pitches import keep_ranks
+
+        keep_ranks(graph, wanting, _groups(graph, [graph.records]))
     exam = Examination(graph, config)
     plans = {role.op: plan for role in roles if (plan := role.examine(exam)) is not None}
     if graph.views:
@@ -74,6 +78,15 @@ def extract(program: Program, config: Config) -> Extraction:
         demands=tuple(exam.demands),
     )
     return Extraction(summary, graph, tuple(described), roles, plans)
+
+
+def _needing_rows(graph: Graph, role: Role) -> Iterator[Node]:
+    """The strided buffers for which one axis would not do."""
+    for use, through_views in role.needs_rows():
+        if node := graph.node_of(use):
+            node = graph.root(node) if through_views else node
+            if node.is_buffer and node.memref.strides and graph.form(node):
+                yield node
 
 
 def _examine_views(exam: Examination) -> None:
@@ -171,6 +184,8 @@ def gather(
         witnesses = found[root]
         for witness in of_types(nodes):
             witnesses.setdefault(witness.fact, []).append(witness)
+        if root in exposed:
+            note_exposure(witnesses)
         if (seen := frozenset[facts.Fact](witnesses)) not in rows:
             ops = (known.get(getattr(fact, "op", "")) for fact in seen)
             rows[seen] = seen.union(options, filter(None, ops), [facts.Group()])

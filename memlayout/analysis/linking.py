@@ -11,7 +11,7 @@ from ..facts import Fact, GroupFact
 from ..groups.nodes import Node, Symbol, Unit, Witness
 from ..groups.partition import Partition
 from ..groups.sizes import Barrier
-from ..groups.summary import Call, Group, Summary
+from ..groups.summary import Call, Group, Summary, note_exposure
 from ..syntax.lexical import Span
 from .layouts import layout_witnesses
 from .symbols import Resolution
@@ -128,6 +128,8 @@ def _merged(
             [node for node in nodes if node not in units[node.place.unit][1].views]
         ):
             witnesses.setdefault(witness.fact, []).append(witness)
+    if any(part.is_exposed for part in parts):
+        note_exposure(witnesses)
     context = _context(parts, has_one_config=bool(stubs))
     return Group(nodes, witnesses, frozenset([*witnesses, *context]), any(part.is_exposed for part in parts))
 

@@ -51,6 +51,8 @@ def follow_views(linked: Linked) -> ViewFlow:
             for demand in demands
             if not demand.is_met(resolve(demand.node), demand.place.function in called)
         ]
+        witnesses += (Witness(one.node, one.otherwise, one.place) for one in unmet if one.otherwise)
+        unmet = [one for one in unmet if not one.otherwise]
         witnesses += (Witness(one.node, facts.NeededBy(one.place.op), one.place, one.detail) for one in unmet)
         passed = [(source, phi, phi.place) for source, phi in summary.flows if source and phi not in views]
         for view, taker, user in (*passed, *((one.node, one.node, one.place) for one in unmet)):

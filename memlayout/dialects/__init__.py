@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from .. import traits
 from ..config import Config
@@ -46,9 +47,23 @@ def shipped_traits() -> Config:
 
 def read_program(text: str, config: Config, skim: bool = True, stubs_end: int = 0) -> Program:
     reader_for = _reader_finder(config)
-    program = Program(text, reader_for, skim, config.llvm_version, stubs_end)
+    declared = cache(partial(_declared_traits, config)) if config.ops else None
+    program = Program(text, reader_for, skim, config.llvm_version, stubs_end, declared)
     ending.check(program, reader_for, described_ops())
     return program
+
+
+def _entry(name: str, config: Config) -> Mapping[str, Any] | None:
+    """The op's line under `[ops]`. Its own name wins over a pattern, and a description over both."""
+    matches = (entry for glob, entry in config.ops.items() if fnmatchcase(name, glob))
+    entry = config.ops.get(name) or next(matches, None)
+    is_described = entry and traits.OF_LLVM in traits.of(name) and name in _ops_of(name.partition(".")[0])
+    return None if is_described or "." not in name else entry
+
+
+def _declared_traits(config: Config, name: str) -> frozenset[traits.Trait]:
+    entry = _entry(name, config)
+    return frozenset(traits.OF_ROLE.get(entry["role"], ()) if entry else ())
 
 
 def _declared(name: str, config: Config) -> Reader | None:
@@ -69,7 +84,11 @@ def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
             name = _standard_2020().get(name.removeprefix("std."), name)
         name = _DEFAULT_DIALECT.get(name, name)
         described = _ops_of("func" if name == LABEL else name.partition(".")[0]).get(name)
-        # A declaration is about operands and results, not about a signature.
+        if (entry := _entry(name, config)) and (entry["role"] == "function" or not is_function):
+            from .common import declared_roles
+
+            return declared_roles.reader(entry["role"], entry.get("writes", ()))
+        # Any other declaration is about operands and results, not about a signature.
         if is_function or (described and traits.OF_LLVM in traits.of(name)):
             return described
         return _declared(name, config) or described

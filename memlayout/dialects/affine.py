@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..layout.affine import AffineMap
+from ..editing.operands import DYNAMIC
+from ..layout.affine import AffineMap, Var, dimension, number, of
+from ..layout.views import unravel
 from ..program.program import Reader
 from ..roles.arithmetic import IndexFormula
 from ..roles.flow import Bound
@@ -23,6 +25,40 @@ def _apply(cursor: Cursor) -> Role:
     if len(mapping.results) != 1 or len(operands) != mapping.dims + mapping.symbols:
         raise Unreadable("its map and its operands disagree")
     return IndexFormula(cursor.op, mapping, operands)
+
+
+def _basis(cursor: Cursor, keyword: str) -> tuple[Sequence[Use], list[int | Use]]:
+    """The indices and the basis of `affine.linearize_index` or `affine.delinearize_index`."""
+    if cursor.op.generic:
+        uses, static = cursor.generic().uses, cursor.attributes.integers("static_basis")
+        count = len(uses) - static.count(DYNAMIC)
+        return uses[:count], control.mixed_list(static, iter(uses[count:]))
+    cursor.take("disjoint")
+    indices = cursor.enclosed("[]", cursor.use) if cursor.peek_any("[") else [cursor.use()]
+    return indices, cursor.after(keyword, lambda: cursor.enclosed("()", cursor.mixed))
+
+
+def _linearize(cursor: Cursor) -> Role:
+    indices, basis = _basis(cursor, "by")
+    if not indices or len(indices) - len(basis) not in (0, 1):
+        raise Unreadable("its indices and its basis disagree")
+    operands, position = list(indices), dimension(0)
+    for axis, size in enumerate(basis[len(basis) - len(indices) + 1 :], 1):
+        factor = number(size) if isinstance(size, int) else of(Var("s", len(operands) - len(indices)))
+        operands += [] if isinstance(size, int) else [size]
+        position = position * factor + dimension(axis)
+    return IndexFormula(
+        cursor.op, AffineMap(len(indices), len(operands) - len(indices), (position,)), operands
+    )
+
+
+def _delinearize(cursor: Cursor) -> Role:
+    indices, basis = _basis(cursor, "into")
+    count = len(cursor.op.results)
+    inner = [size if isinstance(size, int) else 0 for size in basis[len(basis) - count + 1 :]]
+    if len(indices) != 1 or count - len(basis) not in (0, 1) or not count or min(inner, default=1) < 1:
+        raise Unreadable("its basis is not a list of positive numbers")
+    return IndexFormula(cursor.op, AffineMap(1, 0, tuple(unravel(dimension(0), (None, *inner)))), indices)
 
 
 def _bound(cursor: Cursor, keyword: str) -> Bound:
@@ -118,6 +154,8 @@ OPS: dict[str, Reader] = {
     "affine.dma_start": accesses.dma(["src_map", "dst_map", "tag_map"], count_after=2),
     "affine.dma_wait": accesses.dma(["tag_map"], count_after=0),
     "affine.apply": _apply,
+    "affine.linearize_index": _linearize,
+    "affine.delinearize_index": _delinearize,
     "affine.for": _for,
     "affine.parallel": _parallel,
     "affine.if": control.result_region_op("affine.yield", _condition),

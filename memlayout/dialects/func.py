@@ -71,8 +71,12 @@ def _aliased(signature: Signature, bindings: Sequence[Binding]) -> list[WholeTyp
     )
 
 
-def _call(cursor: Cursor) -> Role:
-    op, is_direct = cursor.op, not cursor.op.name.endswith("indirect")
+def direct_call(cursor: Cursor) -> Role:
+    return _call(cursor, is_direct=True)
+
+
+def _call(cursor: Cursor, is_direct: bool = False) -> Role:
+    op = cursor.op
     if op.generic:
         generic = cursor.generic()
         function = None if is_direct else generic.typed(0)
@@ -149,7 +153,7 @@ OPS: dict[str, Reader] = {
     LABEL: label,
     "func.func": lambda cursor: function(cursor, "func.return"),
     "func.return": control.terminator("func.return"),
-    "func.call": _call,
+    "func.call": direct_call,
     "func.call_indirect": _call,
     "func.constant": function_value,
 }

@@ -1,4 +1,4 @@
-"""The op of onnx-mlir that needs more than a line in `traits.toml`."""
+"""The ops of onnx-mlir that need more than a line in `traits.toml`."""
 
 from __future__ import annotations
 
@@ -25,4 +25,8 @@ def _memset(cursor: Cursor) -> Role:
     return declared.normalizable(Cursor(cursor.types, cursor.op))
 
 
-OPS: dict[str, Reader] = {"krnl.memset": _memset}
+OPS: dict[str, Reader] = {
+    "krnl.memset": _memset,
+    # It counts from the start of the buffer that it is given, so a view's base is no stand-in.
+    "krnl.get_linear_offset_index": declared.indexed(is_affine=True, takes_views=False),
+}

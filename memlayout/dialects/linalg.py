@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from ..editing.tiles import Body
 from ..layout.affine import AffineMap, Expr, dimension, dimensions
+from ..layout.shape import are_compatible
 from ..program.program import Reader
 from ..roles.bulk import Bulk
 from ..roles.linalg_op import NAMED_ATTRIBUTES, LoopIndex
@@ -19,6 +20,7 @@ from ..syntax.cursor import Cursor, Generic
 from ..syntax.lexical import Span, without_comments
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
+from .common import later
 from .common import linalg_bodies as bodies
 
 # One letter for each loop: those of the output, then the reductions in the order of the last input,
@@ -49,7 +51,7 @@ _CONTRACTIONS = {
     "depthwise_conv_1d_nwc_wc": "nWc,wc->nWc",
     "depthwise_conv_2d_nhwc_hwc": "nHWc,hwc->nHWc",
     "depthwise_conv_2d_nchw_chw": "nHWchw:ncHW,chw->ncHW",
-    # LLVM 15 to main do not agree on conv_2d_ngchw_fgchw and conv_3d_ncdhw_fcdhw, so they are not here.
+    "conv_3d_ncdhw_fcdhw": "ncDHW,fcdhw->nfDHW",
     "conv_2d_ngchw_gfchw": "ngcHW,gfchw->ngfHW",
     "conv_2d_nhwgc_gfhwc": "nHWgc,gfhwc->nHWgf",
     "depthwise_conv_1d_ncw_cw": "nWcw:ncW,cw->ncW",
@@ -58,6 +60,12 @@ _CONTRACTIONS = {
     "depthwise_conv_3d_ndhwc_dhwc": "nDHWdhwc:nDHWc,dhwc->nDHWc",
     "depthwise_conv_3d_ncdhw_cdhw": "nDHWdhwc:ncDHW,cdhw->ncDHW",
     "depthwise_conv_3d_ndhwc_dhwcm": "nDHWmdhwc:nDHWc,dhwcm->nDHWcm",
+}
+# Each is a contraction whose two inputs are followed by their zero points.
+_QUANTIZED_CONVOLUTIONS = """conv_2d_nhwc_hwcf conv_2d_nhwc_fhwc conv_2d_nchw_fchw conv_2d_nhwgc_gfhwc
+    conv_2d_ngchw_gfchw conv_3d_ndhwc_dhwcf depthwise_conv_2d_nhwc_hwc depthwise_conv_2d_nhwc_hwcm"""
+_QUANTIZED = {"quantized_matmul": "matmul", "quantized_batch_matmul": "batch_matmul"} | {
+    f"{name}_q": name for name in _QUANTIZED_CONVOLUTIONS.split()
 }
 _POOLINGS = {
     f"pooling_{axes}_{name}": (formula, kind)
@@ -73,7 +81,8 @@ _POOLINGS = {
 }
 # The ops that own each attribute. On any other op MLIR ignores it, so it must not shape the generic op.
 _OWNERS = {
-    "cast": r"matmul.*|batch_(reduce_)?matmul|contract|copy",
+    "cast": r"matmul.*|batch_(reduce_)?matmul|contract|copy|elemwise_.*",
+    "fun": "elemwise_.*",
     "indexing_maps": r"(batch_(reduce_)?)?matmul|contract|elementwise",
     "strides": r"conv_.d_.*|depthwise_.*|pooling_.*",
     "dilations": r"conv_.d_.*|depthwise_.*|pooling_.*",
@@ -260,6 +269,45 @@ def _contraction(formula: str | None) -> Callable[[_Form], Role]:
     return build
 
 
+def _quantized(formula: str) -> Callable[[_Form], Role]:
+    def build(form: _Form) -> Role:
+        first, second, output = _formula_maps(form, formula)
+        scalar = AffineMap(output.dims, 0, ())
+        return form.role([first, second, scalar, scalar, output], bodies.quantized)
+
+    return build
+
+
+def _grouped_convolution(form: _Form) -> Role:
+    """Before LLVM 18, `conv_2d_ngchw_fgchw` read its filter as `gfchw`. The shapes may tell which."""
+    shapes = [ref.type.shape for _, ref in form.inputs[1:] + form.outputs if isinstance(ref.type, Memref)]
+    if list(map(len, shapes)) != [5, 5]:
+        raise Unreadable("its filter or its output does not have five axes")
+    (first, second, *_), (_, groups, filters, *_) = shapes
+    body = bodies.multiplied_and_added(False, 0)
+    if are_compatible((first, second), (groups, filters)) and (first, second) != (1, 1):
+        why = "LLVM's releases do not agree on the order of its filter's axes; pass --llvm-version"
+        if form.generic:
+            raise Unreadable(f"{why}, and use its custom syntax")
+        body = bodies.since(18, body, why)
+    return form.role(_formula_maps(form, "ngcHW,fgchw->ngfHW"), body)
+
+
+def _elemwise(default: str) -> Callable[[_Form], Role]:
+    def build(form: _Form) -> Role:
+        found = re.search(r"<\s*(\w+)\s*>", without_comments(form.attributes.value("fun")))
+        name = (
+            found[1].removesuffix("_signed")
+            if found
+            else "its 'fun'"
+            if "fun" in form.attributes
+            else default
+        )
+        return _any_rank(form, bodies.converted_first(name, form.is_unsigned))
+
+    return build
+
+
 def _pooling(formula: str, name: str) -> Callable[[_Form], Role]:
     return lambda form: form.role(_formula_maps(form, formula), bodies.pooled(name))
 
@@ -344,6 +392,10 @@ _BUILDERS: dict[str, Callable[[_Form], Role]] = {
     "transpose": _transpose,
     "contract": _contraction(None),
     **{name: _contraction(formula) for name, formula in _CONTRACTIONS.items()},
+    **{name: _quantized(_CONTRACTIONS[plain]) for name, plain in _QUANTIZED.items()},
+    "conv_2d_ngchw_fgchw": _grouped_convolution,
+    "elemwise_unary": _elemwise("exp"),
+    "elemwise_binary": _elemwise("add"),
     **{name: _pooling(*how) for name, how in _POOLINGS.items()},
     **{name: _pointwise(name) for name in bodies.POINTWISE},
 }
@@ -368,3 +420,5 @@ def _index(cursor: Cursor) -> Role:
 
 OPS: dict[str, Reader] = {f"linalg.{name}": _reader(build) for name, build in _BUILDERS.items()}
 OPS["linalg.index"] = _index
+OPS["linalg.softmax"] = later.dense(writes=[1])
+OPS["linalg.fill_rng_2d"] = later.dense(writes=[3])

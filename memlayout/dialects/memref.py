@@ -6,10 +6,12 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from .. import traits
 from ..editing.operands import DYNAMIC
 from ..program.program import Mixed, Reader
 from ..roles.bulk import Bulk
 from ..roles.casts import AlignmentCast, ShapeCast, SpaceCast
+from ..roles.flow import Flow
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation, ByteView, WholeUse, memref_of
 from ..roles.metadata import AlignmentHint, MemoryUse, Metadata
@@ -23,8 +25,8 @@ from ..syntax.attributes import Attributes, Unreadable, list_counts, list_elemen
 from ..syntax.cursor import Cursor, defined
 from ..syntax.ir import Op, Use
 from ..syntax.lexical import Span
-from ..syntax.lists import Typed, TypeRef
-from .common import accesses, control
+from ..syntax.lists import Listing, Typed, TypeRef, make_bindings
+from .common import accesses, control, later
 
 
 def _bracketed_uses(cursor: Cursor, brackets: str) -> tuple[list[Use], Span]:
@@ -32,12 +34,12 @@ def _bracketed_uses(cursor: Cursor, brackets: str) -> tuple[list[Use], Span]:
     return cursor.enclosed(brackets, cursor.use), (start, cursor.last - 1)
 
 
-def _allocation(cursor: Cursor) -> Role:
+def allocation(cursor: Cursor, kind: type[Allocation] = Allocation) -> Role:
     if cursor.op.generic:
         generic = cursor.generic()
         ref = generic.result()
         count = getattr(ref.type, "shape", ()).count(None)
-        return Allocation(cursor.op, ref, generic.uses[:count], (0, 0), generic, generic.uses[count:])
+        return kind(cursor.op, ref, generic.uses[:count], (0, 0), generic, generic.uses[count:])
     sizes, span = _bracketed_uses(cursor, "()")
     symbols = cursor.enclosed("[]", cursor.use) if cursor.peek_any("[") else []
     symbols_span = span[1] + 1, cursor.last
@@ -45,7 +47,7 @@ def _allocation(cursor: Cursor) -> Role:
     ref = cursor.colon_type()
     cursor.finish()
     cursor.refuse_overrides("operandSegmentSizes")
-    return Allocation(cursor.op, ref, sizes, span, None, symbols, symbols_span)
+    return kind(cursor.op, ref, sizes, span, None, symbols, symbols_span)
 
 
 def _view(cursor: Cursor) -> Role:
@@ -111,6 +113,29 @@ def source_and_result(cursor: Cursor) -> tuple[Op, Typed, TypeRef, Attributes, i
     if not op.uses:
         raise Unreadable("expected a value")
     return op, Typed(defined(op.uses[0]), before), after, cursor.attributes, cursor.last
+
+
+def _cast(cursor: Cursor) -> Role:
+    role = ShapeCast(*source_and_result(cursor))
+    users = [use.op for value in role.op.results for use in value.uses]
+    if role.before.is_laid_out and users and all(traits.REGISTERS_MEMORY in op.traits for op in users):
+        from ..roles.whole import Alike
+
+        return role if role.after.ranked else Alike(role.op, [role.source])  # nothing reads its shape
+    return role
+
+
+def _distinct_objects(cursor: Cursor) -> Role:
+    op, results = cursor.op, None
+    if op.generic:
+        generic = cursor.generic()
+        values, types, results = generic.operands, generic.inputs, generic.results.entries
+    else:
+        values = Listing(cursor.separated(cursor.use_entry))
+        cursor.dictionary()
+        types = Listing(cursor.after(":", lambda: cursor.separated(cursor.type_entry)))
+    bindings = make_bindings(op, types.types, types.entries, values.entries, results, results=True)
+    return Flow(op, bindings, [values, types], fixed=bindings)
 
 
 def _assume_alignment(cursor: Cursor) -> Role:
@@ -244,8 +269,12 @@ def _get_global(cursor: Cursor) -> Role:
 
 
 OPS: dict[str, Reader] = {
-    "memref.alloc": _allocation,
-    "memref.alloca": _allocation,
+    "memref.alloc": allocation,
+    "memref.alloca": allocation,
+    "memref.realloc": later.whole(gives=True),
+    "memref.reshape": later.whole(gives=True),
+    "memref.tensor_store": later.dense(writes=[1]),
+    "memref.distinct_objects": _distinct_objects,
     "memref.dealloc": _dealloc,
     "memref.load": accesses.access(False, stores=False),
     "memref.store": accesses.access(False, stores=True),
@@ -257,7 +286,7 @@ OPS: dict[str, Reader] = {
     "memref.dim": _shape_query,
     "memref.rank": _shape_query,
     "memref.copy": _copy,
-    "memref.cast": lambda cursor: ShapeCast(*source_and_result(cursor)),
+    "memref.cast": _cast,
     "memref.memory_space_cast": lambda cursor: SpaceCast(*source_and_result(cursor)),
     "memref.assume_alignment": _assume_alignment,
     "memref.reinterpret_cast": _slice(

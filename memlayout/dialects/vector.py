@@ -11,7 +11,7 @@ from ..roles.transfer import Transfer
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.lists import TypeRef
-from .common import accesses
+from .common import accesses, later
 
 
 def _moved(generic: Generic, writes: bool) -> TypeRef:
@@ -78,6 +78,7 @@ OPS: dict[str, Reader] = {
     "vector.store": accesses.vector_access(False, stores=True),
     "vector.maskedload": accesses.vector_access(False, stores=False, masked=True),
     "vector.maskedstore": accesses.vector_access(False, stores=False, masked=True),
+    "vector.type_cast": later.whole(gives=True),
     "vector.transfer_read": _transfer(writes=False),
     "vector.transfer_write": _transfer(writes=True),
     **dict.fromkeys(

@@ -12,9 +12,11 @@ from typing import Literal, NamedTuple
 from .. import traits
 from ..codes import Code, catalogue
 from ..groups.nodes import Place, Remark, Symbol, Unit, Witness
+from ..program.offers import Offer
 from ..results import Diagnostic, Range, Site
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
+from .declarations import Advice, advice
 
 Severity = Literal["warning", "note"]
 
@@ -31,14 +33,17 @@ class Finding:
     holds: int = 0
     frees: int = 0
     chain: Sequence[Site] = ()
+    offers: Sequence[Offer] = ()  # those that fit the op at every site
 
     @property
     def code(self) -> str:
         return self.entry.code
 
     @property
-    def _is_upstream(self) -> bool:
-        return bool(self.entry.upstream_help) and traits.OF_LLVM in traits.of(self.op_name)
+    def _advice(self) -> Advice:
+        if self.entry.upstream_help and traits.OF_LLVM in traits.of(self.op_name):
+            return Advice(self.entry.upstream_help, ())
+        return advice(self.entry, self.offers)
 
     def _filled(self, template: str) -> str:
         return template.format(
@@ -46,11 +51,10 @@ class Finding:
         )
 
     def fix(self) -> tuple[str, ...]:
-        return () if self._is_upstream else tuple(map(self._filled, self.entry.fix))
+        return tuple(map(self._filled, self._advice.fix))
 
     def diagnostic(self, ignored: Ignored) -> Diagnostic:
-        entry = self.entry
-        help_, fix = self._filled(entry.upstream_help if self._is_upstream else entry.help), self.fix()
+        help_, fix = self._filled(self._advice.help), self.fix()
         sites = tuple(self.sites[range_] for range_ in sorted(self.sites) if (self, range_) not in ignored)
         return Diagnostic(
             self.code, self.severity, sites, help_, fix, self.holds, self.frees, tuple(self.chain)
@@ -101,7 +105,10 @@ class Narrator:
             op=op_name, buffer=buffer, type=type_.text, symbol=f"@{place.symbol}", detail=witness.detail
         )
         site = self.site(place, message, witness.span)
-        return self._add(Finding(entry, severity, op_name), place, type_.spelling, site)
+        offers = place.offers if op_name == place.op else ()
+        told = self._add(Finding(entry, severity, op_name, offers=offers), place, type_.spelling, site)
+        told.finding.offers = [offer for offer in told.finding.offers if offer in offers]
+        return told
 
     def remark(self, remark: Remark) -> None:
         code, place, detail = remark

@@ -60,6 +60,8 @@ class TypeConverter:
             fate = self.fate(node)
             if not fate.goes:
                 return type_.text
+            if node.assigned and not fate.form:
+                return node.memref.spell(node.assigned.physical, "")
             return (
                 node.memref.spell(fate.form.base, "")
                 if fate.form

@@ -55,6 +55,12 @@ class Graph:
         """The identity form that the node itself would get. A view gets none."""
         return None if node is None or node in self.views else node.form
 
+    def root(self, node: Node) -> Node:
+        """The value that the ops which make a view start from."""
+        while (step := self.steps.get(node)) and step.source:
+            node = step.source
+        return node
+
     def keeps_indices(self, node: Node) -> bool:
         """Whether its layout is only another spelling of the identity, as `strided<[1]>` is."""
         return (form := self.form(node)) is not None and form.map.is_identity

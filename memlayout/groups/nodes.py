@@ -12,6 +12,7 @@ from typing import Final, NamedTuple
 
 from ..facts import GroupFact
 from ..layout.shape import Form
+from ..program.offers import Offer
 from ..syntax.lexical import Span
 from ..syntax.types import FunctionType, Memref, Type
 
@@ -41,6 +42,7 @@ class Place(NamedTuple):
     span: Span
     function: Symbol | None
     symbol: str  # the name that the op defines, or else its own
+    offers: tuple[Offer, ...] = ()  # the declarations that fit a user's op
 
     @property
     def function_name(self) -> str | None:
@@ -61,7 +63,7 @@ LAYOUTS = Tracking(attrgetter("is_laid_out"), attrgetter("has_layout"), attrgett
 class Node:
     """One occurrence of a type. `parts` mirror the type's, with None where nothing may change."""
 
-    __slots__ = ("foreign", "is_buffer", "is_top_level", "name", "parts", "place", "span", "type")
+    __slots__ = ("assigned", "foreign", "is_buffer", "is_top_level", "name", "parts", "place", "span", "type")
 
     def __init__(
         self,
@@ -82,6 +84,7 @@ class Node:
         self.parts: Final = parts
         self.foreign: Final = foreign  # inside a type that is not understood
         self.is_top_level: Final = is_top_level  # its value is defined outside all loops and other regions
+        self.assigned: Form | None = None  # a form that its group takes in place of its type's own
 
     @property
     def memref(self) -> Memref:
@@ -90,7 +93,9 @@ class Node:
 
     @property
     def form(self) -> Form | None:
-        """The identity form of its own layout."""
+        """The form that it is assigned, or else the identity form of its own layout."""
+        if self.assigned:
+            return self.assigned
         form = self.type.form if isinstance(self.type, Memref) else None
         return form if isinstance(form, Form) else None
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .. import traits
+from ..program.offers import Offer, offers
 from ..program.program import Program
 from ..syntax.ir import Op
 from .nodes import Place, Symbol, Unit
@@ -15,6 +17,7 @@ class Places:
             op: Symbol(self.unit, name.path[0], self._modules(op), (op.start, op.end), name[1:])
             for op, name in program.symbols.items()
         }
+        self._offered: dict[Op, tuple[Offer, ...]] = {}
         self.stubs = frozenset(symbol for op, symbol in self.symbols.items() if program.is_stub(op))
 
     def _modules(self, op: Op) -> tuple[str, ...]:
@@ -27,4 +30,14 @@ class Places:
     def __call__(self, op: Op) -> Place:
         symbols = self.symbols
         function = symbols.get(op.function) if op.function else None
-        return Place(self.unit, op.name, op.head, function, symbols[op].name if op in symbols else op.name)
+        name = symbols[op].name if op in symbols else op.name
+        return Place(self.unit, op.name, op.head, function, name, self._offers(op))
+
+    def _offers(self, op: Op) -> tuple[Offer, ...]:
+        if traits.OF_LLVM in op.traits:
+            return ()
+        if op not in self._offered:
+            role = self.program.role(op)
+            is_open = role.is_only_retyped if role else not self.program.misreading(op)
+            self._offered[op] = offers(self.program, op) if is_open else ()
+        return self._offered[op]

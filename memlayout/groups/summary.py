@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..facts import Fact, GroupFact
+from ..facts import Exposed, Fact, GroupFact, ReachesGaps
 from ..syntax.lexical import Span
 from ..syntax.types import Type
 from .nodes import Node, Place, Remark, Symbol, Unit, Witness
@@ -22,6 +22,12 @@ class Group:
     witnesses: Mapping[GroupFact, Sequence[Witness]]
     facts: frozenset[Fact]  # those of `witnesses`, the traits of the ops in them, and the options
     is_exposed: bool  # code that we cannot see may own or read the gaps between its elements
+
+
+def note_exposure(witnesses: dict[GroupFact, list[Witness]]) -> None:
+    """The rules hear that a group is exposed only where it matters, so that more groups share a row."""
+    if found := next((seen for fact, seen in witnesses.items() if isinstance(fact, ReachesGaps)), None):
+        witnesses[Exposed()] = [found[0]._replace(fact=Exposed())]
 
 
 class Call(NamedTuple):

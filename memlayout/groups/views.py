@@ -7,8 +7,10 @@ from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from .. import limits, traits
+from ..facts import GroupFact
 from ..layout import affine, views
 from ..layout.affine import Apply, Expr, Var, number
+from ..layout.pitch import PaddedRows
 from ..layout.shape import Shape
 from ..layout.view_forms import LaneFit, ViewForm, typed_form
 from ..layout.views import Base, Exprs, View
@@ -195,6 +197,7 @@ class Demand(NamedTuple):
     place: Place
     wanted: Wanted
     detail: str
+    otherwise: GroupFact | None = None  # what holds for any other view, if the op has a second choice
 
     def is_met(self, resolved: Resolved, may_be_inlined: bool) -> bool:
         view = resolved.view
@@ -232,7 +235,9 @@ class ViewResolver:
         if form is None and (node.form or not (memref.layout and strides)):
             shape = node.form.physical if node.form else memref.shape
             view = views.whole(new_base(symbols, node, shape, traits.ALLOCATES in traits.of(node.place.op)))
-            if strides and node.form and not node.form.map.is_identity:  # they go into its subscripts
+            if node.form and isinstance(node.form.map, PaddedRows):
+                view = view._replace(sizes=tuple(number(size or 0) for size in memref.shape))
+            elif strides and node.form and not node.form.map.is_identity:  # they go into its subscripts
                 offset, *steps = (number(item or 0) for item in (strides.offset, *strides.strides))
                 sizes = tuple(
                     symbols.of(LogicalSize(node, axis), validity) if size is None else number(size)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -20,6 +20,9 @@ _BEFORE_A_NAME = re.compile(rf"[@(\[{{]|{STRING}|{COMMENT}")
 _CERTAIN_SYMBOLS = {traits.ISOLATED_FROM_ABOVE, traits.MODULE, traits.GLOBAL}
 
 
+DeclaredTraits = Callable[[str], frozenset[traits.Trait]]  # what the user's roles add, by an op's name
+
+
 class Calls(NamedTuple):
     """`caller` calls `callee`, or takes its address, at `start:end`."""
 
@@ -30,9 +33,11 @@ class Calls(NamedTuple):
 
 
 class Outline:
-    def __init__(self, text: str, skim: bool) -> None:
+    def __init__(self, text: str, skim: bool, declared: DeclaredTraits | None = None) -> None:
         self.text = text
         self.module = scanner.scan(text, skim)
+        self._declared = declared
+        self._add_declared_traits(0)
         self.types = TypeReader(self.module)
         self.symbols: dict[Op, SymbolRef] = {}  # the name that each op defines
         self._tables: dict[Op | None, dict[str, Op]] = {}
@@ -49,6 +54,12 @@ class Outline:
             if op.mentions and (symbol := self.seeming_symbol(op)) and self.spells_layout(op):
                 self._tables.setdefault(op.parent, {})[symbol.path[0]] = op
         self._refuse_clashing_values()
+
+    def _add_declared_traits(self, first: int) -> None:
+        if self._declared:
+            for op in self.module.ops[first:]:
+                if more := self._declared(op.name):
+                    op.traits |= more
 
     def release(self) -> None:
         """Cut the cycles among the ops, so that they are freed at once and not in a collector's pause.
@@ -153,7 +164,9 @@ class Outline:
         """Scan a skimmed body after all."""
         for region in function.regions:
             if region.skimmed:
+                first = len(self.module.ops)
                 scanner.scan_skimmed(self.module, region)
+                self._add_declared_traits(first)
                 names.resolve(self.module, region, names.bound_by(function), function)
                 self.__dict__.pop("references", None)
 

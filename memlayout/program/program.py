@@ -15,7 +15,7 @@ from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 from .llvm_release import LlvmRelease
-from .outline import Outline
+from .outline import DeclaredTraits, Outline
 
 Mixed = int | Use  # a static number or a run-time operand, like MLIR's OpFoldResult
 _KEPT_ROLES = 20_000  # past this, memory matters more than reading an op twice
@@ -35,6 +35,9 @@ class Induction(NamedTuple):
     lower: Bound | None
     upper: Bound | None
     step: Mixed
+    may_descend: bool = (
+        False  # with a negative step it runs down, and then the bounds are the other way round
+    )
 
 
 @dataclass(eq=False, slots=True)
@@ -46,6 +49,11 @@ class Description:
     @property
     def is_disposable(self) -> bool:
         """Whether it is so common and so cheap to read again that keeping it would cost more."""
+        return False
+
+    @property
+    def is_only_retyped(self) -> bool:
+        """Whether all that is known of it is that it takes new types."""
         return False
 
     def constant(self, program: Program, depth: int) -> int | None:
@@ -86,8 +94,9 @@ class Program(Outline):
         skim: bool,
         llvm: int | None,
         stubs_end: int = 0,
+        declared: DeclaredTraits | None = None,
     ) -> None:
-        super().__init__(text, skim)
+        super().__init__(text, skim, declared)
         self.llvm = LlvmRelease(text, llvm)
         self._stubs_end = stubs_end
         self._reader_for = reader_for

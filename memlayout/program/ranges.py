@@ -58,6 +58,8 @@ class Ranges:
         if isinstance(source, Induction):
             lowers, uppers = (self.results(*bound) if bound else () for bound in (source.lower, source.upper))
             step = self.of(source.step)
+            if source.may_descend and not (step.is_constant and step.constant > 0):
+                return None
             index, known = _induction(self.fresh(), lowers, uppers, step)
             self.known += known
             return index

@@ -210,6 +210,7 @@ class IndexedAccess(Access):
     """A user's op that is declared to take subscripts."""
 
     known_as: ClassVar = "indexed"
+    takes_views: bool = field(default=True, kw_only=True)
 
     def connect(self, graph: GraphBuilder) -> None:
         super().connect(graph)
@@ -217,4 +218,4 @@ class IndexedAccess(Access):
             graph.expose(subscript.node(graph))
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
-        Role.demand(self, exam, use, view)
+        (Access if self.takes_views and exam.config._removes_views else Role).demand(self, exam, use, view)

@@ -29,7 +29,10 @@ class IndexFormula(Role):
     operands: Sequence[Use]
 
     def index_source(self, value: Value) -> Bound:
-        return Bound(self.map, self.operands)
+        mapping, results = self.map, self.op.results
+        if len(results) > 1:
+            mapping = AffineMap(mapping.dims, mapping.symbols, (mapping.results[results.index(value)],))
+        return Bound(mapping, self.operands)
 
     def is_affine_index(self, value: Value, is_valid: Callable[[Mixed], bool], depth: int) -> bool:
         # Deep in a chain, follow single operands only, so that the question stays linear.

@@ -63,6 +63,8 @@ class Flow(Role):
     entries: Mapping[int, Sequence[Binding | None]] = field(default_factory=lambda: _NO_REGIONS)  # by region
     exits: Mapping[int, Exit] = field(default_factory=lambda: _NO_REGIONS)
     fixed: Sequence[Binding] = ()  # beside which nothing can travel
+    why_fixed: str = field(default="", kw_only=True)
+    allocated: Sequence[Binding] = field(default=(), kw_only=True)  # new buffers that a region is given
 
     def links(self, program: Program) -> Iterator[Link | Untraced]:
         for position, region in enumerate(self.op.regions):
@@ -87,7 +89,9 @@ class Flow(Role):
             graph.binding(binding)
         for binding in self.fixed:
             if node := graph.binding(binding):
-                graph.bar(node, "nowhere", self.op, f"{self.op.name} cannot carry it")
+                graph.bar(node, "nowhere", self.op, self.why_fixed or f"{self.op.name} cannot carry it")
+        for binding in self.allocated:
+            graph.note(graph.binding(binding), facts.Holds("allocation"), self.op)
         for whole in self.wholes:
             if whole.respelled or whole.holder:
                 self._connect_whole(graph, whole)

@@ -20,7 +20,7 @@ from .role import Role
 # What a named op says in attributes, a generic one says in its maps and its body.
 NAMED_ATTRIBUTES = frozenset(
     {"cast", "kind", "strides", "dilations", "permutation", "dimensions", "indexing_maps"}
-    | {"linalg.memoized_indexing_maps"}
+    | {"fun", "linalg.memoized_indexing_maps"}
 )
 
 
@@ -60,7 +60,11 @@ class LinalgOp(Role):
     @property
     def own_attributes(self) -> frozenset[str]:
         """Those that no loop inherits, beside a named op's."""
-        return frozenset({"iterator_types", "doc", self.attributes.segments_name})
+        return frozenset({"iterator_types", "doc", "library_call", self.attributes.segments_name})
+
+    @property
+    def calls_a_library(self) -> bool:
+        return "library_call" in self.attributes and self.attributes.value("library_call").strip() != '""'
 
     @property
     def body_ops(self) -> Sequence[Op]:

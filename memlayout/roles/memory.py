@@ -94,8 +94,11 @@ class Allocation(Sized):
         offset, *strides = (item.substitute(lambda var: symbols[var.position]) for item in bound)
         return making.holding(offset, tuple(strides), sizes, None)
 
+    def result_node(self, graph: GraphBuilder) -> Node | None:
+        return graph.result(self.op, self.memref, self.ref)
+
     def connect(self, graph: GraphBuilder) -> None:
-        node, memref = graph.result(self.op, self.memref, self.ref), self.memref
+        node, memref = self.result_node(graph), self.memref
         bound = memref.layout and memref.is_strided and symbolic_strides(memref.layout, len(memref.shape))
         symbols = [var.position for item in bound or () for var in item.variables()]
         if graph.removes_views and symbols and max(symbols) < len(self.symbols):

@@ -54,6 +54,10 @@ class Role(Description):
     def connect(self, graph: GraphBuilder) -> None:
         """Claim the op's operands and results, and say which of them change together."""
 
+    def needs_rows(self) -> Sequence[tuple[Use, bool]]:
+        """The operands for which one axis will not do, each with whether that holds for a view's base too."""
+        return ()
+
     def examine(self, exam: Examination) -> object:
         """Note the facts that need the whole graph. What it returns, `rewrite` finds in `out.plan`."""
         return None

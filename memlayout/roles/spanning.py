@@ -137,6 +137,12 @@ class VectorAccess(Spanning):
     def is_masked(self) -> bool:
         return self.mask is not None
 
+    def needs_rows(self) -> Sequence[tuple[Use, bool]]:
+        [subscript] = self.subscripts
+        if set(self.axes) <= {None, len(subscript.map.results) - 1}:
+            return ()
+        return [(subscript.buffer.use, False)]  # on a view it is split into rows
+
     @property
     def lanes(self) -> LaneAxes:
         return LaneAxes(tuple(self.axes), self.vector.shape, self.stops_at_edge, self.is_masked)

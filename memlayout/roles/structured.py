@@ -51,7 +51,7 @@ class Structured(LinalgOp):
         return self._obstacle or None
 
     def _find_obstacle(self, program: Program) -> str | None:
-        if "library_call" in self.attributes:
+        if self.calls_a_library:
             return "its library call expects the old layout"
         if any(
             traits.LINALG_INDEX in op.traits and not isinstance(program.role(op), LoopIndex)
@@ -99,7 +99,7 @@ class Structured(LinalgOp):
     def _is_pointwise(self) -> bool:
         """Whether it may run over any shape, as long as all its buffers have that shape."""
         uses_index = any(traits.LINALG_INDEX in op.traits for op in self.body_ops)
-        is_plain = self.takes_any_rank and "library_call" not in self.attributes and not uses_index
+        is_plain = self.takes_any_rank and not self.calls_a_library and not uses_index
         return is_plain and self._is_elementwise(self.maps) and not self._sees_order()
 
     def _over_new_shape(self, forms: Sequence[Form | None]) -> Tiling | None:
@@ -182,7 +182,7 @@ class Structured(LinalgOp):
             if (
                 found
                 and not has_view
-                and "library_call" not in self.attributes
+                and not self.calls_a_library
                 and (not fixed or self._needs_only_types(found))
             ):
                 exam.join([node for node in nodes if node])

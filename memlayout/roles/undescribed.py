@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from .. import facts, traits
+from ..editing.conversion import Conversion
 from ..errors import SourceError
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
@@ -16,13 +17,14 @@ from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor, Generic
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import COMMENT, SPACE, STRING, has_type_colon, skip_group
-from ..syntax.lists import TypeRef
+from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref, Type
 from ..syntax.wrappers import wrapped_memref
 from .flow import Flow
-from .role import Role, role_of
+from .role import Examination, Role, role_of
 
 SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
+_RESULT_TYPES = re.compile(r"\A[^(]*?(?:->|\bto\b|\binto\b)|\A[^(]*\)\s*->")
 _BRACE = re.compile(rf"\{{|{STRING}|{COMMENT}")
 
 
@@ -105,6 +107,10 @@ class Normalizable(Role):
     known_as: ClassVar = "normalizable"
     generic: Generic | None
 
+    @property
+    def is_only_retyped(self) -> bool:
+        return True
+
     def connect(self, graph: GraphBuilder) -> None:
         nodes: list[Node | None] = []
         if self.generic:
@@ -118,11 +124,49 @@ class Normalizable(Role):
                 if node and not (node.form and node.form.map.is_identity):
                     graph.note(node, facts.GivenIndices(self.op.name), self.op)
         else:
-            nodes += (self._node_for(graph, ref) for ref in outside_attributes(graph.program, self.op))
+            refs = outside_attributes(graph.program, self.op)
+            nodes += (self._view_for(graph, ref) or self._node_for(graph, ref) for ref in refs)
         graph.declared[self.op] = [buffer for node in nodes if node for buffer in node.buffers()]
         for part in (part for node in nodes if node for part in node.parts if part):
             for buffer in part.buffers():
                 graph.bar(buffer, "nowhere", self.op, f"{self.op.name} cannot pass it on")
+
+    def _view_for(self, graph: GraphBuilder, ref: TypeRef) -> Node | None:
+        """An operand of this type, if that has run-time strides and so can go only as a view."""
+        nodes = (graph.values.get(use.value) for use in self.op.uses if use.value and not use.binds)
+        for node in filter(None, nodes):
+            is_view = graph.removes_views and node.is_buffer and node.memref.is_laid_out and not node.form
+            if is_view and node.type.key == ref.type.key and not self._may_give(graph.program, ref):
+                graph.spelled(ref, node)
+                return node
+        return None
+
+    def _may_give(self, program: Program, ref: TypeRef) -> bool:
+        """Whether a result of the custom op may have this type: it spells no other for its results."""
+        types = program.text[ref.end : self.op.end]
+        return bool(self.op.results) and not _RESULT_TYPES.search(types)
+
+    def demand(self, exam: Examination, use: Use, view: Node) -> None:
+        graph, op = exam.graph, self.op
+        values = [*(one.value for one in op.uses), *op.results]
+        spelled = [graph.node_at(ref) for ref in outside_attributes(exam.program, op)]
+        nodes = filter(None, (*spelled, *(graph.values.get(value) for value in values if value)))
+        # Its buffers of one layout must still be indexed alike.
+        alike = [node for node in nodes if node.is_buffer and node.memref.layout == view.memref.layout]
+        is_spelled = any(node and node.type.key == view.type.key for node in spelled)
+        if exam.config._removes_views and is_spelled and all(node in graph.views for node in alike):
+            exam.demand(view, op, "whole", "it takes the whole buffer, and must not be given the view's base")
+        else:
+            super().demand(exam, use, view)
+
+    def rewrite(self, out: Conversion) -> None:
+        for use in self.op.uses:
+            if (view := out.view(use)) and (node := out.graph.node_of(use)):
+                plain = out.views.plain(view, node.memref.shape, out.before(self.op))
+                out.redirect(use, plain.name)
+                for ref in outside_attributes(out.program, self.op):
+                    if out.graph.node_at(ref) is node:
+                        out.retarget(Typed(use, ref), plain)
 
     def _node_for(self, graph: GraphBuilder, ref: TypeRef) -> Node | None:
         if not ref.type.has_layout:
@@ -224,6 +268,11 @@ def note_reference(graph: GraphBuilder, user: Op, target: Op) -> None:
     elif isinstance(role := graph.program.role(target), Normalizable):
         for buffer in role.buffers(graph):
             graph.note(buffer, facts.NamedBy(user.name, "global"), user)
+    if isinstance(recipe := graph.program.role(target), Flow) and not isinstance(
+        graph.program.role(user), Flow
+    ):
+        for binding in recipe.bindings:
+            graph.note_all(graph.bindings.get(binding), facts.LeavesTo(user.name), user)
 
 
 def _passes_layout(program: Program, op: Op) -> bool:

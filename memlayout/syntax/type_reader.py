@@ -29,7 +29,7 @@ from .lexical import (
     without_comments,
 )
 from .lists import TypeRef
-from .types import FunctionType, Memref, TupleType, Type, Vector
+from .types import AsyncValue, FunctionType, Memref, TupleType, Type, Vector
 
 _NAMED = re.compile(rf"![\w$-]++(?![.<])|(?:!{SUFFIX}|{WORD})({SPACE}<)?")  # an alias has no brackets
 _SHORT = 120  # characters, within which a type that was seen before is recognized
@@ -192,6 +192,12 @@ class TypeReader:
             shape = tuple(int(size) if size.isdigit() else None for size in sizes)
             return Vector(spelling, spelling, (), shape, tuple(sizes), element=elements[0])
         hidden = tuple(ref.type for ref in self.inside(start, end, depth) if ref.type.has_layout)
+        if (
+            name == "!async.value"
+            and hidden
+            and isinstance(held := self._list(inner, end - 1, depth)[0], Memref)
+        ):
+            return AsyncValue(spelling, spelling, (held,))
         verbose = _VERBOSE_DIALECT_TYPE.fullmatch(spelling)  # `!llvm<ptr>` is `!llvm.ptr`
         return Type(spelling, f"{verbose[1]}.{verbose[2]}" if verbose else spelling, hidden)
 

@@ -150,6 +150,14 @@ class TupleType(Type):
 
 
 @dataclass(eq=False)
+class AsyncValue(Type):
+    """One that holds a layout."""
+
+    def with_parts(self, parts: Sequence[Sequence[str]]) -> str:
+        return f"!async.value<{parts[0][0]}>"
+
+
+@dataclass(eq=False)
 class Vector(Type):
     shape: Shape = ()  # None is a scalable size
     sizes: tuple[str, ...] = ()  # "4" or "[4]"

@@ -10,6 +10,7 @@ from ...program.program import Reader
 from ...roles.access import Access, Subscript
 from ...roles.role import Role
 from ...roles.spanning import Dma, VectorAccess
+from ...roles.undescribed import SUBSCRIPT
 from ...syntax.attributes import Unreadable
 from ...syntax.cursor import Cursor, Generic
 from ...syntax.ir import Use
@@ -52,6 +53,31 @@ def generic_subscript(generic: Generic, position: int, map_name: str | None) -> 
     if any(ref.type.spelling != "index" for _, ref in operands):
         raise Unreadable("its buffer is not followed by its indices")
     return Subscript(buffer, mapping, [use for use, _ in operands], map_name, position=position)
+
+
+def subscripts(cursor: Cursor, is_affine: bool) -> tuple[list[Subscript], Generic | None]:
+    """Each memref operand is followed by its subscripts, and the types come in the same order."""
+    map_name = "map" if is_affine else None
+    op, generic = cursor.op, None
+    if op.generic:
+        generic = cursor.generic()
+        positions = [at for at, type_ in enumerate(generic.inputs.types) if isinstance(type_, Memref)]
+        if is_affine and len(positions) > 1:
+            raise Unreadable("one 'map' attribute cannot serve several buffers")
+        read = [generic_subscript(generic, position, map_name) for position in positions]
+    else:
+        found = []
+        for use in op.uses:
+            if use.start >= cursor.position and SUBSCRIPT.match(cursor.text, use.end):
+                cursor.position = use.start
+                found.append(brackets(cursor, is_affine))
+        refs = [ref for ref in map(cursor.types.ref_at, op.mentions) if isinstance(ref.type, Memref)]
+        if len(found) != len(refs):
+            raise Unreadable("it does not spell one memref type for each `%m[...]`")
+        read = [one.typed(ref, map_name) for one, ref in zip(found, refs, strict=True)]
+    if not read or any(part.has_layout for one in read for part in one.buffer.ref.type.parts):
+        raise Unreadable("it has no subscripts, or its elements have layouts")
+    return read, generic
 
 
 @dataclass(slots=True)

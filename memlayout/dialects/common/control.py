@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from ...editing.operands import DYNAMIC
 from ...layout.affine import AffineMap
 from ...program.program import Reader
 from ...roles.flow import Bound, Exit, Flow, Induction, Loop, Terminator
 from ...roles.role import Role
+from ...syntax.attributes import Unreadable
 from ...syntax.cursor import Cursor, Generic
 from ...syntax.ir import Op, Use, Value
 from ...syntax.lists import Binding, Count, Listing, make_bindings
@@ -72,6 +74,14 @@ class Header(NamedTuple):
 
 def value_bound(operand: int | Use) -> Bound:
     return Bound(AffineMap.identity(1), [operand])
+
+
+def mixed_list(static: Sequence[int], uses: Iterator[Use]) -> list[int | Use]:
+    """A generic op's static list, with the next of `uses` for each item that is known only at run time."""
+    items = [next(uses, None) if item == DYNAMIC else item for item in static]
+    if None in items:
+        raise Unreadable("its operands and its static lists disagree")
+    return [item for item in items if item is not None]
 
 
 def induction_values(op: Op, count: int) -> list[Value | None]:

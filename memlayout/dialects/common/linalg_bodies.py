@@ -140,6 +140,26 @@ def multiplied_and_added(casts_unsigned: bool, has_cast_since: int) -> Body:
     return body
 
 
+def quantized(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
+    """Its operands are two inputs, their zero points and the output."""
+    *inputs, total = elements
+    wide = [_convert(code, element, total.type, False) for element in inputs]
+    factors = [_compute(code, "sub", wide[at::2]) for at in range(2)]
+    return _compute(code, "add", [total, _compute(code, "mul", factors)])
+
+
+def converted_first(name: str, unsigned: bool) -> Body:
+    def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
+        inputs = [_convert(code, element, elements[-1].type, unsigned) for element in elements[:-1]]
+        return pointwise(name)(code, [*inputs, elements[-1]])
+
+    return body
+
+
+def since(release: int, known: Body, why: str) -> Body:
+    return lambda code, elements: (known if code.llvm.is_at_least(release) else unknown(why))(code, elements)
+
+
 def payload(name: str, attributes: str, reduces: bool) -> Body:
     """The short form `{ arith.addf }`. Only the generic spelling of an arbitrary op is known."""
 
