@@ -13,6 +13,7 @@ from ..groups.graph import Graph
 from ..groups.nodes import Node
 from ..groups.partition import Partition
 from ..layout.pitch import pitched_form
+from ..roles.flow import Flow
 
 
 def keep_ranks(graph: Graph, wanting: Sequence[Node], groups: Partition[Node]) -> None:
@@ -22,7 +23,7 @@ def keep_ranks(graph: Graph, wanting: Sequence[Node], groups: Partition[Node]) -
     for node in graph.buffers:
         if groups[node] in roots:
             members[groups[node]].append(node)
-    allocated = {one.node for one in graph.records.witnesses if one.fact == facts.Holds("allocation")}
+    allocated = set(_allocations(graph))
     for nodes in members.values():
         memref = nodes[0].memref
         is_alike = all(node.type.key == memref.key and not node.assigned for node in nodes)
@@ -30,6 +31,14 @@ def keep_ranks(graph: Graph, wanting: Sequence[Node], groups: Partition[Node]) -
             form = pitched_form(memref.shape, memref.strides)
             for node in nodes:
                 node.assigned = form
+
+
+def _allocations(graph: Graph) -> Iterator[Node]:
+    yield from (one.node for one in graph.records.witnesses if one.fact == facts.Holds("allocation"))
+    for binding, node in graph.bindings.items():
+        role = graph.places.program.role(binding.op)
+        if node and isinstance(role, Flow) and binding in role.allocated:
+            yield node
 
 
 def _out_of_sight(graph: Graph) -> Iterator[Node]:

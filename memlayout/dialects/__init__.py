@@ -95,6 +95,9 @@ def _reader_finder(config: Config) -> Callable[[Op], Reader | None]:
 
     def find(op: Op) -> Reader | None:
         is_old = op.function is not None and traits.BEFORE_LLVM_15 in op.function.traits
-        return by_name(op.name, is_old, op.is_function)
+        is_async = not op.has_prefix and op.parent is not None and op.parent.name == "async.func"
+        return by_name(
+            f"async.{op.name}" if is_async and op.name != LABEL else op.name, is_old, op.is_function
+        )
 
     return find

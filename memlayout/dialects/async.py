@@ -112,7 +112,7 @@ def _function(cursor: Cursor) -> Role:
 OPS: dict[str, Reader] = {
     "async.func": _function,
     "async.call": func.direct_call,
-    "async.return": func.OPS["func.return"],  # which a bare `return` is taken for
+    "async.return": func.OPS["func.return"],
     "async.execute": _execute,
     "async.yield": control.terminator("async.yield"),
     "async.await": _await,

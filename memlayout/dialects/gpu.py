@@ -31,7 +31,7 @@ def _function(cursor: Cursor) -> Role:
 
     role = func.function(cursor, "gpu.return", attributions)
     own = make_bindings(op, Listing(entries).types, entries)
-    if op.generic and op.regions and (label := op.regions[0].blocks[0].label):
+    if op.generic and (label := control.entry_label(op)):
         arguments = func.label(Cursor(cursor.types, label)).bindings
         own = make_bindings(op, [one.type for one in arguments[len(role.parameters) :]])
     return replace(role, entries={0: [*role.parameters, *own]}, fixed=own, allocated=own, is_private=None)
@@ -42,7 +42,7 @@ def _launch(cursor: Cursor) -> Role:
     op, entries = cursor.op, list[Entry]()
     if op.generic:
         cursor.generic()
-        label = op.regions[0].blocks[0].label if op.regions else None
+        label = control.entry_label(op)
         arguments = func.label(Cursor(cursor.types, label)).bindings if label else ()
         own = make_bindings(op, [one.type for one in arguments])
         return Flow(op, own, entries={0: own}, fixed=own, allocated=own)

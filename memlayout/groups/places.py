@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import traits
-from ..program.offers import Offer, offers
+from ..program.offers import Offer, Offers
 from ..program.program import Program
 from ..syntax.ir import Op
 from .nodes import Place, Symbol, Unit
@@ -17,6 +17,7 @@ class Places:
             op: Symbol(self.unit, name.path[0], self._modules(op), (op.start, op.end), name[1:])
             for op, name in program.symbols.items()
         }
+        self._fitting = Offers(program)
         self._offered: dict[Op, tuple[Offer, ...]] = {}
         self.stubs = frozenset(symbol for op, symbol in self.symbols.items() if program.is_stub(op))
 
@@ -34,10 +35,10 @@ class Places:
         return Place(self.unit, op.name, op.head, function, name, self._offers(op))
 
     def _offers(self, op: Op) -> tuple[Offer, ...]:
-        if traits.OF_LLVM in op.traits:
+        if traits.OF_LLVM in op.traits or not op.has_prefix:
             return ()
         if op not in self._offered:
             role = self.program.role(op)
             is_open = role.is_only_retyped if role else not self.program.misreading(op)
-            self._offered[op] = offers(self.program, op) if is_open else ()
+            self._offered[op] = self._fitting(op) if is_open else ()
         return self._offered[op]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from .. import traits
 from ..errors import SourceError
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
@@ -16,6 +15,7 @@ from ..syntax.types import Memref
 from .program import Program
 
 _SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
+_VALUE = re.compile(r"%[\w$.#-]+")
 _MANY_ELEMENTS = re.compile(r"\b(?:vector|tensor|tuple)\s*<|![\w$]")
 
 
@@ -24,19 +24,28 @@ class Offer(NamedTuple):
     buffers: tuple[int, ...] = ()  # the positions of its buffers, for "dense"
 
 
-def offers(program: Program, op: Op) -> tuple[Offer, ...]:
-    if traits.OF_LLVM in op.traits or not op.has_prefix:
-        return ()
-    try:
-        return tuple(_control(program, op) or _data(program, op))
-    except (Unreadable, SourceError):
-        return ()
+class Offers:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._by_text: dict[str, list[Offer]] = {}  # most ops of one name differ only in their values
+
+    def __call__(self, op: Op) -> tuple[Offer, ...]:
+        program = self._program
+        try:
+            if (found := _control(program, op)) or op.regions or op.successors:
+                return tuple(found)
+            text = _VALUE.sub("%", program.text[op.start : op.end])
+            if text not in self._by_text:
+                self._by_text[text] = _data(program, op)
+            return tuple(self._by_text[text])
+        except (Unreadable, SourceError):
+            return ()
 
 
 def _control(program: Program, op: Op) -> list[Offer]:
     parent, label = op.parent, op.regions[0].blocks[0].label if op.regions else None
-    has_type = op.generic and "function_type" in _attributes(program, op)
-    if op.is_function or (op in program.symbols and (has_type or (not op.generic and op.regions))):
+    is_symbol = op in program.symbols
+    if op.is_function or (is_symbol and (not op.generic or "function_type" in _attributes(program, op))):
         return [Offer("function")]
     targets = [program.lookup(op, symbol) for symbol in op.symbols]
     if len(targets) == 1 and targets[0] and targets[0].is_function and (op.uses or op.results):
@@ -53,8 +62,6 @@ def _attributes(program: Program, op: Op) -> set[str]:
 
 
 def _data(program: Program, op: Op) -> list[Offer]:
-    if op.regions or op.successors:
-        return []
     generic = Cursor(program.types, op).generic() if op.generic else None
     spelled = (
         generic.inputs.refs + generic.results.refs if generic else map(program.types.ref_at, op.mentions)

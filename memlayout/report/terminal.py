@@ -86,9 +86,9 @@ def _diagnostic(page: Canvas, report: FileReport, diagnostic: Diagnostic) -> Non
     if diagnostic.help:
         remark("help", diagnostic.help + ":" * bool(diagnostic.fix))
     for place, line in wording.fixes(diagnostic):
-        page.line(
-            f"{margin}          ", (line, "bold green"), ("" if place == "flag" else f"  # in {place}", "dim")
-        )
+        indent, note = f"{margin}          ", "" if place == "flag" else f"  # in {place}"
+        fits = len(indent + line + note) <= page.width
+        page.line(indent, (line, "bold green"), (note if fits else "", "dim"))
 
 
 def _source(page: Canvas, report: FileReport, site: Site, margin: str, colour: str, is_first: bool) -> None:

@@ -14,6 +14,7 @@ from ..groups.nodes import Node
 from ..groups.views import Demand
 from ..layout import pitch
 from ..layout.affine import dimensions
+from ..layout.shape import Form
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from .memory import memref_of
@@ -34,10 +35,14 @@ class Dense(Whole):
         has_terminator = parent and not parent.generic and traits.SSACFG_REGIONS in parent.traits
         if parent and traits.CLOSED_REGION in parent.traits:
             return f"no copy can be made inside {parent.name}"
-        if op.regions or op.successors or traits.TERMINATOR in op.traits:
+        has_code = op.regions and traits.OF_LLVM not in op.traits  # a linalg op's body sees only elements
+        if has_code or op.successors or traits.TERMINATOR in op.traits:
             return "it hands on control, so no copy can be written back"
         if parent and op is op.block.ops[-1] and not has_terminator:
             return "it may end its block, so no copy can be written back"
+        form, written = node.memref.form, (ref.type.key for use, ref in self.buffers if use in self.written)
+        if isinstance(form, Form) and node.type.key in written and not form.is_one_to_one:
+            return "its elements may overlap, so writing a copy back could undo what the op wrote"
         if node.memref.space_number is None:
             return f"a copy would have to be allocated in {node.memref.space}"
         return None

@@ -90,8 +90,6 @@ class Flow(Role):
         for binding in self.fixed:
             if node := graph.binding(binding):
                 graph.bar(node, "nowhere", self.op, self.why_fixed or f"{self.op.name} cannot carry it")
-        for binding in self.allocated:
-            graph.note(graph.binding(binding), facts.Holds("allocation"), self.op)
         for whole in self.wholes:
             if whole.respelled or whole.holder:
                 self._connect_whole(graph, whole)

@@ -86,6 +86,9 @@ class Alike(Whole):
         nodes = [node for node in map(graph.operand, self.buffers) if node]
         for node in nodes[1:]:
             graph.merge_parts(nodes[0], node)
+        is_one_type = len({node.type.key for node in nodes}) == 1
+        if is_one_type and all(node.form and node not in graph.made for node in nodes):
+            graph.join(nodes)  # so that padded rows keep their rank on both sides
 
     def examine(self, exam: Examination) -> None:
         moving = self.moving(exam, [buffer.ref for buffer in self.buffers])

@@ -1,5 +1,5 @@
 // A declared op changes its own types only, so what it hands a buffer to must change too.
-// FLAGS: --selective --normalizable-op npu.* --normalizable-op async.call
+// FLAGS: --selective --normalizable-op npu.*
 !t = memref<16xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
 
 func.func @to_an_unknown_parent() {
@@ -30,14 +30,14 @@ func.func @last_but_no_terminator(%m: memref<4x4xf32>) {
 }
 
 // EXPECT: ML102
-async.func @elsewhere(%m: !t) -> !async.token {
-  async.return
+ml_program.func @elsewhere(%m: !t) {
+  ml_program.return
 }
 
 func.func @to_a_foreign_function() {
   %m = memref.alloc() : !t
   // EXPECT: ML112
-  %done = async.call @elsewhere(%m) : (!t) -> !async.token
+  "npu.call"(%m) {callee = @elsewhere} : (!t) -> ()
   return
 }
 

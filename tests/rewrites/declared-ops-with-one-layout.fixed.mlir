@@ -1,11 +1,11 @@
 // A declared op may index its buffers alike, though their memory spaces or elements differ.
-// FLAGS: --selective --normalizable-op gpu.memcpy --normalizable-op npu.*
+// FLAGS: --selective --normalizable-op npu.*
 #tiled = affine_map<(i) -> (i floordiv 4, i mod 4)>
 
 func.func @memory_spaces(%host: memref<16xf32, #tiled>) {
   // EXPECT: ML102
-  %device = "gpu.alloc"() <{operandSegmentSizes = array<i32: 0, 0, 0>}> : () -> memref<16xf32, #tiled, 1>
-  gpu.memcpy %device, %host : memref<16xf32, #tiled, 1>, memref<16xf32, #tiled>
+  %device = "acme.alloc"() : () -> memref<16xf32, #tiled, 1>
+  "npu.memcpy"(%device, %host) : (memref<16xf32, #tiled, 1>, memref<16xf32, #tiled>) -> ()
   return
 }
 

@@ -84,10 +84,13 @@ def mixed_list(static: Sequence[int], uses: Iterator[Use]) -> list[int | Use]:
     return [item for item in items if item is not None]
 
 
+def entry_label(op: Op) -> Op | None:
+    return op.regions[0].blocks[0].label if op.regions and op.regions[0].blocks else None
+
+
 def induction_values(op: Op, count: int) -> list[Value | None]:
     """The first `count` arguments of the op's body, wherever they are declared."""
-    label = op.regions[0].blocks[0].label if op.regions and op.regions[0].blocks else None
-    bound = [use.value for use in (label or op).uses if use.binds]
+    bound = [use.value for use in (entry_label(op) or op).uses if use.binds]
     return [*bound, *[None] * count][:count]
 
 

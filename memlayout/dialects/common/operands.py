@@ -72,6 +72,8 @@ def listed(cursor: Cursor) -> Spelled:
             waiting[-1] = []
         elif op.results and not waiting[1:] and cursor.take("->"):
             found.results.extend(cursor.result_types().refs)
+        elif cursor.peek_any("!"):
+            cursor.type()
         else:
             cursor.skip()
     return found
