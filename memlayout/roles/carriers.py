@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .. import facts
+from ..editing.conversion import Conversion
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
 from ..syntax.ir import Use
+from ..syntax.lexical import Span
 from ..syntax.lists import Binding
+from ..syntax.types import spell_shape
 from .flow import Flow
 from .role import Examination
 from .whole import has_gaps
@@ -41,6 +44,7 @@ class Sharing(Flow):
 
     obstacle: str | None = None  # a clause that depends on the shape
     moves_memory: bool = False
+    tensor: Span | None = None  # a type that repeats the shape of its first buffer
 
     def connect(self, graph: GraphBuilder) -> None:
         super().connect(graph)
@@ -66,6 +70,11 @@ class Sharing(Flow):
                 exam.note(nodes[0], facts.Unsupported(self.op.name), self.op, detail)
             elif form and self.moves_memory and has_gaps(form):
                 exam.note(nodes[0], facts.ReachesGaps(self.op.name), self.op)
+
+    def prepare(self, out: Conversion) -> None:
+        node = out.graph.bindings.get(self.bindings[0]) if self.tensor else None
+        if self.tensor and node and node.form and out.goes(node):
+            out.respell(self.tensor, f"tensor<{spell_shape(node.form.physical)}{node.memref.element.text}>")
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         exam.demand(view, self.op, "nothing", "its clause would then be about all of the view's base")

@@ -31,7 +31,7 @@ OPS = [
 ]
 SUM = '!gpu.mma_matrix<16x16xi32, "COp">'
 VALUES = {"sum": SUM, "amx": "!amx.tile<4x16xi8>", "tile": TILE, "mask": "vector<[16]xi1>"}
-# The base's shape and layout, a subview of it, that view's layout, and where its element [1, 2] lies in the base
+# The base's shape and layout, a subview of it, that view's layout, and where its element [1, 2] lies
 PLACES = {
     "window": ("32x64", "", "[%j, 16] [16, 32] [1, 1]", "[64, 1], offset: ?", "3, 18"),
     "plane": ("3x16x64", "", "[%j, 0, 16] [1, 16, 32] [1, 1, 1]", "[64, 1], offset: ?", "2, 1, 18"),

@@ -116,13 +116,22 @@ def test_a_result_of_the_views_type_keeps_it():
     assert memlayout.normalize(text, VIEWS).text == text
 
 
-@pytest.mark.parametrize("body", ["%r = acme.alloc(%i) : !d", "%n = memref.alloc(%i) : !d\nacme.launch (%x = %n) : !d {\n%k = memref.dim %x, %i : !d\n}"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%r = acme.alloc(%i) : !d",
+        "%n = memref.alloc(%i) : !d\nacme.launch (%x = %n) : !d {\n%k = memref.dim %x, %i : !d\n}",
+    ],
+)
 def test_added_operands_need_the_generic_form(body):
     [finding] = warnings(module(body), ACME)
     assert "generic form" in finding.sites[0].message
 
 
-KERNEL = '"x.op"() <{function_type = (!t) -> (), sym_name = "g"}> ({\n^bb0(%x: !t):\n"x.end"() : () -> ()\n}) : () -> ()'
+KERNEL = """"x.op"() <{function_type = (!t) -> (), sym_name = "g"}> ({
+^bb0(%x: !t):
+  "x.end"() : () -> ()
+}) : () -> ()"""
 
 
 @pytest.mark.parametrize(

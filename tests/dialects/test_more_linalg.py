@@ -51,7 +51,8 @@ def program(op, shapes, layout, scalars=0):
         text += each_element(shape, f"{fill}memref.store %x, %m{at}[INDEX] : {types[-1]}")
     last = len(shapes) - 1
     inputs = ", ".join([*(f"%m{at}" for at in range(last)), *(f"%z{at}" for at in range(scalars))])
-    text += f"linalg.{op} ins({inputs} : {', '.join(types[:-1] + ['i32'] * scalars)}) outs(%m{last} : {types[-1]})\n"
+    input_types = ", ".join(types[:-1] + ["i32"] * scalars)
+    text += f"linalg.{op} ins({inputs} : {input_types}) outs(%m{last} : {types[-1]})\n"
     read = f"%x = memref.load %m{last}[INDEX] : {types[-1]}\n%v = arith.extsi %x : i16 to i32\nSTEP"
     return (
         text + each_element(shapes[-1], read) + "%r = memref.load %state[] : memref<i32>\nreturn %r : i32\n}"

@@ -13,8 +13,9 @@ from ...roles.role import Role
 from ...syntax.attributes import Unreadable
 from ...syntax.cursor import Cursor
 from ...syntax.ir import Op, Region, Value
-from ...syntax.lexical import without_comments
-from ...syntax.lists import Binding, Entry, TypeRef
+from ...syntax.lexical import Span, without_comments
+from ...syntax.lists import Binding, Entry, Typed, TypeRef
+from ...syntax.types import Memref, spell_shape
 from .. import func
 from . import operands
 
@@ -22,7 +23,7 @@ from . import operands
 _ABOUT_THE_SHAPE = re.compile(
     r"(?<![\w%@.$])(?:(bounds|members|aligned|linear)\s*\(|(members_index|alignments)\s*=|!(?:omp|acc)\.\w*_(bounds)_ty)"
 )
-_SHAPED_TYPE = re.compile(r"\b(?:tensor|vector|array|struct)\s*<")
+_SHAPED_TYPE = re.compile(r"(?:\btensor|!llvm\.array|!llvm\.struct)\s*<")
 
 
 def yields(cursor: Cursor) -> Terminator:
@@ -50,16 +51,25 @@ def sharing(moves_memory: bool = False) -> Reader:
             values = (binders[use],) if use in binders else ()
             bindings.append(Binding(op, ref.type, (Entry(use.start, ref.end, use=use, ref=ref),), values))
         bindings += (_spelled(op, ref, op.results[at : at + 1]) for at, ref in enumerate(results))
-        if op.generic or not op.uses:  # a recipe's type, or a type in an attribute
+        if len(typed) == sum(
+            not use.binds for use in op.uses
+        ):  # any other type is a recipe's or a variable's
             told = {*(ref.start for _, ref in typed), *(ref.start for ref in results)}
             bindings += (_spelled(op, cursor.types.ref_at(at), ()) for at in op.mentions if at not in told)
         entries = {at: _arguments(cursor, region) for at, region in enumerate(op.regions)}
         exits = {at: Exit("yield", _yielded(cursor, region)) for at, region in enumerate(op.regions)}
         for at in entries:
             bindings += [*entries[at], *exits[at].bindings]
-        obstacle = _obstacle(cursor, moves_memory)
+        tensor = _variable_tensor(cursor, typed) if moves_memory else None
+        obstacle = _obstacle(cursor, moves_memory and not tensor)
         return Sharing(
-            op, bindings, entries=entries, exits=exits, obstacle=obstacle, moves_memory=moves_memory
+            op,
+            bindings,
+            entries=entries,
+            exits=exits,
+            obstacle=obstacle,
+            moves_memory=moves_memory,
+            tensor=tensor,
         )
 
     return read
@@ -82,13 +92,23 @@ def _yielded(cursor: Cursor, region: Region) -> list[Binding]:
     return []
 
 
-def _obstacle(cursor: Cursor, moves_memory: bool) -> str | None:
+def _variable_tensor(cursor: Cursor, typed: Sequence[Typed]) -> Span | None:
+    """Where the op gives its variable the tensor type that has its buffer's shape and elements."""
+    op, memref = cursor.op, typed[0].ref.type if typed else None
+    if not isinstance(memref, Memref) or len(_SHAPED_TYPE.findall(cursor.text, op.name_end, op.end)) != 1:
+        return None
+    tensor = f"tensor<{spell_shape(memref.shape)}{memref.element.text}>"
+    start = cursor.text.find(tensor, op.name_end, op.end)
+    return (start, start + len(tensor)) if start >= 0 else None
+
+
+def _obstacle(cursor: Cursor, has_variable_type: bool) -> str | None:
     op = cursor.op
     bounds = [op.name_end, *(at for region in op.regions for at in (region.start, region.end)), op.end]
     spans = zip(bounds[::2], bounds[1::2], strict=True)
     text = without_comments("\n".join(cursor.text[start:end] for start, end in spans))
     if found := _ABOUT_THE_SHAPE.search(text):
         return f"its '{found[found.lastindex or 0]}' clause is about the old shape"
-    if moves_memory and _SHAPED_TYPE.search(text):
+    if has_variable_type and _SHAPED_TYPE.search(text):
         return "the type of its variable repeats the old shape"
     return None

@@ -46,6 +46,8 @@ func.func @f(%n: index) -> index {
 
 // -----
 // Recipes, clauses and the arguments of regions change together.
+// CHECK: memref<4x4xi32>, tensor<4x4xi32>)
+// CHECK: memref<3x2xi32>, memref<3x2xi32>)
 !t = memref<16xi32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
 !u = memref<2x3xi32, affine_map<(i, j) -> (j, i)>>
 omp.private {type = firstprivate} @own : !t init {
@@ -85,7 +87,8 @@ func.func @f(%m: !t, %k: !u, %i: index, %v: i32, %go: i1) {
     }
     omp.terminator
   }
-  %mapped = omp.map.info var_ptr(%m : !t, i32) map_clauses(tofrom) capture(ByRef) -> !t
+  %mapped = omp.map.info var_ptr(%m : !t, tensor<16xi32>) map_clauses(tofrom) capture(ByRef) -> !t
+  %also = omp.map.info var_ptr(%k : !u, !u) map_clauses(to) capture(ByRef) -> !u
   omp.target map_entries(%mapped -> %there : !t) {
     %c5 = arith.constant 5 : index
     %x = memref.load %there[%c5] : !t
