@@ -12,6 +12,7 @@ from typing import Final, Literal, NamedTuple
 
 from ..facts import GroupFact
 from ..layout.shape import Form
+from ..program.offers import Offer
 from ..syntax.lexical import Span
 from ..syntax.types import FunctionType, Memref, Type
 
@@ -41,6 +42,7 @@ class Place(NamedTuple):
     span: Span
     function: Symbol | None
     symbol: str  # the name that the op defines, or else its own
+    offers: tuple[Offer, ...] = ()  # the declarations that fit a user's op
 
     @property
     def function_name(self) -> str | None:
