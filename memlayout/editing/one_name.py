@@ -18,6 +18,7 @@ class OneName:
         self._program = program
         self._affine_functions = {op.function for op in program.ops if traits.AFFINE in op.traits}
         self._plain: dict[Value, None] = {}
+        self._without_symbol: set[Use] = set()
 
     def has_affine_ops(self, function: Op | None) -> bool:
         return function in self._affine_functions
@@ -34,6 +35,11 @@ class OneName:
         if self._matters(base) and is_in_affine_loop(op):
             self._plain[base] = None
 
+    def note_lost_symbol(self, base: Value, access: Use) -> None:
+        """A subscript of this affine access becomes an index that is no affine dimension or symbol."""
+        self._without_symbol.add(access)
+        self.note_loops(base, access.op)
+
     def note_views(self, base: Value) -> None:
         """The accesses to its views move onto `base`, whether or not they are affine."""
         for use in usage(self._program, base).accesses if self._matters(base) else ():
@@ -42,4 +48,4 @@ class OneName:
 
     def plain_accesses(self) -> set[Use]:
         uses = (use for base in self._plain for use in usage(self._program, base).accesses)
-        return {use for use in uses if traits.AFFINE_ACCESS in use.op.traits}
+        return {use for use in uses if traits.AFFINE_ACCESS in use.op.traits} | self._without_symbol

@@ -32,6 +32,13 @@ def must_stay_a_symbol(program: Program, op: Op) -> bool:
     return known[op]
 
 
+def takers_of_symbol(op: Op) -> list[Op]:
+    """The affine ops that take an index that is computed from the op's result."""
+    sources = reach([op], lambda source: filter(None, _dependents(source)))
+    values = (value for source in sources for value in source.results if not value.is_top_level)
+    return list(dict.fromkeys(use.op for value in values for use in value.uses if _checks(use.op, value)))
+
+
 def _dependents(op: Op) -> Iterator[Op | None]:
     """The users that make a symbol of a symbol from the op, and None for each that needs one."""
     for value in op.results:

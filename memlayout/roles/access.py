@@ -93,7 +93,7 @@ class Access(Role):
                 graph.spelled(ref, element)
 
     @property
-    def _may_become_plain(self) -> bool:
+    def may_become_plain(self) -> bool:
         if not (self.generic or self.stored or self.op.results) and self.attributes.dictionaries:
             return False  # the custom syntax of `memref.prefetch` has no place for attributes
         return bool(self.plain_name) and not {"alignment", "nontemporal"} & self.attributes.entries.keys()
@@ -105,7 +105,7 @@ class Access(Role):
         subscript = next((one for one in self.subscripts if one.buffer.use is use), None)
         if subscript is None:
             exam.demand(view, self.op, "nothing", "it stores the view itself")
-        elif subscript.map_name and not self._may_become_plain:
+        elif subscript.map_name and not self.may_become_plain:
             exam.demand(view, self.op, "affine", "the view's offsets or steps are no affine operands")
 
     def view_for(self, out: Conversion, subscript: Subscript) -> Resolved | None:
@@ -143,7 +143,7 @@ class Access(Role):
         segments = list(self.segments)
         starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):
-            is_demoted = subscript.buffer.use in out.plain_accesses and self._may_become_plain
+            is_demoted = subscript.buffer.use in out.plain_accesses and self.may_become_plain
             if not (is_demoted or out.moves(subscript.node(out.graph))):
                 continue
             names = self._respell(out, subscript, changes)
@@ -183,7 +183,7 @@ class Access(Role):
         if view:
             out.retarget(buffer, located.buffer)
         is_affine = use not in out.plain_accesses and (not view or self.stays_affine(out, view))
-        turns_plain = not is_affine and self._may_become_plain
+        turns_plain = not is_affine and self.may_become_plain
         if subscript.map_name and not turns_plain:
             if not self.generic:
                 out.replace(subscript.span, self._spell(out, located.indices, terms))

@@ -9,6 +9,7 @@ from .. import traits
 from ..editing.operands import Operand
 from ..editing.tiles import Body
 from ..layout.affine import AffineMap
+from ..program.validity import takers_of_symbol
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
 from ..syntax.ir import Op, Use, Value
@@ -71,6 +72,11 @@ class LinalgOp(Role):
         """One for each operand, but an older `linalg.map` has none for its output."""
         owner = self.op.regions[0].blocks[0].label or self.op
         return [use.value for use in owner.uses if use.binds and use.value]
+
+    def affine_users_of_indices(self) -> list[Op]:
+        """The affine ops in its body that take `linalg.index` as a symbol. No `scf.for` variable is one."""
+        indices = (op for op in self.body_ops if traits.LINALG_INDEX in op.traits)
+        return [user for index in indices for user in takers_of_symbol(index)]
 
     def only_reads(self, use: Use) -> bool:
         return any(use is operand.use for operand in self.operands[: self.input_count])

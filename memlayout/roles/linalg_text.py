@@ -15,6 +15,7 @@ from ..layout.tiling import Tiling
 from ..program.validity import must_not_be_a_dimension
 from ..syntax.lexical import on_one_line
 from ..syntax.types import Memref
+from .access import Access
 from .flow import Label
 from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
 
@@ -141,6 +142,10 @@ def become_loops(out: Conversion, role: LinalgOp) -> None:
     for index in indices:
         expr, terms = nest.index(index.loop)
         _replace_index(out, index, expr, terms)
+    for access in map(out.program.role, role.affine_users_of_indices()):
+        assert isinstance(access, Access)
+        for use in (subscript.buffer.use for subscript in access.subscripts):
+            out.names.note_lost_symbol(out.base_of(use), use)
     _wrap_body(out, role, code.lines, body, attributes)
 
 

@@ -17,12 +17,12 @@ from ..layout.affine import AffineMap, Var, dimensions
 from ..layout.shape import Form
 from ..layout.tiling import Digit, Placed, Tiling, fast_order, passes_for_a_matmul, tile
 from ..program.program import Program
-from ..program.validity import must_stay_a_symbol
 from ..syntax.attributes import Unreadable
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from . import linalg_text
+from .access import Access
 from .bulk import Bulk
 from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
 from .role import Examination
@@ -76,7 +76,8 @@ class Structured(LinalgOp):
             return "one of its inputs is a tensor"
         if not (self.body or self.has_readable_region()):
             return "its body does not end in a linalg.yield of one value for each output"
-        if any(must_stay_a_symbol(program, op) for op in self.body_ops if traits.LINALG_INDEX in op.traits):
+        users = map(program.role, self.affine_users_of_indices())
+        if not all(isinstance(user, Access) and user.may_become_plain for user in users):
             return "an affine op in its body needs linalg.index as a symbol"
         return clash_among(self.attributes.entries.keys() - NAMED_ATTRIBUTES - self.own_attributes, "loop")
 
