@@ -182,7 +182,7 @@ def test_an_interrupted_question_leaves_no_facts_behind(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(solver._private_engine()[0], "ask", interrupt)
         solver.solve([blocked])
-    free = frozenset({facts.Group(), facts.NamedBy("only.here", "function")})
+    free = frozenset({facts.Group(), facts.UsedBy("only.here"), facts.KnownAs("only.here", "described")})
     assert solver.solve([free])[free].holds("normalizable")
 
 
@@ -205,7 +205,7 @@ def test_the_options_and_traits_of_one_row_do_not_reach_another():
         [sized, facts.Option("pass-sizes")],
         [sized],
     ]
-    rows = [frozenset({facts.Group(), facts.NamedBy("apart.view", "function"), *more}) for more in given]
+    rows = [frozenset({facts.Group(), facts.Holds("argument"), *more}) for more in given]
     answers = solver.solve(rows)
     assert [answers[row].holds("normalizable") for row in rows] == [True, False, True, False]
 

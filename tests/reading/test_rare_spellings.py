@@ -82,7 +82,9 @@ def test_a_dialect_may_put_anything_in_its_body(body):
     text = f"#map = {FLIP}\n{plain}{tiled}"
     source = text.replace("TYPE", "memref<2x3xi32, #map>")
     assert llvm_tools.opt(source)
-    assert (memlayout.normalize(source).text, codes(source)) == (text.replace("TYPE", NEW), ["ML303"])
+    assert codes(source) == ["ML118"]
+    declared = memlayout.Config(normalizable_ops=["a.b"])
+    assert memlayout.normalize(source, declared).text == text.replace("TYPE", NEW)
 
 
 def test_a_comment_in_a_type_does_not_hide_a_layout_or_show_one():

@@ -81,7 +81,7 @@ def test_a_call_is_found_whatever_op_opens_its_region(first, gap):
 )
 def test_an_op_with_a_region_does_not_take_the_name_of_a_function(other):
     text = f"{other}\nfunc.func private @use(%m: {TILED}) {{\n  return\n}}"
-    assert [found.code for found in memlayout.analyze(text).diagnostics] == ["ML303"]
+    assert [found.code for found in memlayout.analyze(text).diagnostics] == ["ML118"]
 
 
 @pytest.mark.parametrize(

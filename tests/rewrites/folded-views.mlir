@@ -12,8 +12,9 @@ func.func @fold(%i: index) -> f32 {
   %outside = memref.subview %never[%minus] [1] [1] : memref<?xf32> to memref<1xf32, strided<[1], offset: ?>>
   // EXPECT: ML412
   "acme.scan"(%m) : (memref<?x?xf32>) -> ()
-  // EXPECT: ML412
-  %wider = memref.cast %m : memref<?x?xf32> to memref<?x?xf32, strided<[16, 1]>>
+  // Its cast would be invalid on the static type, so it is not folded.
+  %narrow = memref.alloc(%c9, %c9) : memref<?x?xf32>
+  %wider = memref.cast %narrow : memref<?x?xf32> to memref<?x?xf32, strided<[16, 1]>>
   %v = memref.load %row[%i] : memref<4xf32, strided<[1], offset: ?>>
   return %v : f32
 }

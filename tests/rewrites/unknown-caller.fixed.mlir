@@ -6,6 +6,7 @@ func.func private @kernel(%m: !t) {
 }
 func.func @host(%m: !t, %other: memref<3x2xf32>) {
   // EXPECT: ML101
+  // EXPECT: ML118
   "acme.launch"(%m) {kernel = @kernel} : (!t) -> ()
   return
 }

@@ -26,6 +26,7 @@ func.func private @kernel(%m: !t) {
 func.func @untyped_call() {
   %m = acme.receive
   // EXPECT: ML112
+  // EXPECT: ML118
   acme.call @kernel(%m) {tries = 2 : i8} loc("none of these colons is a type's":1:1)
   return
 }

@@ -155,7 +155,7 @@ def test_named_op_computes_the_same(name):
 )
 def test_body_is_the_one_that_llvm_gives(op, inputs, output):
     def function(laid_out):
-        types = [memref([3, 3], laid_out and not n, element) for n, element in enumerate([*inputs, output])]
+        types = [*(memref([3, 3], False, element) for element in inputs), memref([3, 3], laid_out, output)]
         names = [f"%m{n}" for n in range(len(types))]
         arguments = ", ".join(f"{name}: {type_}" for name, type_ in zip(names, types, strict=True))
         operands = f"ins({', '.join(names[:-1])} : {', '.join(types[:-1])}) outs({names[-1]} : {types[-1]})"
@@ -177,20 +177,20 @@ MIXED = [
 
 @pytest.mark.parametrize("name", MIXED)
 def test_maps_loops_and_casts_are_those_of_llvms_generic_op(name):
-    """The first input is rotated, so the test rotates that map of LLVM's op too."""
+    """One operand is rotated, so the test rotates that map of LLVM's op too."""
     before, shapes, _ = OPS[name]
-    *inputs, output = ([int(size) for size in shape.split("x")] for shape in shapes.split())
+    shapes = [[int(size) for size in shape.split("x")] for shape in shapes.split()]
+    rotated = 2 if name == "matmul" else 0  # a transposed input would make its inputs change places
     pairs = [("i8", "i32"), *[("f16", "f32"), ("i8", "f32")] * ("unsigned" not in name)]
     casts = ["", *["{cast = #linalg.type_fn<cast_unsigned>}"] * (name in CASTS)]
 
     def module(is_laid_out):
         functions = []
         for number, ((narrow, wide), cast) in enumerate(itertools.product(pairs, casts)):
-            a, b = (
-                memref(inputs[0], is_laid_out and len(inputs[0]) > 1, narrow),
-                memref(inputs[1], False, narrow),
+            a, b, c = (
+                memref(shape, is_laid_out and at == rotated and len(shape) > 1, wide if at == 2 else narrow)
+                for at, shape in enumerate(shapes)
             )
-            c = memref(output, False, wide)
             op = f"linalg.{name} {before} {cast} ins(%a, %b : {a}, {b}) outs(%c : {c})"
             functions.append(f"func.func @f{number}(%a: {a}, %b: {b}, %c: {c}) {{\n{op}\nreturn\n}}")
         return "\n".join(functions)
@@ -201,13 +201,23 @@ def test_maps_loops_and_casts_are_those_of_llvms_generic_op(name):
         for maps, loops, body in re.findall(
             r"(?s)indexing_maps = \[(.*?)\], iterator_types = (\[.*?\]).*?(\^bb0.*?yield)", printed
         ):
-            first, *others = (results.split(", ") for results in re.findall(r"-> \((.*?)\)>", maps))
-            found.append((first[1:] + first[:1] if turned else first, others, loops, body))
+            results = [listed.split(", ") for listed in re.findall(r"-> \((.*?)\)>", maps)]
+            if turned:
+                results[rotated].append(results[rotated].pop(0))
+            found.append((results, loops, body))
         return found
 
     theirs = parts(module(False), turned=True)
     assert len(theirs) == len(pairs) * len(casts)
     assert parts(memlayout.normalize(module(True), LLVM_22).text, turned=False) == theirs
+
+
+def test_a_matmul_with_a_transposed_input_keeps_its_meaning_when_it_is_specialized():
+    """Specialization would drop the transposition, so the generic op has its inputs in the other order."""
+    output = memlayout.normalize(program("matmul", laid_out={0})).text
+    assert "ins(%m1, %m0 :" in output
+    specialized = llvm_tools.opt(output, "--linalg-specialize-generic-ops")
+    assert llvm_tools.run(specialized) == llvm_tools.run(program("matmul", laid_out=()))
 
 
 @pytest.mark.parametrize("name", ["max", "min"])

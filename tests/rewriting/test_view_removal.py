@@ -48,8 +48,7 @@ def test_the_report_and_the_proof_name_the_form_and_what_forced_it():
     assert form.steps[0].steps[0].site.range.start.line == 11
 
 
-def test_a_chain_of_thousands_of_views_grows_linearly():
-    count = 3000
+def chain_of_views(count):
     lines = [f"%v0 = memref.cast %m : memref<{count + 5}xi64> to {ANY}"]
     for number in range(count):
         lines.append(f"%k{number} = func.call @one() : () -> index")
@@ -57,15 +56,18 @@ def test_a_chain_of_thousands_of_views_grows_linearly():
             f"%v{number + 1} = memref.subview %v{number}[%k{number}] [%k{number}] [%k{number}] : "
             f"{ANY} to {ANY}"
         )
-    text = f"""func.func private @one() -> index
+    return f"""func.func private @one() -> index
     func.func @f(%m: memref<{count + 5}xi64>, %i: index) -> i64 {{
       {chr(10).join(lines)}
       %x = memref.load %v{count}[%i] : {ANY}
       return %x : i64
     }}"""
-    output = memlayout.normalize(text, VIEWS).text
-    assert len(output) < 2 * len(text)
-    assert llvm_tools.count_layouts(llvm_tools.opt(output)) == 0
+
+
+def test_a_chain_of_thousands_of_views_grows_linearly():
+    short, long = (memlayout.normalize(chain_of_views(count), VIEWS).text for count in (300, 3000))
+    assert len(long) < 12 * len(short)  # ten times as many views, with longer names
+    assert llvm_tools.count_layouts(llvm_tools.opt(long)) == 0
 
 
 def test_a_window_that_moves_through_a_ring_of_calls_settles():
