@@ -93,9 +93,7 @@ use_stays(G, "ML103") <= in_declaration(G) & option("keep-externals")
 # unlinked-twin: the linker joins the two symbols by name, and they would not change alike.
 use_stays(G, "ML116") <= unlinked_twin(G)
 # revealing-cast: code behind the cast reads the old rank or strides at run time.
-use_stays(G, "ML104") <= (
-    cast(G, End, Relation) & (End != "result") & (Relation != "same map") & (Relation != "row-major")
-)
+use_stays(G, "ML104") <= cast(G, End, Relation) & (End != "result") & (Relation != "same map")
 # elements-apart: one contiguous access reaches them only if they are proven adjacent in the new shape.
 use_stays(G, "ML105") <= spans(G, Op, Placement) & (Placement != "adjacent")
 # escaping-view: without the option, a view goes only if all its uses are written on its base.
@@ -198,7 +196,7 @@ warned(G, Code) <= use_stays(G, Code) & ~lacks_form(G)
 # report-source: nor does its source.
 warned(G, Code) <= source_stays(G, Code) & ~lacks_form(G)
 # report-view: a view explains the layout of what it is passed to, whatever that is.
-warned(G, "ML205") <= source_stays(G, "ML205") & lacks_form(G)
+warned(G, "ML205") <= source_stays(G, "ML205")
 # report-layout: nothing else explains it.
 warned(G, Code) <= no_identity_form(G, Code) & ~source_stays(G, "ML205")
 # unfixable-layout: no declaration or flag gives the type an identity form.

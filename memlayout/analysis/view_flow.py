@@ -197,10 +197,10 @@ class _Chooser:
                 )
         group: Group = self.linked.group_of[phi]
         row = frozenset([*self.known[phi], *(fact for fact in group.facts if isinstance(fact, facts.Option))])
-        chosen = solver.solve([row])[row].of("form")
-        if not chosen:
+        conclusions = solver.solve([row])[row]
+        if not conclusions.holds("form"):
             return None
-        form = cast("FormName", chosen[0].head.arguments[0])
+        form = cast("FormName", conclusions.only("form").head.arguments[0])
         if facts.AtEdge() in row or not sources:
             return plain_form(memref.shape) if form == "plain" else typed_form(memref.shape, memref.strides)
         forms = [form_of(form, view, memref.shape) for view in views]

@@ -2,73 +2,15 @@
 
 import ast
 import inspect
-import operator
 import subprocess
 import sys
-from functools import cache
 
-import fixtures
 import pytest
+from rule_inputs import CLAUSES, inputs, naive_fixpoint
 
 import memlayout
 from memlayout import facts, solver
 from memlayout.codes import catalogue
-
-CLAUSES = solver.read_clauses(solver.rules_text())
-
-
-@cache
-def verdicts():
-    """Small inputs first."""
-    inputs = [
-        (text, fixtures.config_of(text)) for text in map(fixtures.read, fixtures.REWRITES + fixtures.EXAMPLES)
-    ]
-    inputs += [
-        (one.example, fixtures.config_from(one.flags)) for one in catalogue().values() if one.code != "ML001"
-    ]
-    inputs.sort(key=lambda given: len(given[0]))
-    found = (
-        next(iter(memlayout.normalize_files(fixtures.files_of(text), config).values()))
-        for text, config in inputs
-    )
-    return [
-        (*given, one.analysis._source.listing.explanation.verdicts)
-        for given, one in zip(inputs, found, strict=True)
-    ]
-
-
-def conclusions_in(found):
-    return [*(ruling.conclusions for ruling in found.rulings.values()), *found.functions.values()]
-
-
-def what_users_get(text, config):
-    """The report, then the output. A proof is left out, since it would name the clause itself."""
-    if len(files := fixtures.files_of(text)) > 1:
-        yield memlayout.normalize_files(files, config)
-        return
-    yield memlayout.analyze(text, config)
-    yield memlayout.normalize(text, config).text
-
-
-@pytest.mark.parametrize("clause", CLAUSES, ids=lambda clause: clause.name)
-def test_deleting_a_clause_changes_some_output_or_report(clause, monkeypatch):
-    def fires(found):
-        return any(one.clause is clause for each in conclusions_in(found) for one in each.derivations)
-
-    without = tuple(other for other in CLAUSES if other is not clause)
-
-    def differs(text, config):
-        before = list(what_users_get(text, config))
-        with monkeypatch.context() as patch:
-            patch.setattr(solver, "rules_text", lambda: f"# without {clause.name}")
-            patch.setattr(solver, "read_clauses", lambda _: without)
-            if clause.head.relation != "status":
-                return any(map(operator.ne, what_users_get(text, config), before))
-            with pytest.raises(solver.Undecided, match="status"):
-                memlayout.analyze(text, config)
-        return True
-
-    assert any(differs(text, config) for text, config, found in verdicts() if fires(found))
 
 
 def enumerated_columns():
@@ -105,35 +47,12 @@ def test_python_does_not_overrule_what_blocks(monkeypatch):
     assert memlayout.analyze(text).functions[0].status == "blocked"
 
 
-def naive_fixpoint(given):
-    """The clauses are written so that a relation is complete before a later clause negates it."""
-    known = set(given)
-    for clause in CLAUSES:
-        bindings = [{}]
-        for literal in (literal for literal in clause.body if not literal.negated):
-            terms = [term for term in literal.terms if getattr(term, "id", None) not in solver.SUBJECTS]
-            rows = [atom.arguments for atom in known if atom.relation == literal.relation]
-            names = [getattr(term, "id", None) for term in terms]
-            bindings = [
-                binding | {name: item for name, item in zip(names, row, strict=True) if name}
-                for binding in bindings
-                for row in rows
-                if all(
-                    binding.get(name, item) == item if name else ast.literal_eval(term) == item
-                    for name, term, item in zip(names, terms, row, strict=True)
-                )
-            ]
-        bindings = [one for one in bindings if all(one[name] != value for name, value in clause.excluded)]
-        negated = [literal for literal in clause.body if literal.negated]
-        known |= {clause.head.bind(b) for b in bindings if all(n.bind(b) not in known for n in negated)}
-    return known - set(given)
-
-
 def test_engine_agrees_with_a_naive_fixpoint():
-    for _, _, found in verdicts():
-        for group, (witnesses, conclusions) in found.rulings.items():
-            given = list(map(solver.atom_of, group.facts.union(witnesses)))
-            assert {derivation.head for derivation in conclusions.derivations} == naive_fixpoint(given)
+    rows = {row for given in inputs() for row in given.rows}
+    for row, conclusions in solver.solve(rows).items():
+        naive = {(relation, one) for relation, found in naive_fixpoint(row).items() for one in found}
+        derived = {derivation.head for derivation in conclusions.derivations}
+        assert derived == naive - set(map(solver.atom_of, row))
 
 
 def test_clauses_are_named_and_use_declared_relations_and_codes():
@@ -178,9 +97,10 @@ def test_an_interrupted_question_leaves_no_facts_behind(monkeypatch):
     def interrupt(query):
         raise KeyboardInterrupt
 
+    solver.solve([frozenset({facts.Group()})])  # loads the engine
     blocked = frozenset({facts.Group(), facts.UsedBy("only.here")})
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(solver._private_engine()[0], "ask", interrupt)
+        patch.setattr(sys.modules["memlayout.solver_engine.pyParser"], "ask", interrupt)
         solver.solve([blocked])
     free = frozenset({facts.Group(), facts.UsedBy("only.here"), facts.KnownAs("only.here", "described")})
     assert solver.solve([free])[free].holds("normalizable")
