@@ -27,8 +27,13 @@ def read(path):
 
 
 def header(text, key):
-    found = re.search(rf"(?m)^// {key}\b:? *(.*)$", text)
+    found = re.search(rf"(?m)^// {key}(?![\w-]):? *(.*)$", text)
     return found[1].strip() if found else None
+
+
+def passes(path, key):
+    """The flags for mlir-opt in a header. `{dir}` is the file's folder."""
+    return [word.replace("{dir}", str(path.parent)) for word in shlex.split(header(read(path), key) or "")]
 
 
 def config_from(flags):

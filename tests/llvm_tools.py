@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -24,6 +25,32 @@ TO_LLVM = [
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]
+TO_BARE_POINTERS = [
+    "--convert-bufferization-to-memref",
+    "--convert-linalg-to-loops",
+    "--lower-vector-mask",
+    "--lower-vector-multi-reduction",
+    "--convert-vector-to-scf=full-unroll",
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--convert-scf-to-cf",
+    "--convert-vector-to-llvm",
+    "--convert-math-to-llvm",
+    "--finalize-memref-to-llvm=use-aligned-alloc",
+    "--convert-func-to-llvm=use-bare-ptr-memref-call-conv",
+]
+# None of these inlines a function or moves a buffer.
+TO_EMITC = [
+    "--convert-linalg-to-loops",
+    "--affine-expand-index-ops",
+    "--lower-affine",
+    "--canonicalize",
+    "--cse",
+    "--arith-expand",
+    "--convert-to-emitc",
+    "--reconcile-unrealized-casts",
+]
+C_HEADERS = ["math", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string", "sys/types"]
 
 
 class Rejected(AssertionError):
@@ -42,18 +69,32 @@ def missing(reason):
 
 def _call(tool, arguments, text):
     require()
-    done = subprocess.run(
-        [HOME / "bin" / tool, *arguments], input=text.encode(), capture_output=True, timeout=120
-    )
+    return _output(HOME / "bin" / tool, arguments, text)
+
+
+def _output(program, arguments, text=""):
+    done = subprocess.run([program, *arguments], input=text.encode(), capture_output=True, timeout=120)
     if done.returncode:
         said = (done.stderr + done.stdout).decode(errors="replace")[:2000]
-        raise Rejected(f"{tool} exited with {done.returncode}: {said}\n{text}")
+        raise Rejected(f"{Path(program).name} exited with {done.returncode}: {said}\n{text}")
     return done.stdout.decode()
 
 
 def opt(text, *flags):
     """Verify `text`, and print it with LLVM's names and without aliases."""
-    return _call("mlir-opt", ["--allow-unregistered-dialect", "--mlir-print-local-scope", *flags], text)
+    printed = _call("mlir-opt", ["--allow-unregistered-dialect", "--mlir-print-local-scope", *flags], text)
+    resources = re.search(r"(?ms)^\{-#.*#-\}", text)
+    if resources and "dense_resource" in printed and "{-#" not in printed:
+        return printed + resources[0]  # the local scope leaves them out
+    return printed
+
+
+def takes(text, *flags):
+    try:
+        opt(text, *flags)
+    except Rejected:
+        return False
+    return True
 
 
 def generic(text):
@@ -78,6 +119,38 @@ def transform(text, script):
 def run(text):
     """What `@main` returns, an i32 or an i64, with bounds checks on."""
     return _run_lowered(opt(text, *TO_LLVM))
+
+
+def run_with_bare_pointers(text):
+    lowered = opt(text, *TO_BARE_POINTERS)
+    if left := re.search(r"func\.(func|call).*", lowered):
+        raise Rejected(f"the bare-pointer convention does not take {left[0]}\n{text}")
+    return _run_lowered(opt(lowered, "--convert-to-llvm", "--reconcile-unrealized-casts"))
+
+
+def run_as_c(text):
+    """Go through EmitC, and build the C file with gcc."""
+    converted = opt(text, *TO_EMITC)
+    if left := re.search(r".*memref[.<].*", converted):
+        raise Rejected(f"EmitC does not take {left[0].strip()}\n{text}")
+    source = _call("mlir-translate", ["--mlir-to-cpp"], converted).replace(" main()", " mlir_main()")
+    # MLIR may call a function above its definition, and C may not.
+    prototypes = [f"{head};" for head in re.findall(r"(?m)^(\w.*\)) \{$", source)]
+    includes = [f"#include <{name}.h>" for name in C_HEADERS]
+    entry = 'int main() { printf("%lld", (long long)mlir_main()); }'
+    return _run_c("\n".join([*includes, *prototypes, source, entry]))
+
+
+def _run_c(source):
+    if not shutil.which("gcc"):
+        missing("gcc is not on PATH")
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "program")
+        _output("gcc", ["-w", "-xc", "-", "-o", program, "-lm"], source)
+        return int(_output(program, []))
+
+
+LOWERINGS = {None: run, "bare-ptr": run_with_bare_pointers, "emitc": run_as_c}
 
 
 def top_level_ops(printed):

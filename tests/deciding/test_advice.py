@@ -138,3 +138,28 @@ def test_a_cyclic_partition_is_not_told_to_align(change):
     [advice] = memlayout.analyze(text).diagnostics
     assert (advice.code, "cyclic partition" in advice.help) == ("ML105", True)
     assert not memlayout.analyze(text.replace(*change)).layouts_stay
+
+
+def test_a_real_window_at_the_edge_is_not_told_to_assume_that_it_is_contiguous():
+    text = fixtures.read(fixtures.TESTS / "rewrites/window-at-the-edge.mlir")
+    [advice] = memlayout.analyze(text, fixtures.config_of(text)).diagnostics
+    assert "--assume-contiguous" not in (*advice.fix, *advice.help.split())
+    config = fixtures.config_from(f"{fixtures.header(text, 'FLAGS')} {advice.fix[0]}")
+    assert not memlayout.analyze(text, config).layouts_stay
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        "amx.tile_load %m[%i, %i] : !tiled into !amx.tile<16x16xi32>",
+        "arm_sme.tile_load %m[%i, %i] : !tiled, vector<[4]x[4]xi32>",
+    ],
+)
+def test_an_op_that_moves_a_tile_is_not_offered_as_indexed(op):
+    text = f"""!tiled = memref<32x32xi32, affine_map<(i, j) -> (j, i)>>
+    func.func @f(%m: !tiled, %i: index) {{
+      %tile = {op}
+      return
+    }}"""
+    [advice] = memlayout.analyze(text).diagnostics
+    assert not re.search("--(indexed|normalizable)-op", " ".join([*advice.fix, advice.help]))

@@ -120,6 +120,27 @@ def test_a_vector_access_keeps_its_clauses():
 
 
 @pytest.mark.parametrize(
+    "op",
+    [
+        "%r = vector.gather AT [%v], %k, %v alignment = 4 : TYPE, LANES, MASK, LANES into LANES",
+        "vector.scatter AT [%v], %k, %v alignment = 4 : TYPE, LANES, MASK, LANES",
+        "%r = vector.expandload AT, %k, %v alignment = 4 : TYPE, MASK, LANES into LANES",
+        "vector.compressstore AT, %k, %v alignment = 4 : TYPE, MASK, LANES",
+    ],
+)
+def test_a_gather_and_its_kin_keep_their_alignment(op):
+    view = "memref<4xi32, strided<[1], offset: 2>>"
+    text = f"""func.func @f(%m: memref<8xi32>, %i: index, %k: MASK, %v: LANES) {{
+      %w = memref.subview %m[2] [4] [1] : memref<8xi32> to {view}
+      {op.replace("AT", "%w[%i]").replace("TYPE", view)}
+      return
+    }}""".replace("MASK", "vector<2xi1>").replace("LANES", "vector<2xi32>")
+    rewrite = memlayout.normalize(text, memlayout.Config(remove_views=True))
+    assert not rewrite.analysis.layouts_stay
+    assert "%v alignment = 4 : memref<8xi32>," in rewrite.text
+
+
+@pytest.mark.parametrize(
     "call",
     ["call @f(VALUES) <arg_attrs = [NOTES]>", "call_indirect %g(VALUES) arg_attrs = [NOTES], res_attrs = []"],
 )

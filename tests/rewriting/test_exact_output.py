@@ -49,12 +49,17 @@ def test_laws(path):
     assert all(bool(buffer.codes) != buffer.normalized for buffer in rewrite.analysis.buffers)
 
 
+def first_value(text):
+    """A new name would change the output, since fresh names avoid those in comments too."""
+    return next((token for token in tokens(text) if token.startswith("%")), "%none")
+
+
 VARIANTS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "byte-order mark": lambda text: "\ufeff" + text,
     "tabs": lambda text: text.replace("  ", "\t"),
     "no final newline": str.rstrip,
-    "non-ASCII comments": lambda text: text.replace("\n", ' // é𝄞 "{ %m : memref<\n'),
+    "non-ASCII comments": lambda text: text.replace("\n", f' // é𝄞 "{{ {first_value(text)} : memref<\n'),
     "one line": lambda text: re.sub(rf"({STRING})|{COMMENT}|\n", lambda found: found[1] or " ", text),
     "a comment after each token": lambda text: " // %x } <\n".join(tokens(text)),
 }
