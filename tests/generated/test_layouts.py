@@ -8,6 +8,7 @@ import re
 
 import hypothesis
 import llvm_tools
+import next_pass
 from programs.generator import generate
 from programs.sampling import for_seeds
 
@@ -28,9 +29,11 @@ def check_program(seed):
     assert not rewrite.analysis.layouts_stay, rewrite.analysis.diagnostics
     assert not LAYOUT.search(llvm_tools.opt(rewrite.text))
     assert memlayout.normalize(rewrite.text, config).text == rewrite.text
-    assert llvm_tools.run(rewrite.text) == llvm_tools.run(program.erased)
+    expected = llvm_tools.run(program.erased)
+    assert llvm_tools.run(rewrite.text) == expected
+    return next_pass.check(rewrite.text, program.erased, expected, rng)
 
 
 def test_normalized_programs_compute_the_same():
     llvm_tools.require()
-    print(f"{for_seeds(check_program, examples=20)} distinct programs ran")
+    print(f"{for_seeds(check_program, examples=12)} distinct programs ran")

@@ -1,6 +1,7 @@
 """How many programs a property sees, and which. MEMLAYOUT_EXAMPLES and MEMLAYOUT_SEED override both."""
 
 import os
+from collections import Counter
 
 import hypothesis
 from hypothesis import strategies
@@ -9,8 +10,11 @@ SEED = int(os.environ.get("MEMLAYOUT_SEED", "0"))
 
 
 def for_seeds(check, examples):
-    """Call `check` with distinct seeds, and say how many. No two values of MEMLAYOUT_SEED share one."""
-    seen = set()
+    """Call `check` with distinct seeds, and say how many. No two values of MEMLAYOUT_SEED share one.
+
+    If `check` gives its outcome in words, their tally is printed.
+    """
+    seen = {}
 
     @hypothesis.seed(SEED)
     @hypothesis.settings(
@@ -22,8 +26,9 @@ def for_seeds(check, examples):
     )
     @hypothesis.given(strategies.integers(0, 2**64).map(lambda number: f"{SEED}/{number}"))
     def sample(seed):
-        check(seed)
-        seen.add(seed)
+        seen[seed] = check(seed)
 
     sample()
+    for outcome, count in Counter(filter(None, seen.values())).most_common():
+        print(f"{count:6} {outcome}")
     return len(seen)

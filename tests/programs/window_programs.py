@@ -5,9 +5,9 @@ LLVM runs them as they are, so the input itself is the oracle.
 
 import random
 from dataclasses import replace
-from math import prod
+from itertools import product
 
-from .windows import MAKERS, PRELUDE, Code, allocate, cast_to, of_sizes, subview
+from .windows import MAKERS, PRELUDE, Code, Style, allocate, cast_to, of_sizes, subview
 
 
 def _some(code):
@@ -16,7 +16,7 @@ def _some(code):
 
 def _derive(code, window):
     for _ in range(code.rng.randint(1, 3)):
-        window = code.rng.choice(MAKERS)(code, window)
+        window = code.rng.choice(code.style.makers)(code, window)
     return window
 
 
@@ -29,18 +29,21 @@ def derive(code):
 
 def digest(code, window=None):
     with code.each_element(window or _some(code)) as (element, dialect):
-        code.mix(code.value(f"{dialect}.load {element}"))
+        code.mix(code.value(f"{dialect}.load {element}"), code.element)
 
 
-def update(code):
-    is_atomic = code.rng.random() < 0.3
+def update(code, is_atomic=False):
     with code.each_element(_some(code), may_be_affine=not is_atomic) as (element, dialect):
-        new = code.mix(code.value(f"{dialect}.load {element}"))
+        new = code.stir(code.value(f"{dialect}.load {element}"))
         if is_atomic:
             subscript, type_ = element.split(" : ")
             code.value(f"memref.atomic_rmw addi {new}, {subscript} : (i64, {type_}) -> i64")
         else:
             code.line(f"{dialect}.store {new}, {element}")
+
+
+def atomic_update(code):
+    update(code, is_atomic=code.element == "i64")
 
 
 def metadata(code):
@@ -49,7 +52,7 @@ def metadata(code):
         count, results = 1 + 2 * len(window.sizes), code.name()
         code.line(
             f"{results}:{count + 1} = memref.extract_strided_metadata {window.typed} -> "
-            f"memref<i64>{', index' * count}"
+            f"memref<{code.element}>{', index' * count}"
         )
         for position in range(count):
             code.mix(f"{results}#{position + 1}", "index")
@@ -63,26 +66,26 @@ def copy(code):
 
 
 def linalg(code):
-    out, rng = _some(code), code.rng
+    out, rng, element = _some(code), code.rng, code.element
     rank = len(out.sizes)
     dims = ", ".join(f"d{axis}" for axis in range(rank))
     same, parallel = f"affine_map<({dims}) -> ({dims})>", ", ".join(['"parallel"'] * rank)
     index = f"linalg.index {rank - 1} : index" if rank else "arith.constant 5 : index"
     body = f"""%i = {index}
       %k = affine.apply affine_map<()[s] -> (s * 3 + 1)>()[%i]
-      %w = arith.index_cast %k : index to i64
-      %p = arith.muli %a, %w : i64
-      %s = arith.subi %p, %b : i64
-      linalg.yield %s : i64"""
+      %w = arith.index_cast %k : index to {element}
+      %p = arith.muli %a, %w : {element}
+      %s = arith.subi %p, %b : {element}
+      linalg.yield %s : {element}"""
     kinds = [
-        ("linalg.sub", [out.sizes] * 2, ""),
+        ("linalg.add" if element == "i1" else "linalg.sub", [out.sizes] * 2, ""),
         ("linalg.copy", [out.sizes], ""),
         ("linalg.map { arith.xori }", [out.sizes] * 2, ""),
         ("linalg.reduce { arith.subi }", [(*out.sizes, 2)], f"dimensions = [{rank}]"),
         (
             f"linalg.generic {{indexing_maps = [{same}, {same}], iterator_types = [{parallel}]}}",
             [out.sizes],
-            f"{{\n  ^bb0(%a: i64, %b: i64):\n      {body}\n  }}",
+            f"{{\n  ^bb0(%a: {element}, %b: {element}):\n      {body}\n  }}",
         ),
         *[("linalg.broadcast", [out.sizes[1:]], "dimensions = [0]")] * (rank > 0),
     ]
@@ -94,7 +97,7 @@ def linalg(code):
             ("linalg.conv_2d", [(rows + 1, columns + 2), (2, 3)], ""),
         ]
     if rng.random() < 0.15:
-        code.line(f"linalg.fill ins({code.value('arith.constant 77 : i64')} : i64) outs({out.typed})")
+        code.line(f"linalg.fill ins({code.constant(77)} : {element}) outs({out.typed})")
     elif rank < 4:
         head, shapes, tail = rng.choice(kinds)
         inputs = [
@@ -118,7 +121,7 @@ def _alike(sizes, out):
 
 
 def vector(code):
-    window, rng = _some(code), code.rng
+    window, rng, element = _some(code), code.rng, code.element
     rank = len(window.sizes)
     if not rank:
         return
@@ -129,7 +132,7 @@ def vector(code):
     fits = is_plain or rng.random() < 0.5
     lanes = [rng.randint(1, window.sizes[axis] - start[axis] if fits else 4) for axis in axes]
     shape = "x".join(map(str, lanes))
-    type_, at = f"vector<{shape}xi64>", f"{window.name}[{', '.join(map(code.index, start))}]"
+    type_, at = f"vector<{shape}x{element}>", f"{window.name}[{', '.join(map(code.index, start))}]"
     mask = ""
     if list(axes) == list(range(rank - count, rank)) and rng.random() < 0.3:
         mask = ", " + code.value(
@@ -139,18 +142,20 @@ def vector(code):
     results = ", ".join(f"d{axis}" for axis in axes)
     flags, dims = ", ".join([str(fits).lower()] * count), ", ".join(f"d{axis}" for axis in range(rank))
     traits = f"{{in_bounds = [{flags}], permutation_map = affine_map<({dims}) -> ({results})>}}"
-    padding = code.value("arith.constant 900 : i64")
+    padding = code.constant(901)
     read = f"vector.load {at}" if is_plain else f"vector.transfer_read {at}, {padding}{mask} {traits}"
     value = code.value(f"{read} : {window.type}, {type_}")
-    flat = code.value(f"vector.shape_cast {value} : {type_} to vector<{prod(lanes)}xi64>")
-    for lane in range(prod(lanes)):
-        code.mix(code.value(f"vector.extract {flat}[{lane}] : i64 from vector<{prod(lanes)}xi64>"))
-    if not window.may_overlap:
-        doubled = code.value(f"arith.addi {value}, {value} : {type_}")
+    for lane in product(*map(range, lanes)):
+        code.mix(code.value(f"vector.extract {value}{list(lane)} : {element} from {type_}"), element)
+    # LLVM packs narrow lanes at a unit stride, and what a load of one element then finds is undefined.
+    would_pack = element != "i64" and window.strides[-1] == 1
+    if not (window.may_overlap or would_pack):
+        bits = code.value(f"vector.broadcast {code.constant(5)} : {element} to {type_}")
+        flipped = code.value(f"arith.xori {value}, {bits} : {type_}")
         code.line(
-            f"vector.store {doubled}, {at} : {window.type}, {type_}"
+            f"vector.store {flipped}, {at} : {window.type}, {type_}"
             if is_plain
-            else f"vector.transfer_write {doubled}, {at}{mask} {traits} : {type_}, {window.type}"
+            else f"vector.transfer_write {flipped}, {at}{mask} {traits} : {type_}, {window.type}"
         )
 
 
@@ -182,17 +187,21 @@ def _meeting(code, count=2):
 
 
 def _condition(code):
-    return code.value(f"arith.index_cast {code.index(code.rng.randint(0, 1))} : index to i1")
+    return code.value(f"arith.cmpi eq, {code.index(code.rng.randint(0, 1))}, {code.index(1)} : index")
 
 
 def _steps(code, most):
     for _ in range(code.rng.randint(1, most)):
-        code.rng.choice(STEPS if code.depth < 2 else USES)(code)
+        code.rng.choice(code.style.steps if code.depth < 2 else code.style.uses)(code)
 
 
 def branch(code):
     (first, second), like = _meeting(code)
-    condition, name, kind = _condition(code), code.name(), code.rng.randrange(3)
+    condition, name, kind = (
+        _condition(code),
+        code.name(),
+        code.rng.randrange(2 if code.style.is_structured else 3),
+    )
     if kind == 0:
         code.line(f"{name} = arith.select {condition}, {first.name}, {second.typed}")
     elif kind == 1:
@@ -209,6 +218,30 @@ def branch(code):
             digest(code, joined)
             code.line(f"scf.yield {joined.typed}")
     code.windows.append(replace(like, name=name))
+
+
+def guarded_cast(code):
+    """A fast path for other sizes, which is not taken. What its cast promises is false outside it."""
+    window = _some(code)
+    if None not in window.shape:
+        return
+    sizes = tuple(
+        static or code.rng.randint(1, size + 1)
+        for size, static in zip(window.sizes, window.shape, strict=True)
+    )
+    axes = [code.value(f"arith.constant {axis} : index") for axis in range(len(sizes))]
+    fits = code.value("arith.constant true")
+    for axis, size in zip(axes, sizes, strict=True):
+        actual = code.value(f"memref.dim {window.name}, {axis} : {window.type}")
+        is_equal = code.value(f"arith.cmpi eq, {actual}, {code.index(size)} : index")
+        fits = code.value(f"arith.andi {fits}, {is_equal} : i1")
+    with code.region(f"scf.if {fits} {{"):
+        promised = replace(
+            window, sizes=sizes, true_strides=window.true_strides if sizes == window.sizes else None
+        )
+        code.windows = [cast_to(code, promised, replace(promised, shape=sizes))]
+        _steps(code, 2)
+    digest(code, window)
 
 
 def loop(code):
@@ -228,7 +261,7 @@ def loop(code):
 
 
 def _define(code, like):
-    body = Code(code.rng, code.functions, code.depth + 1)
+    body = Code(code.rng, code.style, code.functions, code.depth + 1)
     body.windows.append(parameter := replace(like, name=body.name()))
     code.functions.append("")
     return body, parameter, len(code.functions) - 1
@@ -239,12 +272,12 @@ def call(code):
     body, parameter, number = _define(code, like)
     _steps(body, 3)
     result = _derive(body, parameter)
-    visibility = code.rng.choice(code.functions.visibilities)
+    visibility = code.rng.choice(code.style.visibilities)
     head = f"func.func {visibility} @f{number}({parameter.name}: {like.type}) -> {result.type} {{"
     code.functions[number] = "\n".join([head, *body.lines, f"  return {result.typed}\n}}"])
     signature = f"({like.type}) -> {result.type}"
     for source in sources:
-        if code.rng.random() < 0.15:
+        if code.rng.random() < 0.15 and not code.style.is_structured:
             callee = f"func.call_indirect {code.value(f'func.constant @f{number} : {signature}')}"
         else:
             callee = f"func.call @f{number}"
@@ -275,19 +308,16 @@ def recursion(code):
     code.line(f"func.call @f{number}({cast_to(code, source, like).name}) : ({like.type}) -> ()")
 
 
-USES = [derive, derive, digest, update, metadata, copy, linalg, linalg, vector, vector]
-STEPS = [*USES, derive, branch, branch, loop, call, call, call, recursion]
+USES = (derive, derive, digest, update, atomic_update, metadata, copy, linalg, linalg, vector, vector)
+STEPS = (*USES, derive, guarded_cast, guarded_cast, branch, branch, loop, call, call, call, recursion)
+EVERYTHING = Style(USES, STEPS, tuple(MAKERS))
 
 
-class _Functions(list):
-    visibilities = ("private",)
-
-
-def generate(seed, with_public=False):
-    rng, functions = random.Random(seed), _Functions()
+def generate(seed, with_public=False, style=EVERYTHING):
+    rng, functions = random.Random(seed), []
     if with_public:
-        functions.visibilities = ("private", "")
-    main = Code(rng, functions)
+        style = replace(style, visibilities=("private", ""))
+    main = Code(rng, style, functions)
     main.windows.append(subview(main, allocate(main, [rng.randint(2, 6) for _ in range(rng.randint(1, 3))])))
     derive(main)
     _steps(main, 6)

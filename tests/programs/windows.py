@@ -46,13 +46,14 @@ class Window:
     true_strides: tuple | None  # None where they depend on the path taken
     memory: int  # elements that certainly lie behind it
     may_overlap: bool = False
+    element: str = "i64"
 
     @property
     def type(self):
         layout = f", strided<[{', '.join(map(_spelled, self.strides))}], offset: {_spelled(self.offset)}>"
         return (
             f"memref<{''.join(f'{_spelled(size)}x' for size in self.shape)}"
-            f"i64{'' if self.is_plain else layout}>"
+            f"{self.element}{'' if self.is_plain else layout}>"
         )
 
     @property
@@ -60,11 +61,25 @@ class Window:
         return f"{self.name} : {self.type}"
 
 
+@dataclass(frozen=True)
+class Style:
+    """What one program is made of."""
+
+    uses: tuple = ()  # the steps that open no region
+    steps: tuple = ()
+    makers: tuple = ()
+    element: str = "i64"
+    visibilities: tuple = ("private",)
+    static_share: float = 0.7  # of the sizes of allocations
+    is_structured: bool = False  # it has no blocks and no function values, which EmitC does not take
+
+
 class Code:
     """The lines of one function, and the views that are in scope."""
 
-    def __init__(self, rng, functions, depth=0):
-        self.rng, self.functions, self.depth = rng, functions, depth
+    def __init__(self, rng, style, functions, depth=0):
+        self.rng, self.style, self.functions, self.depth = rng, style, functions, depth
+        self.element = style.element
         self.lines, self.windows, self._numbers = [], [], count()
 
     def name(self):
@@ -99,8 +114,20 @@ class Code:
         return replace(window, name=self.value(text))
 
     def mix(self, value, type_="i64"):
-        wide = value if type_ == "i64" else self.value(f"arith.index_cast {value} : index to i64")
-        return self.value(f"func.call @mix({wide}) : (i64) -> i64")
+        return self.value(f"func.call @mix({self.converted(value, type_, 'i64')}) : (i64) -> i64")
+
+    def stir(self, value):
+        """Mix an element into the hash, and give a new element."""
+        return self.converted(self.mix(value, self.element), "i64", self.element)
+
+    def converted(self, value, old, new):
+        if old == new:
+            return value
+        op = "index_cast" if "index" in (old, new) else "extui" if new == "i64" else "trunci"
+        return self.value(f"arith.{op} {value} : {old} to {new}")
+
+    def constant(self, number):
+        return self.value(f"arith.constant {number % 2 ** int(self.element[1:])} : {self.element}")
 
     @contextmanager
     def region(self, head, tail="}"):
@@ -129,13 +156,17 @@ class Code:
         self.line("}" * len(indices))
 
 
+def plain(sizes, shape, element):
+    return Window("", tuple(sizes), shape, packed(shape), 0, True, packed(sizes), prod(sizes), False, element)
+
+
 def allocate(code, sizes):
-    shape = tuple(size if code.rng.random() < 0.7 else None for size in sizes)
-    window = Window("", tuple(sizes), shape, packed(shape), 0, True, packed(sizes), prod(sizes))
+    shape = tuple(size if code.rng.random() < code.style.static_share else None for size in sizes)
+    window = plain(sizes, shape, code.element)
     operands = [code.index(size) for size, static in zip(sizes, shape, strict=True) if static is None]
     window = code.made(window, f"memref.alloc({', '.join(operands)}) : {window.type}")
     with code.each_element(window) as (element, dialect):
-        code.line(f"{dialect}.store {code.mix(code.value('arith.constant 1 : i64'))}, {element}")
+        code.line(f"{dialect}.store {code.stir(code.constant(1))}, {element}")
     code.windows.append(window)
     return window
 
@@ -264,11 +295,13 @@ def reinterpret(code, source, sizes=None):
     operand = source.typed
     if rng.random() < 0.3:
         base, rank = code.name(), len(source.sizes)
-        types = ", ".join(["memref<i64>"] + ["index"] * (1 + 2 * rank))
+        types = ", ".join([f"memref<{source.element}>"] + ["index"] * (1 + 2 * rank))
         code.line(f"{base}:{2 + 2 * rank} = memref.extract_strided_metadata {operand} -> {types}")
-        operand = f"{base}#0 : memref<i64>"
+        operand = f"{base}#0 : memref<{source.element}>"
     (at, (offset,)), (long, shape), (by, known) = map(code.mixed, ([rng.randint(low, high)], sizes, strides))
-    window = Window("", tuple(sizes), shape, known, offset, False, tuple(strides), source.memory, True)
+    window = Window(
+        "", tuple(sizes), shape, known, offset, False, tuple(strides), source.memory, True, source.element
+    )
     name, type_ = operand.split(" : ")
     return code.made(
         window,
