@@ -121,6 +121,16 @@ def run(text):
     return _run_lowered(opt(text, *TO_LLVM))
 
 
+def run_if_it_lowers(text):
+    """None if LLVM folds a cast that is never run with the one before it, and then rejects that."""
+    try:
+        return run(text)
+    except Rejected as error:
+        if "are cast incompatible" not in str(error) or not takes(text):
+            raise
+        return None
+
+
 def run_with_bare_pointers(text):
     lowered = opt(text, *TO_BARE_POINTERS)
     if left := re.search(r"func\.(func|call).*", lowered):

@@ -14,12 +14,8 @@ import memlayout
 
 
 def check(text, twin, rng, **options):
-    try:
-        expected = llvm_tools.run(twin)
-    except llvm_tools.Rejected as error:
-        if "are cast incompatible" not in str(error):
-            raise
-        return "LLVM does not lower the input"  # it folds a cast that is never run with the one before it
+    if (expected := llvm_tools.run_if_it_lowers(twin)) is None:
+        return "LLVM does not lower the input"
     text = llvm_tools.generic(text) if rng.random() < 0.25 else text
     config = memlayout.Config(remove_views=True, fold_shapes=rng.random() < 0.15, **options)
     hypothesis.note(f"// {config}\n{text}")

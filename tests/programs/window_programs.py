@@ -7,7 +7,24 @@ import random
 from dataclasses import replace
 from itertools import product
 
-from .windows import MAKERS, PRELUDE, Code, Style, allocate, cast_to, of_sizes, subview
+from .windows import (
+    MAKERS,
+    PRELUDE,
+    Code,
+    Style,
+    allocate,
+    cast_to,
+    collapse,
+    expand,
+    loosen,
+    of_sizes,
+    parameter,
+    plain_cast,
+    reshape,
+    subview,
+    tighten,
+    transpose,
+)
 
 
 def _some(code):
@@ -162,9 +179,23 @@ def vector(code):
 # Where sources meet
 
 
+def _meeting_of_plain_buffers(code, first, count):
+    def whole():
+        if len(first.sizes) == 1 and first.sizes[0] % 2 == 0 and code.rng.random() < 0.5:
+            return collapse(code, allocate(code, [first.sizes[0] // 2, 2]))
+        return allocate(code, first.sizes)
+
+    sources = [first if first.is_plain and code.rng.random() < 0.5 else whole() for _ in range(count)]
+    shape = first.sizes if code.rng.random() < 0.7 else (None,) * len(first.sizes)
+    sources = [plain_cast(code, one, shape) for one in sources]
+    return sources, replace(sources[0], memory=min(one.memory for one in sources))
+
+
 def _meeting(code, count=2):
     """Views of one type, and the view that any of them may become."""
     first = _some(code)
+    if plain_cast in code.style.makers and code.rng.random() < 0.35:
+        return _meeting_of_plain_buffers(code, first, count)
     sources = [
         first,
         *(first if code.rng.random() < 0.15 else of_sizes(code, first.sizes) for _ in range(count - 1)),
@@ -262,18 +293,18 @@ def loop(code):
 
 def _define(code, like):
     body = Code(code.rng, code.style, code.functions, code.depth + 1)
-    body.windows.append(parameter := replace(like, name=body.name()))
+    body.windows.append(window := replace(like, name=body.name()))
     code.functions.append("")
-    return body, parameter, len(code.functions) - 1
+    return body, window, len(code.functions) - 1
 
 
 def call(code):
     sources, like = _meeting(code, code.rng.randint(1, 3))
-    body, parameter, number = _define(code, like)
+    body, window, number = _define(code, like)
     _steps(body, 3)
-    result = _derive(body, parameter)
+    result = _derive(body, window)
     visibility = code.rng.choice(code.style.visibilities)
-    head = f"func.func {visibility} @f{number}({parameter.name}: {like.type}) -> {result.type} {{"
+    head = f"func.func {visibility} @f{number}({parameter(code, window)}) -> {result.type} {{"
     code.functions[number] = "\n".join([head, *body.lines, f"  return {result.typed}\n}}"])
     signature = f"({like.type}) -> {result.type}"
     for source in sources:
@@ -282,6 +313,18 @@ def call(code):
         else:
             callee = f"func.call @f{number}"
         code.windows.append(code.made(result, f"{callee}({source.name}) : {signature}"))
+
+
+def kernel(code):
+    """A function with no result, as EmitC needs it."""
+    sources, like = _meeting(code, code.rng.randint(1, 3))
+    body, window, number = _define(code, like)
+    _steps(body, 3)
+    update(body)
+    head = f"func.func private @f{number}({parameter(code, window)}) {{"
+    code.functions[number] = "\n".join([head, *body.lines, "  return\n}"])
+    for source in sources:
+        code.line(f"func.call @f{number}({source.name}) : ({like.type}) -> ()")
 
 
 def recursion(code):
@@ -311,6 +354,24 @@ def recursion(code):
 USES = (derive, derive, digest, update, atomic_update, metadata, copy, linalg, linalg, vector, vector)
 STEPS = (*USES, derive, guarded_cast, guarded_cast, branch, branch, loop, call, call, call, recursion)
 EVERYTHING = Style(USES, STEPS, tuple(MAKERS))
+# For the options that also change plain buffers.
+PLAIN_MAKERS = (expand, collapse, plain_cast, plain_cast, reshape)
+WITH_ALIASES = Style(
+    USES,
+    (*STEPS, kernel),
+    (*MAKERS, *PLAIN_MAKERS),
+    storages=("alloc", "alloc", "alloc", "alloca", "global", "bytes"),
+)
+# What bufferization and outlining give.
+ORDINARY_USES = (derive, derive, digest, update, copy, linalg)
+ORDINARY = replace(
+    WITH_ALIASES,
+    uses=ORDINARY_USES,
+    steps=(*ORDINARY_USES, kernel, kernel, kernel, call, branch, loop),
+    makers=(*[subview] * 4, transpose, loosen, tighten, *PLAIN_MAKERS),
+    static_share=1,
+    is_structured=True,
+)
 
 
 def generate(seed, with_public=False, style=EVERYTHING):

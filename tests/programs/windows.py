@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import count, pairwise
 from math import prod
 
+from . import layouts
+
 PRELUDE = """memref.global "private" @hash : memref<i64> = dense<7>
 func.func private @mix(%value: i64) -> i64 {
   %state = memref.get_global @hash : memref<i64>
@@ -17,8 +19,8 @@ func.func private @mix(%value: i64) -> i64 {
   memref.store %new, %state[] : memref<i64>
   return %new : i64
 }
-func.func private @opaque(%value: index) -> index {
-  return %value : index
+func.func private @opaque(%value: i64) -> i64 {
+  return %value : i64
 }
 """
 
@@ -71,6 +73,8 @@ class Style:
     element: str = "i64"
     visibilities: tuple = ("private",)
     static_share: float = 0.7  # of the sizes of allocations
+    storages: tuple = ("alloc",)  # or "alloca"; for i64 also "global", and "bytes" under a `memref.view`
+    request_share: float = 0  # of the plain buffers, which ask for a layout
     is_structured: bool = False  # it has no blocks and no function values, which EmitC does not take
 
 
@@ -93,13 +97,11 @@ class Code:
         return name
 
     def index(self, number):
-        """A constant, or a value that nothing can see through."""
-        constant = self.value(f"arith.constant {number} : index")
-        return (
-            constant
-            if self.rng.random() < 0.4
-            else self.value(f"func.call @opaque({constant}) : (index) -> index")
-        )
+        """A constant, or a value that nothing can see through. EmitC converts no call that gives an index."""
+        if self.rng.random() < 0.4:
+            return self.value(f"arith.constant {number} : index")
+        constant = self.value(f"arith.constant {number} : i64")
+        return self.converted(self.value(f"func.call @opaque({constant}) : (i64) -> i64"), "i64", "index")
 
     def mixed(self, numbers):
         """Each number as a literal or as an operand, and what a type then knows of it."""
@@ -160,11 +162,50 @@ def plain(sizes, shape, element):
     return Window("", tuple(sizes), shape, packed(shape), 0, True, packed(sizes), prod(sizes), False, element)
 
 
+def _request(code, window):
+    """Perhaps an attribute that asks for a random layout, which LLVM ignores."""
+    if not (window.sizes and code.style.request_share and code.rng.random() < code.style.request_share):
+        return ""
+    dynamic = {axis for axis, size in enumerate(window.shape) if size is None}
+    while True:
+        layout = code.rng.choice([layouts.mapped] * 3 + [layouts.permuted])(code.rng, window.sizes)
+        if dynamic <= layout.free:
+            return f" {{memlayout.layout = {layout.text}}}"
+
+
+def parameter(code, window):
+    return f"{window.name}: {window.type}{_request(code, window) if window.is_plain else ''}"
+
+
+def _nested(rng, sizes):
+    return [_nested(rng, sizes[1:]) for _ in range(sizes[0])] if sizes else rng.randrange(1000)
+
+
+def _global(code, sizes):
+    window, symbol = plain(sizes, tuple(sizes), "i64"), f"@g{len(code.functions)}"
+    values = _nested(code.rng, sizes)
+    code.functions.append(
+        f'memref.global "private" {symbol} : {window.type} = dense<{values}>{_request(code, window)}'
+    )
+    return code.made(window, f"memref.get_global {symbol} : {window.type}")
+
+
 def allocate(code, sizes):
+    storage = code.rng.choice(code.style.storages)
+    if storage == "global":
+        code.windows.append(window := _global(code, sizes))
+        return window
     shape = tuple(size if code.rng.random() < code.style.static_share else None for size in sizes)
     window = plain(sizes, shape, code.element)
-    operands = [code.index(size) for size, static in zip(sizes, shape, strict=True) if static is None]
-    window = code.made(window, f"memref.alloc({', '.join(operands)}) : {window.type}")
+    operands = ", ".join(
+        code.index(size) for size, static in zip(sizes, shape, strict=True) if static is None
+    )
+    if storage == "bytes":
+        raw = f"memref<{8 * prod(sizes)}xi8>"
+        source, start = code.value(f"memref.alloc() : {raw}"), code.value("arith.constant 0 : index")
+        window = code.made(window, f"memref.view {source}[{start}][{operands}] : {raw} to {window.type}")
+    else:
+        window = code.made(window, f"memref.{storage}({operands}){_request(code, window)} : {window.type}")
     with code.each_element(window) as (element, dialect):
         code.line(f"{dialect}.store {code.stir(code.constant(1))}, {element}")
     code.windows.append(window)
@@ -316,6 +357,33 @@ def cast_to(code, source, like):
         source
         if window.type == source.type
         else code.made(window, f"memref.cast {source.typed} to {window.type}")
+    )
+
+
+def plain_cast(code, source, shape=None):
+    """Between plain types, with more or fewer of the sizes static."""
+    if shape is None:
+        shape = tuple(size if code.rng.random() < 0.5 else None for size in source.sizes)
+    if not source.is_plain or shape == source.shape:
+        return source
+    window = replace(source, shape=shape, strides=packed(shape))
+    return code.made(window, f"memref.cast {source.typed} to {window.type}")
+
+
+def reshape(code, source):
+    if not (source.is_plain and source.sizes and source.true_strides):
+        return source
+    count = prod(source.sizes)
+    rows = code.rng.choice([factor for factor in range(1, 7) if count % factor == 0])
+    sizes = (rows, count // rows)
+    shape = code.value("memref.alloca() : memref<2xindex>")
+    for axis, size in enumerate(sizes):
+        code.line(
+            f"affine.store {code.value(f'arith.constant {size} : index')}, {shape}[{axis}] : memref<2xindex>"
+        )
+    window = replace(plain(sizes, sizes, source.element), memory=source.memory)
+    return code.made(
+        window, f"memref.reshape {source.name}({shape}) : ({source.type}, memref<2xindex>) -> {window.type}"
     )
 
 
