@@ -266,7 +266,7 @@ class LayoutsMeet(GroupFact):
 
 
 class BasesDiffer(GroupFact):
-    """Under `--remove-aliases`, only a new cast could give the bases of the phi's sources one type."""
+    """Only a new cast could give the bases of the phi's sources one type."""
 
 
 class Leaves(GroupFact):

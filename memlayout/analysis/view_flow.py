@@ -258,7 +258,11 @@ class _Chooser:
             )
         forms = [form_of(form, view, memref.shape, is_sealed) for view in views]
         is_alike = old and (old.name, old.is_sealed) == (form, is_sealed)
-        return reduce(ViewForm.joined, [*forms, old] if old and is_alike else forms)
+        joined = reduce(ViewForm.joined, [*forms, old] if old and is_alike else forms)
+        stays_open = form == "plain" and joined.base == memref.shape and None in memref.shape
+        if phi.type.is_tracked and stays_open and not is_sealed:
+            self._note(phi, facts.BasesDiffer(), phi, "its sources do not have one static type")
+        return joined
 
     def _is_sealed(self, phi: Node, views: Sequence[View], sources: Sequence[tuple[Node, Node]]) -> bool:
         """Whether the sources' own buffers can travel, with no new alias of any."""

@@ -16,7 +16,7 @@ from ..explain.ignoring import ignored_in
 from ..explain.listing import FileListing
 from ..explain.proofs import prove
 from ..goals import Goals
-from ..groups.fates import Fate
+from ..groups.fates import STAYS, Fate
 from ..groups.nodes import Node, Symbol
 from ..groups.summary import Group
 from ..results import Analysis, Buffer, Edit, Proof, Site
@@ -55,7 +55,11 @@ def ignored(explanation: Explanation, sources: Iterable[Source]) -> Ignored:
 
 
 def fates_of(verdicts: Verdicts, digests: Sequence[Digest]) -> list[tuple[Fate, ...]]:
-    return [verdicts.fates_in(digest.summary.unit) if digest.summary else () for digest in digests]
+    """Once a request is refused, the other verdicts are not settled, so everything stays."""
+    fates = [verdicts.fates_in(digest.summary.unit) if digest.summary else () for digest in digests]
+    if any(ruling.conclusions.holds("refuses_request") for ruling in verdicts.rulings.values()):
+        return [(STAYS,) * len(own) for own in fates]
+    return fates
 
 
 class Run:

@@ -59,6 +59,16 @@ def leftovers(graph: Graph, handled: Set[Op]) -> Iterator[Leftover]:
     for op in program.ops:
         if op not in handled and (program.spells_layout(op) or any(map(graph.node_of, op.uses))):
             yield from _of_op(graph, op)
+        if traits.CALL in op.traits and op.results and isinstance(call := program.role(op), Call):
+            yield from _of_results(call)
+
+
+def _of_results(call: Call) -> Iterator[Leftover]:
+    """The offsets of a returned view are such results too."""
+    types = [result.type.spelling for result in call.results]
+    if len(types) > 1 or "index" in types:
+        what = "several results" if len(types) > 1 else "an index as its result"
+        yield Leftover("other op", call.op, f"EmitC converts no call with {what}")
 
 
 def _in_signature(graph: Graph, role: FunctionOp) -> Iterator[Leftover]:

@@ -262,6 +262,9 @@ class Storage:
             )
         elif around:
             self._drop_alignment(op, *around[0])
+        if role.initializer and isinstance(memref, Memref) and memref.element.spelling == "index":
+            detail = f"EmitC converts no initial value of the type index; make @{program.name_of(op)} an i64"
+            self.left.append(Leftover("other op", op, detail))
         key = resources.key_at(program.text, role.initializer[0]) if role.initializer else None
         if key is None or not role.initializer or not isinstance(memref, Memref):
             return

@@ -27,7 +27,11 @@ def cause(error):
     if found := re.search(r"\[(ML\d+)\]", error.message):
         op = re.search(r"\b(memref|vector|linalg|func|affine|scf|arith)\.\w+", error.message)
         return f"{found[1]} {op[0] if op else ''}"
-    return re.search("two requests differ|it is a view|not one-to-one|too complex|negative", error.message)[0]
+    found = re.search(
+        r"two requests differ|it is a view|not one-to-one|too complex|is -\d+ at", error.message
+    )
+    assert found, error
+    return re.sub(r"is -\d+ at", "a negative index", found[0])
 
 
 def check_program(seed):

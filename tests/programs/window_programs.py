@@ -387,4 +387,6 @@ def generate(seed, with_public=False, style=EVERYTHING):
     main.line(f"return {main.mix(main.value('arith.constant 0 : i64'))} : i64")
     functions.append("\n".join(["func.func @main() -> i64 {", *main.lines, "}"]))
     rng.shuffle(functions)
+    if style.is_structured:  # C wants a global above its uses
+        functions.sort(key=lambda definition: not definition.startswith("memref.global"))
     return "\n".join([PRELUDE, *functions, ""])
