@@ -9,7 +9,7 @@ import llvm_tools
 import pytest
 from programs import generator, nests, tensors, window_programs
 from programs.sampling import for_seeds
-from programs.window_programs import ORDINARY, WITH_ALIASES
+from programs.window_programs import FOR_C, ORDINARY, WITH_ALIASES
 
 import memlayout
 
@@ -22,9 +22,11 @@ def program(seed, rng, is_for_c):
     kind = rng.random()
     if kind < 0.15:
         return nests.generate(seed)
-    if kind < 0.3 and not is_for_c:
+    if kind < 0.55 and is_for_c:
+        return (window_programs.generate(seed, style=FOR_C),) * 2
+    if kind < 0.3:
         return generator.generate(seed)[:2]
-    if kind < 0.4:
+    if kind > 0.9:
         return (tensors.generate(seed),) * 2
     style = replace(WITH_ALIASES, is_structured=is_for_c, static_share=rng.choice([0.7, 1]))
     return (window_programs.generate(seed, style=ORDINARY if kind < 0.7 else style),) * 2
@@ -41,7 +43,8 @@ def check(seed, **options):
     rewrite = memlayout.normalize(text, config)
     printed = llvm_tools.opt(rewrite.text)
     if codes := {one.code for one in rewrite.analysis.diagnostics if one.severity == "warning"}:
-        assert llvm_tools.run(printed) == expected
+        if not re.search(r"x\w+, affine_map<", printed):  # LLVM lowers only strided layouts
+            assert llvm_tools.run(printed) == expected
         return f"not ready: {', '.join(sorted(codes))}"
     if config.target != "bare-ptr":
         assert not re.search(ALIAS, printed)

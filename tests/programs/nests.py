@@ -36,13 +36,16 @@ class Code(windows.Code):
     def __init__(self, rng, functions, sizes, depth=0):
         super().__init__(rng, windows.Style(), functions, depth)
         self.sizes, self.rounds = sizes, []
-        self.line(f"%numbers = memref.get_global @numbers : memref<{NUMBERS}xindex>")
+        self.line(f"%numbers = memref.get_global @numbers : memref<{NUMBERS}xi64>")
         self._symbols = {}
 
     def _load(self, number):
-        at, name = self.name(), self.name()
-        load = f"{name} = memref.load %numbers[{at}] : memref<{NUMBERS}xindex>"
-        return name, [f"  {at} = arith.constant {number} : index", f"  {load}"]
+        at, loaded, name = self.name(), self.name(), self.name()
+        return name, [
+            f"  {at} = arith.constant {number} : index",
+            f"  {loaded} = memref.load %numbers[{at}] : memref<{NUMBERS}xi64>",
+            f"  {name} = arith.index_cast {loaded} : i64 to index",
+        ]
 
     def index(self, number):
         """A constant, an affine symbol from the top of the function, or a value that is loaded in place."""
@@ -286,6 +289,6 @@ def generate(seed):
         with main.loops(buffer.sizes, is_affine=rng.random() < 0.5) as indices:
             main.mix(main.value(f"memref.load {buffer.name}[{', '.join(indices)}] : {buffer.type}"))
     main.line(f"return {main.mix(main.constant(0))} : i64")
-    numbers = f'memref.global "private" @numbers : memref<{NUMBERS}xindex> = dense<{list(range(NUMBERS))}>'
+    numbers = f'memref.global "private" @numbers : memref<{NUMBERS}xi64> = dense<{list(range(NUMBERS))}>'
     text = "\n".join([PRELUDE, numbers, *functions, "func.func @main() -> i64 {", *main.lines, "}\n"])
     return choose(text, lambda laid_out, _: laid_out), choose(text, lambda _, erased: erased)

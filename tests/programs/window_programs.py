@@ -226,8 +226,8 @@ def _steps(code, most):
         code.rng.choice(code.style.steps if code.depth < 2 else code.style.uses)(code)
 
 
-def branch(code):
-    (first, second), like = _meeting(code)
+def branch(code, meeting=_meeting):
+    (first, second), like = meeting(code)
     condition, name, kind = (
         _condition(code),
         code.name(),
@@ -275,9 +275,9 @@ def guarded_cast(code):
     digest(code, window)
 
 
-def loop(code):
+def loop(code, meeting=_meeting):
     """Two views change places in each round."""
-    (first, second), like = _meeting(code)
+    (first, second), like = meeting(code)
     name, one, other = code.name(), replace(like, name=code.name()), replace(like, name=code.name())
     dialect = code.rng.choice(["scf", "affine"])
     bounds = "{} to {} step {}".format(*map(code.index, (0, 3, 1))) if dialect == "scf" else "0 to 3"
@@ -289,6 +289,26 @@ def loop(code):
         _steps(code, 2)
         code.line(f"{dialect}.yield {other.name}, {one.name} : {types}")
     code.windows += [replace(like, name=f"{name}#{position}") for position in (0, 1)]
+
+
+def _meeting_on_one_base(code):
+    source = _some(code)
+    sizes = [code.rng.randint(1, size) for size in source.sizes]
+    if not sizes:
+        return [source, source], source
+    sources = [subview(code, source, sizes, []) for _ in range(2)]
+    like = replace(
+        sources[0], shape=tuple(sizes), strides=(None,) * len(sizes), offset=None, true_strides=None
+    )
+    return [cast_to(code, one, like) for one in sources], like
+
+
+def branch_on_one_base(code):
+    branch(code, _meeting_on_one_base)
+
+
+def loop_on_one_base(code):
+    loop(code, _meeting_on_one_base)
 
 
 def _define(code, like):
@@ -358,7 +378,7 @@ EVERYTHING = Style(USES, STEPS, tuple(MAKERS))
 PLAIN_MAKERS = (expand, collapse, plain_cast, plain_cast, reshape)
 WITH_ALIASES = Style(
     USES,
-    (*STEPS, kernel),
+    (*STEPS, kernel, branch_on_one_base, loop_on_one_base),
     (*MAKERS, *PLAIN_MAKERS),
     storages=("alloc", "alloc", "alloc", "alloca", "global", "bytes"),
 )
@@ -371,6 +391,10 @@ ORDINARY = replace(
     makers=(*[subview] * 4, transpose, loosen, tighten, *PLAIN_MAKERS),
     static_share=1,
     is_structured=True,
+)
+# What C can express: no result is a view, and only the views of one buffer meet in a branch or a loop.
+FOR_C = replace(
+    ORDINARY, steps=(*ORDINARY_USES, kernel, kernel, kernel, branch_on_one_base, loop_on_one_base)
 )
 
 
