@@ -216,7 +216,7 @@ status(F, "plain") <= is_function(F) & ~keeps_layout(F) & ~contains(F, "normaliz
 # --- The warnings: only the causes that are worth fixing ---
 
 # only-on-the-way: a plain view was followed for the sake of other buffers, and may stay.
-optional(G) <= plain(G) & ~option("remove-aliases") & ~assigned(G, "request") & ~assigned(G, "flatten")
+optional(G) <= plain(G) & ~option("remove-aliases")
 
 # unmet-request: a request moves bytes, so it is met whole or refused.
 refuses_request(G) <= assigned(G, "request") & pinned(G)
@@ -286,7 +286,7 @@ noted(G, "ML303") <= named_by(G, Op, "function") & normalizable(G)
 # assumed-indices: the op is declared to need only new types, so its indices stay as they are.
 noted(G, "ML306") <= given_indices(G, Op) & normalizable(G)
 # follows-request: the buffer's elements are stored in the requested order.
-noted(G, "ML320") <= assigned(G, "request") & normalizable(G)
+noted(G, "ML320") <= assigned(G, "request")
 
 # contiguous-on-trust: nothing checks that the other side really passes a whole buffer.
 noted(G, "ML307") <= contiguous(G) & normalizable(G)

@@ -73,8 +73,8 @@ class Comparison:
     def differences(self):
         """Each is an offset and a sentence."""
         try:
-            outline = Outline(self.text, skim=False)
-            skimmed = Outline(self.text, skim=True)
+            outline = Outline(self.text, skim=False, tracks_plain=False)
+            skimmed = Outline(self.text, skim=True, tracks_plain=False)
         except SourceError as error:
             return [(error.offset, f"refused: {error.message}")]
         found = {op.name_start: op for op in outline.ops if op.name != LABEL}

@@ -4,6 +4,7 @@ import ast
 import inspect
 import subprocess
 import sys
+import typing
 
 import pytest
 from rule_inputs import CLAUSES, inputs, naive_fixpoint
@@ -11,6 +12,10 @@ from rule_inputs import CLAUSES, inputs, naive_fixpoint
 import memlayout
 from memlayout import facts, solver
 from memlayout.codes import catalogue
+from memlayout.goals import Thing
+
+
+NO_OBSTACLES = facts.Holds, facts.SourceIs, facts.Assigned, facts.Leaves, facts.Refuses
 
 
 def enumerated_columns():
@@ -18,7 +23,7 @@ def enumerated_columns():
     for kind in solver.relations():
         hints = inspect.get_annotations(kind, eval_str=True) if issubclass(kind, facts.GroupFact) else {}
         for name, hint in hints.items():
-            if hint is not str and kind not in (facts.Holds, facts.SourceIs):  # those keep no layout
+            if hint is not str and kind not in NO_OBSTACLES:
                 yield pytest.param(kind, name, id=f"{kind.__name__}.{name}")
 
 
@@ -30,6 +35,12 @@ def test_a_value_that_no_clause_names_keeps_the_layout(kind, column):
     conclusions = solver.solve([row])[row]
     assert not conclusions.holds("normalizable")
     assert conclusions.holds("warned") or kind is facts.TiedTo  # the warning is the other group's
+
+
+@pytest.mark.parametrize("thing", typing.get_args(Thing))
+def test_each_thing_that_a_target_may_refuse_has_a_warning(thing):
+    row = frozenset({facts.Leaves(thing), facts.Refuses(thing)})
+    assert solver.solve([row])[row].holds("warned")
 
 
 def test_a_source_that_no_clause_names_gets_the_form_that_fits_all():

@@ -7,6 +7,7 @@ func.func @assumed(%v: memref<4x?xf32>) -> f32 {
   return %x : f32
 }
 // EXPECT: ML308
+// EXPECT: ML324
 func.func @typed(%v: memref<?xf32>, %v_stride0: index) -> f32 {
   %x = affine.load %v[symbol(%v_stride0) + 3] : memref<?xf32>
   return %x : f32

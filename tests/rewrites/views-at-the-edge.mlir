@@ -8,6 +8,7 @@ func.func @assumed(%v: !any) -> f32 {
   return %x : f32
 }
 // EXPECT: ML308
+// EXPECT: ML324
 func.func @typed(%v: memref<4xf32, strided<[?], offset: 3>>) -> f32 {
   %x = affine.load %v[1] : memref<4xf32, strided<[?], offset: 3>>
   return %x : f32
