@@ -250,11 +250,7 @@ class _Chooser:
             return plain_form(memref.shape) if form == "plain" else typed_form(memref.shape, memref.strides)
         forms = [form_of(form, view, memref.shape, is_sealed) for view in views]
         is_alike = old and (old.name, old.is_sealed) == (form, is_sealed)
-        joined = reduce(ViewForm.joined, [*forms, old] if old and is_alike else forms)
-        stays_open = form == "plain" and joined.base == memref.shape and None in memref.shape
-        if phi.type.is_tracked and stays_open and not is_sealed:
-            self._note(phi, facts.BasesDiffer(), phi, "its sources do not have one static type")
-        return joined
+        return reduce(ViewForm.joined, [*forms, old] if old and is_alike else forms)
 
     def _is_sealed(self, phi: Node, views: Sequence[View], sources: Sequence[tuple[Node, Node]]) -> bool:
         """Whether the sources' own buffers can travel, with no new alias of any."""
@@ -272,7 +268,9 @@ class _Chooser:
                 elif base.layout != first.layout:
                     detail = f"{name} meets {sources[0][0].name or 'a source'}, whose base has another layout"
                     self._note(phi, facts.LayoutsMeet(), target, detail)
-            elif phi.is_sealed and (base.shape != first.shape or not base.is_sealed):
+            elif (phi.is_sealed and not base.is_sealed) or (
+                base.shape != first.shape and (phi.is_sealed or phi.type.is_tracked)
+            ):
                 self._note(phi, facts.BasesDiffer(), target, f"the base of {name} has a type of its own")
         is_open = facts.BasesDiffer() in known or facts.LayoutsMeet() in known
         return not is_open and all(base.is_sealed for base in bases)

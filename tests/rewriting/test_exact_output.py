@@ -8,7 +8,9 @@ import pytest
 import memlayout
 from memlayout.syntax.lexical import COMMENT, STRING, comments_in
 
-TOKEN = re.compile(rf"{COMMENT}|@?{STRING}|->|>=|<=|==|::|[%#!^@][\w$.-]+|[\w$.?]+(?:[-+]\d+)?|\S")
+TOKEN = re.compile(
+    rf"{COMMENT}|@?{STRING}|\{{-#|#-\}}|->|>=|<=|==|::|[%#!^@][\w$.-]+|[\w$.?]+(?:[-+]\d+)?|\S"
+)
 
 
 def tokens(text):
