@@ -83,7 +83,7 @@ def _output(program, arguments, text=""):
 def opt(text, *flags):
     """Verify `text`, and print it with LLVM's names and without aliases."""
     printed = _call("mlir-opt", ["--allow-unregistered-dialect", "--mlir-print-local-scope", *flags], text)
-    resources = re.search(r"(?ms)^\{-#.*#-\}", text)
+    resources = re.search(r"(?s)\{-#.*#-\}", text)
     if resources and "dense_resource" in printed and "{-#" not in printed:
         return printed + resources[0]  # the local scope leaves them out
     return printed

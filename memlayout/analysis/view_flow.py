@@ -198,7 +198,15 @@ class _Chooser:
         return finished[::-1]
 
     def run(self) -> None:
-        order = self._in_order()
+        """A phi that gave up its first form has passed a base of that form on, so all start once more."""
+        if self._settle():
+            self.forms.clear()
+            self._resolvers.clear()
+            self._settle()
+
+    def _settle(self) -> bool:
+        """Gives whether some phi changed the name of its form."""
+        order, is_renamed = self._in_order(), False
         numbers, settled = {phi: number for number, phi in enumerate(order)}, set[Node]()
         pending, waiting = list(range(len(order))), set(order)
         heapify(pending)
@@ -210,6 +218,8 @@ class _Chooser:
                 if (start := self._start(pair[0])) is None or start in settled
             ]
             form = self._choose(phi, sources)
+            if form and phi in self.forms and form.name != self.forms[phi].name:
+                is_renamed = True
             if phi not in settled or form != self.forms.get(phi):
                 settled.add(phi)
                 self.forms.pop(phi, None)
@@ -218,6 +228,7 @@ class _Chooser:
                 for after in self.feeds[phi].keys() - waiting:
                     waiting.add(after)
                     heappush(pending, numbers[after])
+        return is_renamed
 
     def _choose(self, phi: Node, sources: Sequence[tuple[Node, Node]]) -> ViewForm | None:
         memref, views = phi.memref, [self._view(source) for source, _ in sources]

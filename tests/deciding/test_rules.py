@@ -14,7 +14,6 @@ from memlayout import facts, solver
 from memlayout.codes import catalogue
 from memlayout.goals import Thing
 
-
 NO_OBSTACLES = facts.Holds, facts.SourceIs, facts.Assigned, facts.Leaves, facts.Refuses
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import hypothesis
 import llvm_tools
-from programs import window_programs
+import next_pass
+from programs import nests, window_programs
 from programs.sampling import for_seeds
 from programs.window_programs import ORDINARY, WITH_ALIASES
 
@@ -34,12 +35,21 @@ def cause(error):
     return re.sub(r"is -\d+ at", "a negative index", found[0])
 
 
+def program(seed, rng):
+    style = replace(window_programs.varied(rng.choice([ORDINARY, WITH_ALIASES]), rng), request_share=0.25)
+    has_nests = rng.random() < 0.25
+    while True:
+        own = f"{seed} {rng.random()}"
+        text = nests.generate(own, asks=True)[0] if has_nests else window_programs.generate(own, style=style)
+        if "memlayout.layout" in text:
+            return text
+
+
 def check_program(seed):
-    rng, text = random.Random(f"options {seed}"), ""
-    style = replace(rng.choice([ORDINARY, WITH_ALIASES]), static_share=rng.choice([0.7, 1]))
-    while "memlayout.layout" not in text:
-        text = window_programs.generate(f"{seed} {rng.random()}", style=replace(style, request_share=0.25))
-    if (expected := llvm_tools.run_if_it_lowers(text)) is None:
+    rng = random.Random(f"options {seed}")
+    text = program(seed, rng)
+    twin = text  # LLVM ignores the requests
+    if (expected := llvm_tools.run_if_it_lowers(twin)) is None:
         return "LLVM does not lower the input"
     flags, spelling = [], rng.random()
     if spelling < 0.2:
@@ -57,6 +67,7 @@ def check_program(seed):
     assert "memlayout.layout" not in rewrite.text
     assert "ML320" in {one.code for one in rewrite.analysis.diagnostics}
     assert llvm_tools.run(rewrite.text) == expected
+    next_pass.check(rewrite.text, twin, expected, rng)
     return "met"
 
 

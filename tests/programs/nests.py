@@ -33,8 +33,8 @@ class Tiled(Window):
 class Code(windows.Code):
     """`windows` holds whole buffers, and no two of them share memory."""
 
-    def __init__(self, rng, functions, sizes, depth=0):
-        super().__init__(rng, windows.Style(), functions, depth)
+    def __init__(self, rng, style, functions, sizes, depth=0):
+        super().__init__(rng, style, functions, depth)
         self.sizes, self.rounds = sizes, []
         self.line(f"%numbers = memref.get_global @numbers : memref<{NUMBERS}xi64>")
         self._symbols = {}
@@ -102,9 +102,10 @@ def _buffer(code):
     )
     shape = tuple(rng.choice([sizes, sizes, sizes, larger, larger, other_rank]))
     buffer = windows.plain(shape, shape, code.element)
-    if shape == sizes and rng.random() < 0.7:
+    if shape == sizes and rng.random() < 0.7 and not code.style.request_share:
         buffer = _tiled(code, buffer)
-    buffer = code.made(buffer, f"memref.{rng.choice(['alloc', 'alloca'])}() : {buffer.type}")
+    op = rng.choice(["alloc", "alloca"])
+    buffer = code.made(buffer, f"memref.{op}(){windows.request(code, buffer)} : {buffer.type}")
     with code.loops(shape, is_affine=True) as indices:
         terms = " + ".join(f"d{axis} * {rng.randint(1, 99)}" for axis in range(len(shape)))
         number = code.value(f"affine.apply {spell_map(len(shape), [terms + ' + 1'])}({', '.join(indices)})")
@@ -258,7 +259,7 @@ def call(code):
     for at, operand in enumerate(operands):
         if not isinstance(operand, Tiled) and code.rng.random() < 0.5:
             operands[at] = cast_to(code, operand, replace(operand, offset=None))
-    callee = Code(code.rng, code.functions, code.sizes, code.depth + 1)
+    callee = Code(code.rng, code.style, code.functions, code.sizes, code.depth + 1)
     callee.windows = [replace(operand, name=callee.name()) for operand in operands]
     _statements(callee, 3)
     parameters = ", ".join(f"{one.name}: {one.type}" for one in callee.windows)
@@ -278,10 +279,15 @@ def _statements(code, most):
         code.rng.choice([*SIMPLE, repeat, repeat, call] if code.depth < 2 else SIMPLE)(code)
 
 
-def generate(seed):
-    """The program with its layouts, and its twin, whose buffers have none."""
+def generate(seed, asks=False):
+    """The program, and its twin without layouts. With `asks`, buffers ask for layouts and have none."""
     rng, functions = random.Random(seed), []
-    main = Code(rng, functions, rng.choice([(4,), (8,), (4, 4), (4, 4), (2, 6)]))
+    main = Code(
+        rng,
+        windows.Style(request_share=0.6 if asks else 0),
+        functions,
+        rng.choice([(4,), (8,), (4, 4), (4, 4), (2, 6)]),
+    )
     main.windows = [_buffer(main) for _ in range(rng.randint(1, 3))]
     _statements(main, 3)
     _statements(main, 3)

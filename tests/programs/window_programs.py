@@ -398,6 +398,14 @@ FOR_C = replace(
 )
 
 
+def varied(style, rng):
+    """The same, perhaps with run-time sizes or with elements of less than a byte."""
+    style = replace(style, static_share=rng.choice([0.7, 1]))
+    if rng.random() < 0.15:
+        return replace(style, element=rng.choice(["i1", "i4"]), storages=("alloc", "alloca"))
+    return style
+
+
 def generate(seed, with_public=False, style=EVERYTHING):
     rng, functions = random.Random(seed), []
     if with_public:

@@ -162,7 +162,7 @@ def plain(sizes, shape, element):
     return Window("", tuple(sizes), shape, packed(shape), 0, True, packed(sizes), prod(sizes), False, element)
 
 
-def _request(code, window):
+def request(code, window):
     """Perhaps an attribute that asks for a random layout, which LLVM ignores."""
     if not (window.sizes and code.style.request_share and code.rng.random() < code.style.request_share):
         return ""
@@ -174,7 +174,7 @@ def _request(code, window):
 
 
 def parameter(code, window):
-    return f"{window.name}: {window.type}{_request(code, window) if window.is_plain else ''}"
+    return f"{window.name}: {window.type}{request(code, window) if window.is_plain else ''}"
 
 
 def _nested(rng, sizes):
@@ -185,7 +185,7 @@ def _global(code, sizes):
     window, symbol = plain(sizes, tuple(sizes), "i64"), f"@g{len(code.functions)}"
     values = _nested(code.rng, sizes)
     code.functions.append(
-        f'memref.global "private" {symbol} : {window.type} = dense<{values}>{_request(code, window)}'
+        f'memref.global "private" {symbol} : {window.type} = dense<{values}>{request(code, window)}'
     )
     return code.made(window, f"memref.get_global {symbol} : {window.type}")
 
@@ -205,7 +205,7 @@ def allocate(code, sizes):
         source, start = code.value(f"memref.alloc() : {raw}"), code.value("arith.constant 0 : index")
         window = code.made(window, f"memref.view {source}[{start}][{operands}] : {raw} to {window.type}")
     else:
-        window = code.made(window, f"memref.{storage}({operands}){_request(code, window)} : {window.type}")
+        window = code.made(window, f"memref.{storage}({operands}){request(code, window)} : {window.type}")
     with code.each_element(window) as (element, dialect):
         code.line(f"{dialect}.store {code.stir(code.constant(1))}, {element}")
     code.windows.append(window)

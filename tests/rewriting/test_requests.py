@@ -178,3 +178,25 @@ def test_flattening_keeps_public_signatures_on_request_and_says_so():
     rewrite = memlayout.normalize(text, Config(flatten=True, keep_public=True))
     assert rewrite.text == text
     assert {one.code for one in rewrite.analysis.diagnostics} == {"ML115", "ML504"}
+
+
+def test_a_refusal_comes_before_the_rewrite_that_flattening_reads():
+    """Half of a refused request would not be valid MLIR."""
+    part = "memref<2x2xi32, strided<[3, 1]>>"
+    text = f"""func.func private @take(%v: {part}) {{\n  return\n}}
+    func.func @f(%c: i1) {{
+      %a = memref.alloc() {ASK} : {T}
+      %b = memref.alloc() : {T}
+      %x = memref.subview %a[0, 0] [2, 2] [1, 1] : {T} to {part}
+      %y = memref.subview %b[0, 0] [2, 2] [1, 1] : {T} to {part}
+      %z = arith.select %c, %x, %y : {part}
+      %other = memref.subview %a[0, 0] [2, 2] [1, 1] : {T} to {part}
+      call @take(%other) : ({part}) -> ()
+      return
+    }}"""
+    assert "[ML521]" in refusal(text, flatten=True).message
+
+
+def test_a_request_that_is_never_closed_has_a_place():
+    error = refusal(function(f"%b = memref.alloc() {ASK.replace('>}', '}')} : {T}\n  return"))
+    assert error.line == 2

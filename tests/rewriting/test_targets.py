@@ -162,3 +162,25 @@ def test_a_resource_is_spelled_out_and_kept_while_another_op_names_it():
     shared = program("%t = arith.constant dense_resource<w> : tensor<2xi32>")
     assert "0x0400000001" in memlayout.normalize(shared, EMITC).text
     assert [code for code, _ in obstacles(program("").partition("{-#")[0])] == ["ML507"]
+
+
+ROW = "memref<2xi32, strided<[1], offset: ?>>"
+NOT_FOR_C = {
+    "an index as its result": f"""func.func private @pick(%m: memref<8xi32>, %i: index) -> {ROW} {{
+          %v = memref.subview %m[%i] [2] [1] : memref<8xi32> to {ROW}
+          return %v : {ROW}
+        }}
+        func.func @f(%m: memref<8xi32>, %i: index) -> i32 {{
+          %v = call @pick(%m, %i) : (memref<8xi32>, index) -> {ROW}
+          %x = affine.load %v[1] : {ROW}
+          return %x : i32
+        }}""",
+    "initial value of the type index": """memref.global @g : memref<2xindex> = dense<[3, 4]>""",
+}
+
+
+@pytest.mark.parametrize("says", NOT_FOR_C)
+def test_an_index_that_emitc_does_not_convert_is_an_obstacle(says):
+    assert [(code, says in site.message) for code, site in obstacles(NOT_FOR_C[says])] == [("ML507", True)]
+    output = memlayout.normalize(NOT_FOR_C[says], EMITC).text
+    assert llvm_tools.takes(output) and not llvm_tools.takes(output, "--lower-affine", "--convert-to-emitc")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import hypothesis
 import llvm_tools
+import next_pass
 import pytest
 from programs import generator, nests, tensors, window_programs
 from programs.sampling import for_seeds
@@ -28,7 +29,7 @@ def program(seed, rng, is_for_c):
         return generator.generate(seed)[:2]
     if kind > 0.9:
         return (tensors.generate(seed),) * 2
-    style = replace(WITH_ALIASES, is_structured=is_for_c, static_share=rng.choice([0.7, 1]))
+    style = replace(window_programs.varied(WITH_ALIASES, rng), is_structured=is_for_c)
     return (window_programs.generate(seed, style=ORDINARY if kind < 0.7 else style),) * 2
 
 
@@ -37,13 +38,14 @@ def check(seed, **options):
     text, twin = program(seed, rng, options.get("target") == "emitc")
     if (expected := llvm_tools.run_if_it_lowers(twin)) is None:
         return "LLVM does not lower the input"
+    lowers = text == twin  # LLVM lowers no allocation that has a layout
     text = llvm_tools.generic(text) if rng.random() < 0.2 else text
     config = memlayout.Config(pass_sizes=True, fold_shapes=rng.random() < 0.15, **options)
     hypothesis.note(f"// {config}\n{text}")
     rewrite = memlayout.normalize(text, config)
     printed = llvm_tools.opt(rewrite.text)
     if codes := {one.code for one in rewrite.analysis.diagnostics if one.severity == "warning"}:
-        if not re.search(r"x\w+, affine_map<", printed):  # LLVM lowers only strided layouts
+        if lowers or not llvm_tools.count_layouts(printed):
             assert llvm_tools.run(printed) == expected
         return f"not ready: {', '.join(sorted(codes))}"
     if config.target != "bare-ptr":
@@ -53,6 +55,8 @@ def check(seed, **options):
         assert not re.search(NOT_ONE_AXIS, printed)
     assert llvm_tools.LOWERINGS[config.target](printed) == expected
     assert memlayout.normalize(rewrite.text, config).text == rewrite.text
+    if not config.target:
+        next_pass.check(printed, twin, expected, rng)
     return "ready"
 
 
