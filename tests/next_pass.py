@@ -49,8 +49,9 @@ def result_after(text, name):
 def twins(twin, expected):
     """The twin, and the same with its views folded by mlir-opt: a view can hide a fault of the pass."""
     yield twin
-    if result_after(twin, " ".join(FOLD_VIEWS)) == expected:
-        yield llvm_tools.opt(twin, *FOLD_VIEWS)
+    for passes in (FOLD_VIEWS, ("--convert-linalg-to-loops", *FOLD_VIEWS)):
+        if result_after(twin, " ".join(passes)) == expected:
+            yield llvm_tools.opt(twin, *passes)
 
 
 def does_nothing(name, printed):
