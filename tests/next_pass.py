@@ -40,8 +40,9 @@ def flags_of(name):
 
 
 def result_after(text, name):
+    """Through the generic form: MLIR cannot read a subscript that it prints with `%r#1` and `%r#2`."""
     try:
-        return llvm_tools.run(llvm_tools.opt(text, *flags_of(name)))
+        return llvm_tools.run(llvm_tools.opt(text, *flags_of(name), "--mlir-print-op-generic"))
     except (llvm_tools.Rejected, subprocess.TimeoutExpired) as error:
         return str(error)[:1000]
 
