@@ -12,7 +12,7 @@ from .. import facts, solver
 from ..facts import GroupFact
 from ..groups.nodes import Node, Place, Witness
 from ..groups.summary import Group
-from ..groups.views import Step, ViewResolver
+from ..groups.views import NEEDS_A_SYMBOL, Step, ViewResolver
 from ..layout.view_forms import (
     FormName,
     ViewForm,
@@ -52,6 +52,11 @@ def follow_views(linked: Linked, kept: Set[Node]) -> ViewFlow:
     edges = [(a, b) for a, b in (*flows, *made) if a.is_buffer and a not in kept and b not in kept]
     called = {call.callee for call in linked.calls if not call.is_link}
     for summary in summaries:
+        witnesses += (
+            Witness(step.source, facts.GivesSymbol(node.place.op), node.place, NEEDS_A_SYMBOL)
+            for node, step in summary.steps.items()
+            if step.gives_symbol and node in kept and step.source and step.source.is_buffer
+        )
         of_plain = dict.fromkeys(
             view
             for view in summary.steps

@@ -39,6 +39,7 @@ class Recipe(NamedTuple):
     groups: Sequence[Sequence[int]] = ()
     makes_base: bool = False
     is_whole: bool = False
+    gives_symbol: bool = False
 
 
 class GraphBuilder(Recorder):
@@ -211,6 +212,7 @@ class GraphBuilder(Recorder):
             recipe.groups,
             recipe.makes_base,
             recipe.is_whole,
+            recipe.gives_symbol,
         )
         if node and result.type.ranked:
             self.made[node] = op

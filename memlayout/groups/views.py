@@ -118,6 +118,9 @@ class SourceSize(NamedTuple):
 Item = int | tuple[Index, Validity] | SourceSize | None  # None is a size that the op leaves out
 
 
+NEEDS_A_SYMBOL = "an affine op in a loop needs a size of its result as a symbol"
+
+
 class Step(NamedTuple):
     """How an op makes a view of `source`. Its role's `compose` knows what the lists and groups mean."""
 
@@ -130,6 +133,7 @@ class Step(NamedTuple):
     groups: Sequence[Sequence[int]]  # kept axes, a permutation, or a reassociation
     makes_base: bool  # the op's own result may become the base
     is_whole: bool  # its result has its source's elements at the same indices
+    gives_symbol: bool  # an affine op needs a size of its plain result as a symbol
 
 
 class Making(NamedTuple):

@@ -12,7 +12,7 @@ from ..editing.conversion import Conversion
 from ..editing.operands import Operand
 from ..groups.builder import GraphBuilder, Recipe
 from ..groups.nodes import Node
-from ..groups.views import Flattening, Making, Resolved
+from ..groups.views import NEEDS_A_SYMBOL, Flattening, Making, Resolved
 from ..layout import views
 from ..layout.affine import number
 from ..layout.views import View
@@ -66,8 +66,10 @@ class ViewMaker(Role):
         if not self.is_view(graph, source):
             self.connect_buffers(graph, source, result)
             return
-        graph.view(op, self.viewed(graph), self.result, self.recipe())
-        if not self.after.is_laid_out:
+        # A plain result that is followed is made anew only if it stays, which the verdicts will tell.
+        gives_symbol = self.after.is_tracked and must_stay_a_symbol(graph.program, op)
+        graph.view(op, self.viewed(graph), self.result, self.recipe()._replace(gives_symbol=gives_symbol))
+        if not (self.after.is_laid_out or self.after.is_tracked):
             self.note_symbols(graph, source)
 
     def connect_buffers(self, graph: GraphBuilder, source: Node | None, result: Node | None) -> None:
@@ -79,8 +81,7 @@ class ViewMaker(Role):
     def note_symbols(self, graph: GraphBuilder, node: Node | None) -> None:
         """For an op that becomes a `reinterpret_cast`, through which MLIR follows no size."""
         if must_stay_a_symbol(graph.program, self.op):
-            detail = "an affine op in a loop needs a size of its result as a symbol"
-            graph.note(node, facts.GivesSymbol(self.op.name), self.op, detail)
+            graph.note(node, facts.GivesSymbol(self.op.name), self.op, NEEDS_A_SYMBOL)
 
     def examine(self, exam: Examination) -> None:
         step = exam.graph.step_of.get(self.op)
