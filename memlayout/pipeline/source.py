@@ -11,11 +11,12 @@ from functools import cached_property, partial
 from ..analysis.exports import exports
 from ..config import Config
 from ..dialects import read_program
+from ..errors import SourceError
 from ..explain.ignoring import Known
 from ..goals import Goals
 from ..syntax import requests
 from ..syntax.inlining import inline_aliases
-from ..syntax.lexical import Span, is_in_code, section_breaks
+from ..syntax.lexical import SPACE, Span, is_in_code, section_breaks
 from ..syntax.positions import Lines, Origin
 from ..syntax.splices import apply
 from ..transforms import Pass
@@ -25,8 +26,8 @@ from .layouts import Assigned, assignments
 from .section import Digest, Section, read_section
 from .stages import located_errors
 
-_UNRANKED = re.compile(r"memref\s*<\s*\*")
-_BYTES = re.compile(r"memref\s*<\s*[0-9]+\s*x\s*i8\b")
+_UNRANKED = re.compile(rf"memref{SPACE}<{SPACE}\*")
+_BYTES = re.compile(rf"memref{SPACE}<{SPACE}[0-9]+{SPACE}x{SPACE}i8\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,10 @@ class Source:
 
     @cached_property
     def has_requests(self) -> bool:
-        return self.config.normalize and bool(self.config.layouts or requests.attributes(self.text))
+        try:
+            return self.config.normalize and bool(self.config.layouts or requests.attributes(self.text))
+        except SourceError:
+            return True  # reading the section tells where it is malformed
 
     @cached_property
     def sections(self) -> Sequence[Section]:

@@ -7,7 +7,6 @@ import pytest
 
 import memlayout
 
-FOR_BARE_POINTERS = "--remove-views"
 MATMUL = """func.func private @matmul(%a: memref<16x8xi32>, %b: memref<8x16xi32>, %c: memref<16x16xi32>) {
   linalg.matmul ins(%a, %b : memref<16x8xi32>, memref<8x16xi32>) outs(%c : memref<16x16xi32>)
   return
@@ -59,7 +58,7 @@ def test_a_tiled_matmul_lowers_to_nvvm_with_bare_pointers():
     outlined = llvm_tools.opt(mapped, "--gpu-launch-sink-index-computations", "--gpu-kernel-outlining")
     with pytest.raises(llvm_tools.Rejected, match=r"gpu\.func"):
         llvm_tools.opt(outlined, *TO_NVVM)
-    rewritten = memlayout.normalize(outlined, fixtures.config_from(FOR_BARE_POINTERS)).text
+    rewritten = memlayout.normalize(outlined, fixtures.config_from("--target bare-ptr")).text
     lowered = llvm_tools.opt(rewritten, *TO_NVVM)
     assert "nvvm.kernel" in lowered and "gpu.func" not in lowered
     assert meanings.gpu_on_cpu(rewritten) == llvm_tools.run(MATMUL)
