@@ -73,6 +73,7 @@ def extract(program: Program, config: Config) -> Extraction:
         steps=graph.steps,
         demands=tuple(exam.demands),
     )
+    program.is_accepted = True
     return Extraction(summary, graph, tuple(described), roles, plans)
 
 

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from .. import limits, traits
+from ..errors import SourceError
 from ..layout.affine import AffineMap
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
@@ -93,6 +94,8 @@ class Program(Outline):
         self._reader_for = reader_for
         self._roles: dict[Op, Description | None] = {}
         self._misread: dict[Op, str] = {}
+        # Once the analysis has accepted the text, a malformed op that it did not need counts as unknown.
+        self.is_accepted = False
         self.feeds_a_symbol: dict[Op, bool] = {}  # what `validity.py` has found so far
         self.usages: dict[Value, object] = {}  # and `usage.py`
         for user in self.users_of_layouts():
@@ -106,6 +109,10 @@ class Program(Outline):
             role = reader(Cursor(self.types, op)) if reader else None
         except Unreadable as problem:
             role, self._misread[op] = None, str(problem)
+        except SourceError as error:
+            if not self.is_accepted:
+                raise
+            role, self._misread[op] = None, error.message
         if len(self._roles) < _KEPT_ROLES or not (role and role.is_disposable):
             self._roles[op] = role
         return role

@@ -322,3 +322,15 @@ def test_the_command_line_leaves_the_collector_as_it_found_it(enabled, capfd):
         assert (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()) == before
     finally:
         gc.enable()
+
+
+def test_text_that_the_analysis_accepts_has_edits():
+    """Only the rewrite asks whether the store writes `%plain`, and its operand is not defined."""
+    text = """!tiled = memref<8xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+    func.func @f(%tiled: !tiled, %plain: memref<8xf32>) {
+      affine.store %missing, %plain[0] : memref<8xf32>
+      linalg.add ins(%plain, %plain : memref<8xf32>, memref<8xf32>) outs(%tiled : !tiled)
+      return
+    }"""
+    assert not memlayout.analyze(text).layouts_stay
+    assert "%tiled: memref<2x4xf32>" in memlayout.normalize(text).text
