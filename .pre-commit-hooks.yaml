@@ -1,4 +1,5 @@
-# Both hooks look at the whole folder, not at the changed files: a program's files are decided together.
+# Both hooks read the `files` of memlayout.toml, or else the whole folder, and not only the changed files:
+# a program's files are decided together.
 - id: memlayout-check
   name: memlayout analyze --check
   description: Fail if a memref layout cannot be normalized, unless its cause is ignored or in the baseline

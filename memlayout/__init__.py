@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .api import analyze, decompose_types, fold_shapes, normalize, normalize_files
+    from .api import analyze, analyze_files, decompose_types, fold_shapes, normalize, normalize_files
     from .config import Config
     from .editing.operands import Operand
     from .errors import InputError
@@ -48,6 +48,7 @@ __all__ = [
     "TypeRule",
     "__version__",
     "analyze",
+    "analyze_files",
     "decompose_types",
     "fold_shapes",
     "normalize",

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from . import collector
 from .config import Config
 from .errors import InputError
+from .inputs import Input, config_of, text_of, texts_of
 from .pipeline.run import Run
 from .pipeline.source import Source
 from .results import Analysis, Rewrite
@@ -17,19 +18,41 @@ from .transforms.type_rules import TypeRule
 _Result = TypeVar("_Result")
 
 
-def analyze(text: str, config: Config | None = None) -> Analysis:
+def analyze(text: Input, config: Config | None = None) -> Analysis:
     """Decide which layouts can go, and say why the others stay."""
     with collector.paused():
-        return _analysis(Run(Source(text, config or Config())))
+        return _analysis(Run(Source(text_of(text), config_of(config))))
 
 
-def normalize(text: str, config: Config | None = None) -> Rewrite:
+def normalize(text: Input, config: Config | None = None) -> Rewrite:
     """Do what `memlayout rewrite` does."""
-    return _rewrite(Run(Source(text, config or Config())))
+    return _rewrite(Run(Source(text_of(text), config_of(config))))
 
 
-def normalize_files(texts: Mapping[str, str], config: Config | None = None) -> dict[str, Rewrite]:
+def analyze_files(texts: Mapping[str, Input], config: Config | None = None) -> dict[str, Analysis]:
+    """Analyze several texts, given by name, as one program."""
+    with collector.paused():
+        return {name: run.analysis() for name, run in _together(texts, config, with_edits=False).items()}
+
+
+def normalize_files(texts: Mapping[str, Input], config: Config | None = None) -> dict[str, Rewrite]:
     """Rewrite several texts, given by name, as one program."""
+    with collector.paused():
+        runs = _together(texts, config, with_edits=True)
+        return {name: Rewrite(run.rewritten(), run.analysis()) for name, run in runs.items()}
+
+
+def fold_shapes(text: Input, config: Config | None = None) -> Rewrite:
+    """Move constant sizes, offsets and strides into types, and do nothing else."""
+    return _rewrite(Run(Source(text_of(text), replace(_alone(config), fold_shapes=True))))
+
+
+def decompose_types(text: Input, rules: Sequence[TypeRule], config: Config | None = None) -> Rewrite:
+    """Split values by the first of `rules` that applies to their type, and do nothing else."""
+    return _rewrite(Run(Source(text_of(text), _alone(config), tuple(rules))))
+
+
+def _together(texts: Mapping[str, Input], config: Config | None, with_edits: bool) -> Mapping[str, Run]:
     from .pipeline.together import run_together
 
     def each(job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> list[_Result]:
@@ -41,24 +64,13 @@ def normalize_files(texts: Mapping[str, str], config: Config | None = None) -> d
                 raise InputError(error.message, error.line, error.column, source.path) from None
         return results
 
-    with collector.paused():
-        sources = [Source(text, config or Config(), path=name) for name, text in texts.items()]
-        runs = run_together(sources, each, with_edits=True).runs
-        return {name: Rewrite(run.rewritten(), run.analysis()) for name, run in runs.items()}
-
-
-def fold_shapes(text: str, config: Config | None = None) -> Rewrite:
-    """Move constant sizes, offsets and strides into types, and do nothing else."""
-    return _rewrite(Run(Source(text, replace(_alone(config), fold_shapes=True))))
-
-
-def decompose_types(text: str, rules: Sequence[TypeRule], config: Config | None = None) -> Rewrite:
-    """Split values by the first of `rules` that applies to their type, and do nothing else."""
-    return _rewrite(Run(Source(text, _alone(config), tuple(rules))))
+    config = config_of(config)
+    sources = [Source(text, config, path=name) for name, text in texts_of(texts).items()]
+    return run_together(sources, each, with_edits).runs
 
 
 def _alone(config: Config | None) -> Config:
-    return replace(config or Config(), normalize=False, fold_shapes=False, decompose_tuples=False)
+    return replace(config_of(config), normalize=False, fold_shapes=False, decompose_tuples=False)
 
 
 def _rewrite(run: Run) -> Rewrite:

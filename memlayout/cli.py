@@ -16,6 +16,7 @@ from .frontend import signals
 from .frontend.formats import FORMATS
 from .version import VERSION
 
+_SWITCH = argparse.BooleanOptionalAction
 _SPLIT_MARKER = "--split-marker"
 _LLVM_OPTION = re.compile(r"-[qj]*o[a-z0-9]*(?:[a-z0-9]=.*|-[a-z][a-z0-9-]*(?:=.*)?)", re.DOTALL)
 
@@ -30,17 +31,29 @@ def _job_count(text: str) -> int:
     return int(text) or os.cpu_count() or 1
 
 
-def _add_shared(parser: argparse.ArgumentParser) -> None:
-    switch = argparse.BooleanOptionalAction
-    parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="files or folders; '-' (the default) is standard input"
+def _add_inputs(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("what to read").add_argument
+    add(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="files or folders, or '-' for standard input. The default is standard input, "
+        "or the `files` of memlayout.toml if that is a terminal",
     )
-    parser.add_argument(
+    add(
         "--project",
         action="store_true",
-        help="without a PATH, read the current folder and not standard input",
+        help="without a PATH, read the `files` of memlayout.toml, or else the current folder",
     )
-    parser.add_argument(
+    add("--config", metavar="FILE", help="use this instead of the nearest memlayout.toml")
+    add("--separate", action=_SWITCH, help="link nothing between the files")
+    add(
+        "--split-input-file",
+        action=_SWITCH,
+        help="treat each '// -----' section as its own module; =MARKER sets another marker",
+    )
+    add(_SPLIT_MARKER, dest="split_input_file", help=argparse.SUPPRESS)
+    add(
         "-j",
         "--jobs",
         type=_job_count,
@@ -48,7 +61,76 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="files to work on at once; 0 is one for each core",
     )
-    add = parser.add_argument_group("what to report (these never change a rewrite)").add_argument
+    add("--allow-unregistered-dialect", action="store_true", help="accepted as in mlir-opt; always on")
+
+
+def _add_rewrites(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("what to remove").add_argument
+    add(
+        "--target",
+        choices=("bare-ptr", "emitc"),
+        help="remove what this back end refuses, and report the rest",
+    )
+    add("--normalize", action=_SWITCH, help="normalize layouts (the default)")
+    add(
+        "--remove-views",
+        action=_SWITCH,
+        help="write uses of strided views on their bases, across calls and loops",
+    )
+    add(
+        "--remove-aliases", action=_SWITCH, help="remove plain reshapes and casts too; implies --remove-views"
+    )
+    add("--fold-shapes", action=_SWITCH, help="first move constant sizes, offsets and strides into types")
+    add("--decompose-tuples", action=_SWITCH, help="first split tuples into their leaves")
+    add("--tuple-ops", type=_op_pair, metavar="MAKE,GET", help="the ops that make a tuple and get an element")
+    add(
+        "--llvm-version",
+        type=int,
+        metavar="N",
+        help="spell new ops for this LLVM release, whatever the input shows",
+    )
+
+    add = parser.add_argument_group("choosing a layout").add_argument
+    add(
+        "--layout",
+        action="append",
+        dest="layouts",
+        metavar="NAME=MAP",
+        help="store a buffer in this layout, as in '@f:%%b=(i, j) -> (j, i)' or '@global=...'; repeatable",
+    )
+    add("--flatten", action=_SWITCH, help="give every buffer one axis; implies --remove-aliases")
+
+    add = parser.add_argument_group("signatures that other code sees").add_argument
+    add("--keep-public", action=_SWITCH, help="keep the public signatures that no other given file declares")
+    add(
+        "--externals",
+        choices=("assume", "keep"),
+        help="whether declarations change (assume, the default) or block",
+    )
+    add(
+        "--pass-sizes",
+        action=_SWITCH,
+        help="let public functions and declarations gain lost sizes, offsets and strides as arguments",
+    )
+    add(
+        "--assume-contiguous",
+        action=_SWITCH,
+        help="with --remove-views, take run-time strides in public signatures as a plain buffer's",
+    )
+
+    add = parser.add_argument_group("when an op is in the way").add_argument
+    add(
+        "--normalizable-op",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="an op that needs only new types; repeatable",
+    )
+    add("--selective", action=_SWITCH, help="keep only the blocked buffers, not all in their call graph")
+
+
+def _add_filters(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("findings to leave out (these never change a rewrite)").add_argument
     add(
         "--ignore",
         action="append",
@@ -57,73 +139,6 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         help="leave out findings of this code; repeatable",
     )
     add("--baseline", metavar="REPORT.json", help="leave out the findings that this earlier JSON report has")
-    add = parser.add_argument_group("what to rewrite (these win over memlayout.toml)").add_argument
-    add("--selective", action=switch, help="keep only the blocked buffers, not all in their call graph")
-    add(
-        "--pass-sizes",
-        action=switch,
-        help="let public functions and declarations gain lost sizes, offsets and strides as arguments",
-    )
-    add(
-        "--externals",
-        choices=("assume", "keep"),
-        help="whether declarations change (assume, the default) or block",
-    )
-    add(
-        "--normalizable-op",
-        action="append",
-        default=[],
-        metavar="GLOB",
-        help="an op that needs only new types; repeatable",
-    )
-    add(
-        "--remove-views",
-        action=switch,
-        help="write uses of strided views on their bases, across calls and loops",
-    )
-    add("--remove-aliases", action=switch, help="remove plain reshapes and casts too; implies --remove-views")
-    add(
-        "--target",
-        choices=("bare-ptr", "emitc"),
-        help="remove what this back end refuses, and report the rest",
-    )
-    add("--flatten", action=switch, help="give every buffer one axis; implies --remove-aliases")
-    add(
-        "--layout",
-        action="append",
-        dest="layouts",
-        metavar="NAME=MAP",
-        help="store a buffer in this layout, as in '@f:%%b=(i, j) -> (j, i)' or '@global=...'; repeatable",
-    )
-    add(
-        "--assume-contiguous",
-        action=switch,
-        help="with --remove-views, take run-time strides in public signatures as a plain buffer's",
-    )
-    add("--decompose-tuples", action=switch, help="first split tuples into their leaves")
-    add("--tuple-ops", type=_op_pair, metavar="MAKE,GET", help="the ops that make a tuple and get an element")
-    add("--fold-shapes", action=switch, help="first move constant sizes, offsets and strides into types")
-    add("--normalize", action=switch, help="normalize layouts (the default)")
-    add("--separate", action=switch, help="link nothing between the files")
-    add("--keep-public", action=switch, help="keep the public signatures that no other given file declares")
-    add(
-        "--split-input-file",
-        action=switch,
-        help="treat each '// -----' section as its own module; =MARKER sets another marker",
-    )
-    add(_SPLIT_MARKER, dest="split_input_file", help=argparse.SUPPRESS)
-    add(
-        "--llvm-version",
-        type=int,
-        metavar="N",
-        help="spell new ops for this LLVM release, whatever the input shows",
-    )
-    add("--config", metavar="FILE", help="use this instead of the nearest memlayout.toml")
-    add(
-        "--allow-unregistered-dialect",
-        action="store_true",
-        help="accepted as in mlir-opt; always on",
-    )
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -139,28 +154,36 @@ def build_parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    analyze = command("analyze", "say which layouts can go, and why the others stay")
-    analyze.add_argument(
-        "--format", choices=FORMATS, default="text", help="the kind of report (default: text)"
-    )
-    analyze.add_argument("--why", metavar="FUNCTION", help="print the proof of one function's verdict")
-    analyze.add_argument(
-        "--check", action="store_true", help="exit with 1 if a layout stays for a cause that is not ignored"
-    )
-    analyze.add_argument("-o", "--output", default="-", metavar="FILE", help="write the report here")
-    _add_shared(analyze)
+    def on_files(name: str, summary: str) -> argparse.ArgumentParser:
+        own = command(name, summary)
+        own.usage, own.epilog = (
+            "%(prog)s [OPTION ...] [PATH ...]",
+            "A flag wins over its key in memlayout.toml.",
+        )
+        _add_inputs(own)
+        return own
 
-    rewrite = command("rewrite", "rewrite types, signatures, calls and accesses")
-    target = rewrite.add_mutually_exclusive_group()
-    target.add_argument("-o", "--output", default="-", metavar="FILE", help="write the result here")
-    target.add_argument("--in-place", action="store_true", help="replace each file, atomically")
-    target.add_argument("--output-dir", metavar="DIR", help="write each file here, in the same tree")
-    target.add_argument("--diff", action="store_true", help="print a unified diff instead")
-    rewrite.add_argument(
-        "--check", action="store_true", help="write nothing, and exit with 1 if anything would change"
-    )
-    rewrite.add_argument("-q", "--quiet", action="store_true", help="print no summary on standard error")
-    _add_shared(rewrite)
+    analyze = on_files("analyze", "say which layouts can go, and why the others stay")
+    add = analyze.add_argument_group("what to report").add_argument
+    add("--format", choices=FORMATS, default="text", help="the kind of report (default: text)")
+    add("--why", metavar="FUNCTION", help="print the proof of one function's verdict")
+    add("--check", action="store_true", help="exit with 1 if a layout stays for a cause that is not ignored")
+    add("-o", "--output", default="-", metavar="FILE", help="write the report here")
+    _add_rewrites(analyze)
+    _add_filters(analyze)
+
+    rewrite = on_files("rewrite", "rewrite types, signatures, calls and accesses")
+    output = rewrite.add_argument_group("where to write (standard output by default)")
+    add = output.add_mutually_exclusive_group().add_argument
+    add("-o", "--output", default="-", metavar="FILE", help="write the result here")
+    add("--in-place", action="store_true", help="replace each file, atomically")
+    add("--output-dir", metavar="DIR", help="write each file here, in the same tree")
+    add("--diff", action="store_true", help="print a unified diff instead")
+    add = output.add_argument
+    add("--check", action="store_true", help="write nothing, and exit with 1 if anything would change")
+    add("-q", "--quiet", action="store_true", help="print no summary on standard error")
+    _add_rewrites(rewrite)
+    _add_filters(rewrite)
 
     command("show", "draw where a memref type puts its elements").add_argument("type", metavar="TYPE")
     explain = command("explain", "explain a diagnostic code, or list them all")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
@@ -26,6 +26,7 @@ class Batch(NamedTuple):
     runs: dict[str, Run]
     errors: dict[str, InputError]
     linked: Sequence[Sequence[str]]  # the paths, in sets that must be written all or not at all
+    separate: Set[str]  # those that are known to say `separate`, even if they cannot be read
     clashes: Sequence[str] = ()
 
 
@@ -48,13 +49,18 @@ def _alone(source: Source, with_edits: bool) -> Run:
 
 def run(paths: Sequence[str], options: Namespace, with_edits: bool) -> Batch:
     sources, errors = {}, {}
+    separate = set(paths if options.separate else ())
     config_in = cache(lambda folder: configuration(folder, options))
     baseline = Baseline(options.baseline) if options.baseline else None
     for path in paths:
         name = files.display_name(path)
         try:
             known = baseline.of(name) if baseline else ()
-            sources[path] = Source(files.read(path), config_in(Path(path).parent), path=name, baseline=known)
+            config = config_in(Path(path).parent)
+            if config.separate:
+                separate.add(path)
+            text = files.read(path)
+            sources[path] = Source(text, config, path=name, is_one_of_several=len(paths) > 1, baseline=known)
         except InputError as error:
             is_own = error.path in (None, path, _COMMAND_LINE)
             message = error.message if is_own else f"{error.message}; {name} is skipped"
@@ -63,7 +69,7 @@ def run(paths: Sequence[str], options: Namespace, with_edits: bool) -> Batch:
         results = {path: attempt(_alone, (source, with_edits)) for path, source in sources.items()}
         errors |= {path: result for path, result in results.items() if isinstance(result, InputError)}
         runs = {path: result for path, result in results.items() if isinstance(result, Run)}
-        return Batch(runs, errors, [[path] for path in runs])
+        return Batch(runs, errors, [[path] for path in runs], separate)
     from ..pipeline.together import run_together
     from .workers import mapper
 
@@ -74,6 +80,5 @@ def run(paths: Sequence[str], options: Namespace, with_edits: bool) -> Batch:
     for path, source in sources.items():
         sets.setdefault(found.sets[source.path], []).append(path)
     runs = {path: found.runs[one.path] for path, one in sources.items() if one.path in found.runs}
-    return Batch(
-        runs, {path: errors[path] for path in paths if path in errors}, list(sets.values()), found.clashes
-    )
+    errors = {path: errors[path] for path in paths if path in errors}
+    return Batch(runs, errors, list(sets.values()), separate, found.clashes)

@@ -10,11 +10,14 @@ from importlib import import_module
 from pathlib import Path
 
 from .. import collector
+from ..config import Config, nearest_file
 from ..errors import InputError
+from ..pipeline import interface
 from ..pipeline.run import Run
 from ..report import FileReport, Link, printable, wording
 from . import batch, files, usage, writing
 from .formats import FORMATS
+from .globs import Glob
 from .usage import UsageError
 
 BAD_INPUT = 2
@@ -44,16 +47,31 @@ def _tell(message: str) -> None:
             sys.stderr = None  # a full device must not change the exit status
 
 
-def _default_paths(options: Namespace) -> list[str]:
-    """What a command without a path reads. The pre-commit hooks rely on `--project`."""
-    return ["."] if options.project else [files.STDIO]
+def _default_paths(options: Namespace) -> tuple[list[str], list[str]]:
+    """What a command without a path names, and the files in that. The hooks rely on `--project`."""
+    path = (options.config or nearest_file(".")) if options.project or os.isatty(0) else None
+    if not (path and (patterns := Config.load(path).files)):
+        named = ["."] if options.project else [files.STDIO]
+        return named, list(files.expand(named))
+    folder = Path(os.path.relpath(Path(path).parent))
+    globs = {pattern: Glob.of(pattern, folder) for pattern in patterns}
+    found = {pattern: glob.expand() for pattern, glob in globs.items()}
+    if not any(found.values()):
+        raise UsageError(f"`files` in {path} matches no .mlir file, apart from any that git ignores")
+    for pattern in (pattern for pattern, paths in found.items() if not paths):
+        _tell(f"memlayout: warning: {pattern} in {path} matches no .mlir file")
+    named = [str(glob.base) for pattern, glob in globs.items() if found[pattern]]
+    return named, [one for paths in found.values() for one in paths]
 
 
 def _paths(options: Namespace) -> list[str]:
     """Two names of one file would clash with each other, so only the first counts."""
-    options.paths = options.paths or _default_paths(options)
+    if options.paths:
+        paths = list(files.expand(options.paths))
+    else:
+        options.paths, paths = _default_paths(options)
     found: dict[str, str] = {}
-    for path in files.expand(options.paths):
+    for path in paths:
         found.setdefault(path if path == files.STDIO else os.path.realpath(path), path)
     if not found:
         raise UsageError(f"no .mlir file in {', '.join(options.paths)}, apart from any that git ignores")
@@ -163,6 +181,8 @@ def _rewrite(options: Namespace) -> int:
         try:
             if runs and len(runs) < len(linked):
                 raise InputError("it is linked to a file that has an error", path=next(iter(runs)))
+            if not options.check and (held := _held_back(runs, done)):
+                raise held
             _deliver(runs, targets, options)
         except InputError as error:
             _tell(
@@ -173,6 +193,19 @@ def _rewrite(options: Namespace) -> int:
         for run in () if options.quiet else runs.values():
             _tell(_summary(run, options))
     return BAD_INPUT if failures else int(options.check and any(run.splices for run in done.runs.values()))
+
+
+def _held_back(runs: Mapping[str, Run], done: batch.Batch) -> InputError | None:
+    """A file that could not be read may define what these declare, or declare what they define."""
+    for run in runs.values() if done.errors else ():
+        unread = (path for path in done.errors if not (run.source.config.separate and path in done.separate))
+        if (path := next(unread, None)) and interface.changes_interface(run):
+            return InputError(
+                f"its interface would change, so it is left as it is until {files.display_name(path)} "
+                "can be read; if the files are unrelated, pass --separate",
+                path=run.source.path,
+            )
+    return None
 
 
 def _deliver(runs: Mapping[str, Run], targets: Mapping[str, str], options: Namespace) -> None:
@@ -207,7 +240,8 @@ def _has_text(path: str) -> bool:
 def _summary(run: Run, options: Namespace) -> str:
     if options.check:
         return f"{run.source.path}: {'would change' if run.splices else 'nothing would change'}"
-    return f"{run.source.path}: {wording.outcome(run.analysis(), changed=bool(run.splices))}"
+    public, declared = len(interface.changed_public(run)), len(interface.changed_declarations(run))
+    return f"{run.source.path}: {wording.outcome(run.analysis(), bool(run.splices), public, declared)}"
 
 
 def _show(options: Namespace) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,12 +47,12 @@ def expand(paths: Sequence[str]) -> Iterator[str]:
     """Each file, with a folder standing for the `.mlir` files under it. One that cannot be listed stays."""
     for path in paths:
         if path != STDIO and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on some bad names)
-            yield from _under(path)
+            yield from under(path)
         else:
             yield path
 
 
-def _under(folder: str) -> list[str]:
+def under(folder: str, wanted: Callable[[Path, bool], bool] = lambda path, is_folder: True) -> list[str]:
     errors: list[OSError] = []
     found: list[Path] = []
     ignored: set[Path] = set()
@@ -60,8 +60,9 @@ def _under(folder: str) -> list[str]:
         if parent == folder or ".git" in (*folders, *names):  # A nested checkout has rules of its own.
             ignored.update(_ignored_by_git(parent))
         folders[:] = [name for name in folders if name != ".git" and Path(parent, name) not in ignored]
+        folders[:] = [name for name in folders if wanted(Path(parent, name), True)]
         paths = (Path(parent, name) for name in names if name.endswith(".mlir"))
-        found += (path for path in paths if path not in ignored)
+        found += (path for path in paths if path not in ignored and wanted(path, False))
     return sorted(map(str, [*found, *(Path(error.filename) for error in errors)]))
 
 

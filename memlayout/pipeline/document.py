@@ -13,6 +13,7 @@ from ..config import Config
 from ..errors import InputError, SourceError
 from ..explain.explanation import Explanation
 from ..groups.nodes import Node
+from ..inputs import Input, config_of, text_of
 from ..results import Analysis, Buffer, Edit
 from ..syntax.lexical import Span
 from ..syntax.positions import Lines, Origin
@@ -40,9 +41,9 @@ class _State(NamedTuple):
 class Document:
     """Takes edits, and gives the `Analysis` that `analyze` would give for the text as it then is."""
 
-    def __init__(self, text: str, config: Config | None = None) -> None:
-        self._text = text
-        self._config = config or Config()
+    def __init__(self, text: Input, config: Config | None = None) -> None:
+        self._text = text_of(text)
+        self._config = config_of(config)
         self._state: _State | None = None  # of the last text that could be read in pieces
 
     @property

@@ -101,7 +101,7 @@ def some(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def outcome(analysis: Analysis, changed: bool) -> str:
+def outcome(analysis: Analysis, changed: bool, public: int, declared: int) -> str:
     """What a rewrite changed and what stayed, in one line."""
     places = Counter[str]()
     for diagnostic in analysis.diagnostics:
@@ -127,8 +127,8 @@ def outcome(analysis: Analysis, changed: bool) -> str:
         parts.append("no layout stays")
     if places["ML403"]:
         parts.append("some tuples stay (ML403)")
-    if places["ML301"]:
-        parts.append(f"{count(places['ML301'], 'declaration')} changed on trust (ML301)")
+    if public or declared:
+        parts.append(_interface(public, declared, places["ML301"]))
     if places["ML307"]:
         parts.append(
             f"strides are assumed to be a plain buffer's in {count(places['ML307'], 'signature')} (ML307)"
@@ -136,6 +136,14 @@ def outcome(analysis: Analysis, changed: bool) -> str:
     if places["ML306"]:
         parts.append(f"a declared op keeps its indices in {count(places['ML306'], 'place')} (ML306)")
     return "; ".join(parts)
+
+
+def _interface(public: int, declared: int, on_trust: int) -> str:
+    kinds = (public, "public signature"), (declared, "declaration")
+    changed = " and ".join(count(number, noun) for number, noun in kinds if number) + " changed"
+    if not on_trust:
+        return changed
+    return changed + ("" if on_trust == public + declared else f", {on_trust:,}") + " on trust (ML301)"
 
 
 def no_such_function(name: str, reports: Sequence[FileReport]) -> str:

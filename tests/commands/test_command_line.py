@@ -39,7 +39,10 @@ def folder(tmp_path):
 def test_rewrite_is_a_filter(flags):
     done = command("rewrite", *flags, stdin=KERNEL)
     assert (done.returncode, done.stdout) == (0, NORMALIZED)
-    assert done.stderr == "<stdin>: normalized 7 buffers in 2 functions; no layout stays\n"
+    assert (
+        done.stderr
+        == "<stdin>: normalized 7 buffers in 2 functions; no layout stays; 1 public signature changed\n"
+    )
 
 
 def test_summary_says_what_stayed_unless_quiet():
@@ -124,9 +127,8 @@ def test_a_bad_file_is_reported_and_the_rest_go_on(folder, jobs):
     assert "not linked with a file that has an error" in warning
     assert [file["path"] for file in report["files"]] == ["deep/blocked.mlir", "kernel.mlir"]
     assert [error["path"] for error in report["errors"]] == ["broken.mlir"]
-    assert (
-        command("rewrite", "broken.mlir", "--in-place", "kernel.mlir", "-j", jobs, cwd=folder).returncode == 2
-    )
+    words = "rewrite", "broken.mlir", "--in-place", "kernel.mlir", "--separate", "-j", jobs
+    assert command(*words, cwd=folder).returncode == 2
     assert (folder / "kernel.mlir").read_text() == NORMALIZED
 
 

@@ -46,6 +46,22 @@ def read_by(*paths, **options):
 
 
 @pytest.mark.parametrize(
+    ("globs", "read"),
+    [
+        (["**/*.mlir"], KEPT),
+        (["*.mlir", "./a.mlir"], ["a.mlir"]),
+        (["src", "n?w/*"], ["new/deep/b.mlir", "src/keep.gen.mlir", "src/tracked.gen.mlir"]),
+        (["*/*.gen.mlir"], ["src/keep.gen.mlir", "src/tracked.gen.mlir", "vendor/c.gen.mlir"]),
+        (["**/deep/[a-c]*"], ["new/deep/b.mlir"]),
+        (["build/*.mlir", "src/e.gen.mlir"], ["build/d.mlir", "src/e.gen.mlir"]),
+    ],
+)
+def test_a_wildcard_leaves_out_what_git_ignores(checkout, globs, read):
+    (checkout / "memlayout.toml").write_text(f"files = {json.dumps(globs)}")
+    assert read_by("--project", cwd=checkout) == read
+
+
+@pytest.mark.parametrize(
     ("paths", "read"),
     [
         (".", KEPT),

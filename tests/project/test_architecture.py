@@ -25,6 +25,7 @@ LAYERS = [
         "results",
         "codes",
         "config",
+        "inputs",
         "layout",
         "syntax",
         "facts",
