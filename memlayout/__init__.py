@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .config import Config
     from .editing.operands import Operand
     from .errors import InputError
-    from .pipeline.document import Document
+    from .pipeline.document import Document, Workspace
     from .results import (
         Analysis,
         Buffer,
@@ -46,6 +46,7 @@ __all__ = [
     "Rewrite",
     "Site",
     "TypeRule",
+    "Workspace",
     "__version__",
     "analyze",
     "analyze_files",

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
 
 from . import collector
 from .config import Config
-from .errors import InputError
 from .inputs import Input, config_of, text_of, texts_of
 from .pipeline.run import Run
 from .pipeline.source import Source
 from .results import Analysis, Rewrite
 from .transforms.type_rules import TypeRule
-
-_Result = TypeVar("_Result")
 
 
 def analyze(text: Input, config: Config | None = None) -> Analysis:
@@ -53,20 +49,11 @@ def decompose_types(text: Input, rules: Sequence[TypeRule], config: Config | Non
 
 
 def _together(texts: Mapping[str, Input], config: Config | None, with_edits: bool) -> Mapping[str, Run]:
-    from .pipeline.together import run_together
-
-    def each(job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> list[_Result]:
-        results = []
-        for source, *rest in work:
-            try:
-                results.append(job(source, *rest))
-            except InputError as error:
-                raise InputError(error.message, error.line, error.column, source.path) from None
-        return results
+    from .pipeline.together import in_turn, run_together
 
     config = config_of(config)
     sources = [Source(text, config, path=name) for name, text in texts_of(texts).items()]
-    return run_together(sources, each, with_edits).runs
+    return run_together(sources, in_turn, with_edits).runs
 
 
 def _alone(config: Config | None) -> Config:

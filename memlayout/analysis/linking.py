@@ -30,25 +30,29 @@ class Linked:
     barriers: Sequence[Barrier]
     witnesses: Sequence[Witness]  # of what only linking shows
     resolution: Resolution
+    stubs: Set[Node]  # they are in no group's `nodes`
 
 
 def link(
     summaries: Sequence[Summary],
     resolution: Resolution = NOTHING_LINKS,
-    definitions: Mapping[str, Symbol] | None = None,
+    stands_for: Mapping[Symbol, Symbol] | None = None,
 ) -> Linked:
-    """`resolution` links files. `definitions` are what the stubs in the parts of one file stand for."""
+    """`resolution` links files. `stands_for` links the stubs in the parts of one file."""
     units = {summary.unit: summary for summary in summaries}
 
     def buffers(symbol: Symbol) -> Sequence[Node]:
         signature = units[symbol.unit].signatures.get(symbol)
         return signature.buffers if signature else ()
 
-    stubs = (stub for summary in summaries for stub in summary.stubs)
-    real = {stub: definitions[stub.name] for stub in stubs if definitions and stub.name in definitions}
+    real = stands_for or {}
+    inner = [
+        pair for stub, symbol in real.items() for pair in zip(buffers(symbol), buffers(stub), strict=True)
+    ]
+    stubs = {node for _, node in inner}
     twins = [(same[0].symbol, other.symbol) for same in resolution.links for other in same[1:]]
     pairs, unlike = list[tuple[Node, Node]](), list[Node]()
-    for first, second in (*twins, *((symbol, stub) for stub, symbol in real.items())):
+    for first, second in twins:
         sides = buffers(first), buffers(second)
         if units[first.unit].tracks_plain != units[second.unit].tracks_plain:
             unlike += (node for side in sides for node in side if node.assigned)
@@ -60,12 +64,14 @@ def link(
             pairs.append((one, other))
             unlike += (one, other) if one.assigned != other.assigned else ()
     defined = {one.symbol for same in resolution.links if same[0].is_defined for one in same}
-    groups, group_of = _groups(
-        summaries,
-        pairs,
-        {node for symbol in defined for node in buffers(symbol)},
-        {node for stub in real for node in buffers(stub)},
+    groups = [group for summary in summaries for group in summary.groups]
+    group_of = {node: group for group in groups for node in group.nodes}
+    # First each file's parts become what the whole file would be, and then the files meet.
+    groups = _groups(summaries, groups, group_of, inner, set(), stubs)
+    groups = _groups(
+        summaries, groups, group_of, pairs, {node for one in defined for node in buffers(one)}, set()
     )
+    group_of |= {stub: group_of[node] for node, stub in inner} if pairs else {}
     functions = {function for summary in summaries for function in summary.functions} if twins else ()
     calls = [
         call._replace(callee=real[call.callee]) if call.callee in real else call
@@ -82,25 +88,30 @@ def link(
         Witness(node, facts.UnlinkedTwin(), node.place, "its twin, which has other options")
         for node in unlike
     )
-    phis = Partition(*(summary.merges for summary in summaries), pairs)
+    phis = Partition(*(summary.merges for summary in summaries), inner, pairs)
     barriers = [barrier for summary in summaries for barrier in summary.barriers]
-    return Linked(units, groups, group_of, phis, calls, barriers, doubts, resolution)
+    return Linked(units, groups, group_of, phis, calls, barriers, doubts, resolution, stubs)
 
 
 def _groups(
-    summaries: Sequence[Summary], pairs: Sequence[tuple[Node, Node]], defined: Set[Node], stubs: Set[Node]
-) -> tuple[list[Group], dict[Node, Group]]:
-    local = [group for summary in summaries for group in summary.groups]
-    group_of = {node: group for group in local for node in group.nodes}
+    summaries: Sequence[Summary],
+    local: list[Group],
+    group_of: dict[Node, Group],
+    pairs: Sequence[tuple[Node, Node]],
+    defined: Set[Node],
+    stubs: Set[Node],
+) -> list[Group]:
+    """Joins the groups that `pairs` connect, and brings `group_of` up to date."""
     if not pairs:
-        return local, group_of
+        return local
     roots = Partition((group_of[first], group_of[second]) for first, second in pairs)
     members: dict[Group, list[Group]] = defaultdict(list)
     for group in local:
         members[roots[group]].append(group)
     root_of = {group: root for root, parts in members.items() for group in parts}
     nodes: dict[Group, list[Node]] = defaultdict(list)  # filled in the order of the text
-    for node in (node for summary in summaries for node in summary.buffers if node not in stubs):
+    own_nodes = {node for group in local for node in group.nodes} - stubs
+    for node in (node for summary in summaries for node in summary.buffers if node in own_nodes):
         nodes[root_of[group_of[node]]].append(node)
     groups, units = [], {summary.unit: (number, summary) for number, summary in enumerate(summaries)}
     for root, own in nodes.items():
@@ -108,7 +119,7 @@ def _groups(
         groups.append(_merged(parts, own, defined, stubs, units) if len(parts) > 1 else root)
         for part in parts if len(parts) > 1 else ():
             group_of |= dict.fromkeys(part.nodes, groups[-1])
-    return groups, group_of
+    return groups
 
 
 def _merged(
@@ -125,7 +136,7 @@ def _merged(
                 found = [one for one in found if one.node not in defined]
             elif stubs and isinstance(fact, facts.Holds):
                 found = [one for one in found if one.node not in stubs]
-            if found and not (stubs and isinstance(fact, facts.LayoutHas)):
+            if found and not (stubs and isinstance(fact, facts.LayoutHas | facts.View)):
                 witnesses.setdefault(fact, []).extend(found)
 
     def position(witness: Witness) -> tuple[int, Span, Span]:
@@ -139,6 +150,9 @@ def _merged(
             [node for node in nodes if node not in units[node.place.unit][1].views]
         ):
             witnesses.setdefault(witness.fact, []).append(witness)
+    views = (node for node in nodes if node in units[node.place.unit][1].views)
+    if stubs and (view := next(views, None)):
+        witnesses[facts.View()] = [Witness(view, facts.View(), view.place)]
     context = _context(parts, has_one_config=bool(stubs))
     return Group(nodes, witnesses, frozenset([*witnesses, *context]), any(part.is_exposed for part in parts))
 

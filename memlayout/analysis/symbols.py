@@ -45,6 +45,12 @@ def resolve(exports: Iterable[Export]) -> Resolution:
     return Resolution(links, unlinked, clashes)
 
 
+def may_meet(named: Sequence[Export]) -> bool:
+    """Whether symbols of one name can link or clash, whatever their types are."""
+    is_declared, public = not all(one.is_defined for one in named), sum(not one.is_private for one in named)
+    return (is_declared or public > 1) and not all(one.is_separate for one in named)
+
+
 def _unlinked(sets: Sequence[Sequence[Export]]) -> Iterator[tuple[Export, Export]]:
     """Each set is one symbol, and all have one name. Only a declaration makes a linker join two."""
 

@@ -138,7 +138,8 @@ class _Chooser:
         self._resolvers: dict[Node | None, ViewResolver] = {}
         phis = linked.phis
         edges = {phis[bar.node]: bar for bar in reversed(linked.barriers) if bar.node in views}
-        for node in (node for summary in linked.summaries.values() for node in summary.buffers):
+        buffers = (node for summary in linked.summaries.values() for node in summary.buffers)
+        for node in (node for node in buffers if node not in linked.stubs):
             if node in views and node not in steps and (phi := phis[node]) not in self.known:
                 self.known[phi] = {}
                 self._note(

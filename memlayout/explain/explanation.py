@@ -70,9 +70,10 @@ class Explanation:
             return {next(iter(self.summaries)): {group: group.nodes for group in linked.groups}}
         found: dict[str, dict[Group, list[Node]]] = defaultdict(dict)
         for summary in linked.summaries.values():
-            for local in summary.groups:
-                if (group := linked.group_of[local.nodes[0]]) in self.verdicts.rulings:
-                    found[path(summary.unit)].setdefault(group, []).extend(local.nodes)
+            own = found[path(summary.unit)]
+            for node in summary.buffers:
+                if node not in linked.stubs and (group := linked.group_of[node]) in self.verdicts.rulings:
+                    own.setdefault(group, []).append(node)
         return found
 
     @cached_property

@@ -199,7 +199,7 @@ def _held_back(runs: Mapping[str, Run], done: batch.Batch) -> InputError | None:
     """A file that could not be read may define what these declare, or declare what they define."""
     for run in runs.values() if done.errors else ():
         unread = (path for path in done.errors if not (run.source.config.separate and path in done.separate))
-        if (path := next(unread, None)) and interface.changes_interface(run):
+        if (path := next(unread, None)) and interface.changed_symbols(run):
             return InputError(
                 f"its interface would change, so it is left as it is until {files.display_name(path)} "
                 "can be read; if the files are unrelated, pass --separate",

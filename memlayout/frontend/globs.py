@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import Path
@@ -34,12 +34,12 @@ class Glob(NamedTuple):
         names = path.relative_to(self.base).parts
         return (is_folder or not names or path.suffix == ".mlir") and _fits(self.parts, names, is_folder)
 
-    def expand(self, visited: list[Path] | None = None) -> list[str]:
-        """`visited` gains the folders that are listed."""
+    def expand(self, enter: Callable[[Path], None] = lambda folder: None) -> list[str]:
+        """`enter` hears of each folder under `base` before it is listed."""
 
         def wanted(path: Path, is_folder: bool) -> bool:
-            if (is_wanted := self.matches(path, is_folder)) and is_folder and visited is not None:
-                visited.append(path)
+            if (is_wanted := self.matches(path, is_folder)) and is_folder:
+                enter(path)
             return is_wanted
 
         if os.path.isdir(self.base):  # noqa: PTH112 (Path.is_dir raises on some bad names)

@@ -23,7 +23,7 @@ from .nodes import LAYOUTS, Node, Tracking, node_tree
 from .places import Places
 from .records import Recorder
 from .sizes import SizeOrigins
-from .view_nodes import find_views
+from .view_nodes import ViewGraph, find_views
 from .views import Index, Item, Making, SourceSize, Step, Validity
 
 _used_by = lru_cache(maxsize=1024)(facts.UsedBy)
@@ -70,11 +70,13 @@ class GraphBuilder(Recorder):
 
     def finish(self) -> Graph:
         steps = {node: self.steps[op] for node, op in self.made.items()}
-        views = (
-            find_views(steps, self._nodes, self._merges, self._flows, self._barriers, self.goals)
-            if self.removes_views
-            else frozenset(steps)
-        )
+        graph = ViewGraph(list(steps), self._nodes, self._merges, self._flows, self._barriers)
+        if not self.removes_views:
+            views = frozenset(steps)
+        elif (known := self.program.known_views) is None:
+            views = find_views(graph, self.goals)
+        else:
+            views = frozenset(node for at, node in enumerate(graph.buffers) if at in known)
         return Graph(
             self.places,
             tuple(self._nodes),

@@ -3,28 +3,48 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from ..goals import Goals
 from ..syntax.types import FunctionType, Memref
 from ..walk import reach
+from .graph import Graph
 from .nodes import Node
 from .partition import Partition
 from .sizes import Barrier
 
 
-def find_views(
-    made: Iterable[Node],
-    nodes: Sequence[Node],
-    merges: Iterable[tuple[Node, Node]],
-    flows: Sequence[tuple[Node | None, Node]],
-    barriers: Iterable[Barrier],
-    goals: Goals,
-) -> frozenset[Node]:
+class ViewGraph(NamedTuple):
+    """The part of the value-flow graph that tells the views."""
+
+    made: Sequence[Node]
+    nodes: Sequence[Node]
+    merges: Sequence[tuple[Node, Node]]
+    flows: Sequence[tuple[Node | None, Node]]
+    barriers: Sequence[Barrier]
+
+    @staticmethod
+    def of(graph: Graph) -> ViewGraph:
+        return ViewGraph(list(graph.steps), graph.nodes, graph.merges, graph.flows, graph.records.barriers)
+
+    @staticmethod
+    def joined(graphs: Sequence[ViewGraph], merges: Sequence[tuple[Node, Node]]) -> ViewGraph:
+        columns = zip(*graphs, ViewGraph((), (), merges, (), ()), strict=True)
+        return ViewGraph(*(list(chain.from_iterable(column)) for column in columns))
+
+    @property
+    def buffers(self) -> list[Node]:
+        return [buffer for node in self.nodes for buffer in node.buffers()]
+
+
+def find_views(graph: ViewGraph, goals: Goals) -> frozenset[Node]:
     """What an op makes as a view, a phi with run-time strides, and a phi that a view flows into.
 
     Static strides at the program's edge are normalized as ever, so that the flag changes no such signature.
     """
+    made, nodes, merges, flows, barriers = graph
     phis = Partition(merges)
     fixed = {phis[part] for node in nodes for part in _held_inside(node)}
 

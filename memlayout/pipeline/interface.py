@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Set
 
 from .. import facts
+from ..groups.fates import STAYS
 from ..groups.nodes import Place
 from .run import Run
 
@@ -12,7 +13,12 @@ from .run import Run
 def _changed(run: Run, fact: facts.GroupFact) -> Set[Place]:
     fates = run.listing.explanation.verdicts.fates
     groups = (group for digest in run.digests if digest.summary for group in digest.summary.groups)
-    return {one.place for group in groups for one in group.witnesses.get(fact, ()) if fates[one.node].goes}
+    return {
+        one.place
+        for group in groups
+        for one in group.witnesses.get(fact, ())
+        if fates.get(one.node, STAYS).goes
+    }
 
 
 def changed_public(run: Run) -> Set[Place]:
@@ -24,15 +30,14 @@ def changed_declarations(run: Run) -> Set[Place]:
     return _changed(run, facts.InDeclaration())
 
 
-def changes_interface(run: Run) -> bool:
-    """Whether a file that is not in sight might have to change with this one, which is one of several."""
+def changed_symbols(run: Run) -> set[str]:
+    """The names that another file might have to change with. It errs towards more for a lone file."""
     fates = run.listing.explanation.verdicts.fates
     exports = [export for digest in run.digests for export in digest.exports]
     hidden = {one.symbol.name for one in exports if one.is_private and one.is_defined}
     decomposed = {one.place.symbol for digest in run.digests for one in digest.remarks if one.code == "ML401"}
-    return bool(
-        changed_public(run)
-        or changed_declarations(run)
-        or decomposed - hidden
-        or any(fates[node].goes for export in exports for node in export.buffers)
-    )
+    return {
+        *(place.symbol for place in (*changed_public(run), *changed_declarations(run))),
+        *(decomposed - hidden),
+        *(one.symbol.name for one in exports if any(fates.get(node, STAYS).goes for node in one.buffers)),
+    }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -27,14 +27,16 @@ from .section import Digest, Output, Section
 from .source import Source
 
 
-def verdicts_on(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None = None) -> Verdicts:
-    """`definitions` are for the parts of one file, which link through stubs and not as files do."""
+def verdicts_on(digests: Sequence[Digest]) -> Verdicts:
     resolution = resolve(export for digest in digests for export in digest.exports)
-    return decide(link([digest.summary for digest in digests if digest.summary], resolution, definitions))
-
-
-def explain(digests: Sequence[Digest], definitions: Mapping[str, Symbol] | None = None) -> Explanation:
-    return explained(verdicts_on(digests, definitions), digests)
+    stands_for = {
+        stub: digest.definitions[stub.name]
+        for digest in digests
+        if digest.summary and digest.definitions
+        for stub in digest.summary.stubs
+        if stub.name in digest.definitions
+    }
+    return decide(link([digest.summary for digest in digests if digest.summary], resolution, stands_for))
 
 
 def explained(verdicts: Verdicts, digests: Sequence[Digest]) -> Explanation:
@@ -129,37 +131,45 @@ class Run:
         return apply(self.source.text, self.splices)
 
     def edits(self, function: int | None) -> tuple[Edit, ...]:
-        splices = self.splices if function is None or self._changes_as_one else self._splices_with(function)
+        if function is None or self.changes_as_one:
+            return self._as_edits(self.splices)
+        chosen = self.set_of(self.listing.symbols[function])
+        return self.edits_in(lambda one: one == chosen)
+
+    def _as_edits(self, splices: Iterable[Splice]) -> tuple[Edit, ...]:
         return tuple(Edit(self.source.lines.range(start, end), text) for start, end, text in splices)
 
     def can_change_alone(self, buffer: Buffer) -> bool:
         """Whether its group can be rewritten without the others, and without the rewrites that come first."""
         config = self.source.config
         return buffer.normalized and not (
-            config.decompose_tuples or config.fold_shapes or self._changes_as_one
+            config.decompose_tuples or config.fold_shapes or self.changes_as_one
         )
 
     @property
-    def _changes_as_one(self) -> bool:
-        return self.source.has_requests or bool(Goals.of(self.source.config).refused)
+    def changes_as_one(self) -> bool:
+        source = self.source
+        return source.has_requests or source.follows_requests or bool(Goals.of(source.config).refused)
 
-    def group_edits(self, buffer: Buffer) -> tuple[Edit, ...]:
-        explanation = self.listing.explanation
-        group = list(explanation.groups[self.source.path])[buffer.group]
-        fates = fates_of(with_only(explanation.verdicts, group), self.digests)
-        return tuple(
-            Edit(self.source.lines.range(start, end), text)
-            for section, own in zip(self.source.sections, fates, strict=True)
-            for start, end, text in section.in_file(section.rewrite(own))
-        )
+    def verdicts_with_only(self, buffer: Buffer) -> Verdicts:
+        return with_only(self.verdicts, list(self.listing.explanation.groups[self.source.path])[buffer.group])
 
-    def _splices_with(self, function: int) -> list[Splice]:
+    def edits_under(self, verdicts: Verdicts) -> tuple[Edit, ...]:
+        pairs = zip(self.source.sections, fates_of(verdicts, self.digests), strict=True)
+        return self._as_edits(one for section, own in pairs for one in section.in_file(section.rewrite(own)))
+
+    def set_of(self, symbol: Symbol) -> Hashable:
+        """Stands for the functions and globals of this file that symbols connect to this one."""
+        pairs = zip(self.source.sections, self.digests, strict=True)
+        section = next(section for section, digest in pairs if symbol.unit in digest.origins)
+        return section.set_at(self.listing.explanation.narrator.span(symbol.unit, symbol.span)[0])
+
+    def edits_in(self, is_chosen: Callable[[Hashable], bool]) -> tuple[Edit, ...]:
+        found: list[Splice] = []
         for section, splices in self._rewrites:
-            count = len(summary.functions) if (summary := section.digest.summary) else 0
-            if function < count:
-                return section.in_file(list(filter(section.belongs_with(function), splices)))
-            function -= count
-        raise IndexError(function)
+            if own := [one for one in splices if is_chosen(section.set_at(section.origin.base + one.start))]:
+                found += section.in_file(own)
+        return self._as_edits(found)
 
     # Positions
 
@@ -170,20 +180,20 @@ class Run:
             (group, node.type.key): node for node, (_, _, group) in reversed([*self.listing.named.items()])
         }
 
-    def occurrences_in(self, section: Section, digest: Digest) -> list[tuple[Span, Node]]:
-        """Every name and type in a section that stands for a buffer, in order."""
+    def occurrences_in(self, section: Section, digest: Digest, shift: int = 0) -> list[tuple[Span, Node]]:
+        """Every name and type in a section that stands for a buffer, in order, moved by `shift`."""
         if not (section.digest.summary and digest.summary):
             return []
         named, explanation = self.listing.named, self.listing.explanation
         group_of, span_of = explanation.verdicts.linked.group_of, explanation.narrator.span
         judged = dict(zip(section.digest.summary.buffers, digest.summary.buffers, strict=True))
         found = [(span_of(node.place.unit, node.span), node) for node in judged.values() if node in named]
-        for span, whole in section.occurrences():
+        for (start, end), whole in section.occurrences():
             nodes = map(judged.__getitem__, whole.buffers())
             choices = (
                 node if node in named else self._alike.get((group_of[node], node.type.key)) for node in nodes
             )
-            found += [(span, node) for node in islice(filter(None, choices), 1)]
+            found += [((start + shift, end + shift), node) for node in islice(filter(None, choices), 1)]
         return sorted(found, key=lambda item: item[0])
 
     @cached_property

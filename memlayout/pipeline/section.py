@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -38,6 +38,19 @@ class Digest(NamedTuple):
     remarks: Sequence[Remark]  # of the rewrites before normalization
     origins: dict[Unit, Origin]
     exports: Sequence[Export] = ()
+    definitions: Mapping[str, Symbol] | None = None  # what its stubs stand for
+
+
+class Surroundings(NamedTuple):
+    """What a part of a file that is read on its own is told of the rest."""
+
+    stubs_end: int = 0  # where the part starts, after the aliases and the stubs that it needs
+    has_stubs: bool = False  # the other parts may name its symbols
+    signs: frozenset[str] = frozenset()  # of an LLVM release
+    views: frozenset[int] | None = None  # by position in `ViewGraph.buffers`, if it cannot tell by itself
+
+
+WHOLE = Surroundings()
 
 
 class Output(NamedTuple):
@@ -51,14 +64,19 @@ def read_section(
     config: Config,
     passes: Sequence[Pass],
     links: bool = False,
-    stubs_end: int = 0,
+    around: Surroundings = WHOLE,
     tracks_plain: bool = False,
 ) -> Section:
     draft = Draft(original, origin)
 
     def read(for_pass: bool) -> Program:
+        in_stubs = (one for one in draft.splices if one.start < around.stubs_end)
+        stubs_end = around.stubs_end + sum(len(new) - (end - start) for start, end, new in in_stubs)
         with located_errors(draft.origin):
-            return read_program(draft.text, config, not for_pass, stubs_end, tracks_plain and not for_pass)
+            found = read_program(draft.text, config, not for_pass, stubs_end, tracks_plain and not for_pass)
+        found.llvm.assume(around.signs)
+        found.known_views = around.views
+        return found
 
     def extracted(originals: Mapping[str, str]) -> Extraction:
         with located_errors(draft.origin):
@@ -183,8 +201,9 @@ class Section:
         splices, base = aliases.with_unused_removed(self.original, self.aliases, splices), self.origin.base
         return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
 
-    def belongs_with(self, function: int) -> Callable[[Splice], bool]:
-        """Tells the edits that must come with those of one function."""
+    @cached_property
+    def set_at(self) -> Callable[[int], Hashable]:
+        """For an offset in the file, stands for all the edits that must come with one there."""
         assert self.extraction
         places = self.extraction.graph.places
         program = places.program
@@ -207,8 +226,7 @@ class Section:
             members = [owner_at(node.place.span[0], spans) for node in group.nodes]
             links += ((members[0], other) for other in members)
         sets, in_file = Partition(links), [self.origin.span(*span) for span in spans]
-        chosen = sets[owner(program.functions[function])]
-        return lambda splice: sets[owner_at(self.origin.base + splice.start, in_file)] is chosen
+        return lambda offset: sets[owner_at(offset, in_file)] or places.unit
 
     def occurrences(self) -> Iterator[tuple[Span, Node]]:
         """Every name and type in the file that stands for a node."""

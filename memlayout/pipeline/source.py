@@ -22,10 +22,10 @@ from ..transforms import Pass
 from ..transforms.boundaries import Boundaries, Culprits
 from ..transforms.type_rules import Splitter, TypeRule, tuple_rule
 from .layouts import Assigned, assignments
-from .section import Digest, Section, read_section
+from .section import WHOLE, Digest, Section, Surroundings, read_section
 from .stages import located_errors
 
-_UNRANKED = re.compile(r"memref\s*<\s*\*")
+UNRANKED = re.compile(r"memref\s*<\s*\*")
 _BYTES = re.compile(r"memref\s*<\s*[0-9]+\s*x\s*i8\b")
 
 
@@ -40,6 +40,7 @@ class Source:
     baseline: Sequence[Known] = ()
     assigned: Sequence[Assigned] = ()  # for each section, where the whole program has decided it
     follows_requests: bool = False  # another file has one
+    around: Surroundings = WHOLE
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
         return Source, tuple(getattr(self, field.name) for field in fields(self))  # without the ops
@@ -49,7 +50,7 @@ class Source:
         return Lines(self.text)
 
     @cached_property
-    def _spans(self) -> Sequence[Span]:
+    def spans(self) -> Sequence[Span]:
         marker = self.config.split_input_file
         pattern = SECTION_BREAK if marker is True else marker and re.compile(re.escape(marker))
         separators = pattern.finditer(self.text) if pattern else ()
@@ -58,7 +59,7 @@ class Source:
 
     @property
     def links(self) -> bool:
-        return self.is_one_of_several and len(self._spans) == 1
+        return self.is_one_of_several and len(self.spans) == 1
 
     def _passes(self) -> Iterator[Pass]:
         """The rewrites that come before normalization. Most runs have none, and need not load them."""
@@ -72,7 +73,7 @@ class Source:
 
             yield fold
         goals = Goals.of(config)
-        if config.normalize and goals.removes_views and _UNRANKED.search(self.text):
+        if config.normalize and goals.removes_views and UNRANKED.search(self.text):
             from ..transforms.ranks import rank_parameters
 
             with_plain = bool(goals.refused)
@@ -99,10 +100,10 @@ class Source:
                 self.config,
                 passes,
                 self.links,
-                0,
+                self.around,
                 tracks_plain,
             )
-            for start, end in self._spans
+            for start, end in self.spans
         ]
         digests, assigned = [section.digest for section in sections], self.assigned
         if self.has_requests and not self.is_one_of_several:

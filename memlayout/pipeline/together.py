@@ -6,7 +6,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ..errors import InputError
@@ -40,17 +39,18 @@ class Together(NamedTuple):
     errors: Mapping[str, InputError]
     sets: Partition[str]  # the files that link, directly or not
     clashes: Sequence[str]
+    splices: Mapping[str, Sequence[Splice]]  # where they were needed
 
 
-class _Edits(NamedTuple):
+class Edits(NamedTuple):
     splices: list[Splice]
     digests: Sequence[Digest]  # with the findings about the rewritten text
 
 
-class _Survey(NamedTuple):
+class Survey(NamedTuple):
     digests: Sequence[Digest]
     fates: _Fates | None  # what the file would get if it were alone, and the edits for that
-    edits: _Edits | None
+    edits: Edits | None
 
 
 class _LinkedRun(Run):
@@ -72,38 +72,49 @@ class _LinkedRun(Run):
         return _LinkedRun, (self.source, self.digests, self.listing.explanation, self.listing.ignored, None)
 
 
+def in_turn(job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> list[_Result]:
+    """The `Mapper` that raises the first error, with its file."""
+    results = []
+    for source, *rest in work:
+        try:
+            results.append(job(source, *rest))
+        except InputError as error:
+            raise InputError(error.message, error.line, error.column, source.path) from None
+    return results
+
+
 @contextmanager
-def _read(source: Source) -> Iterator[Sequence[Section]]:
+def read(source: Source) -> Iterator[Sequence[Section]]:
     sections = replace(source).sections  # a copy, so that `source` does not keep the ops
     yield sections
     for section in sections:
         section.release()
 
 
-def _edits(sections: Sequence[Section], fates: _Fates) -> _Edits:
+def _edits(sections: Sequence[Section], fates: _Fates) -> Edits:
     outputs = [(section, section.output(own)) for section, own in zip(sections, fates, strict=True)]
     splices = [one for section, output in outputs for one in section.in_file(output.splices)]
-    return _Edits(splices, [output.digest for _, output in outputs])
+    return Edits(splices, [output.digest for _, output in outputs])
 
 
-def _survey(source: Source, with_edits: bool) -> _Survey:
+def survey(source: Source, with_edits: bool) -> Survey:
     """Most files get the verdicts that they would alone. Rewriting them now saves reading them twice."""
-    with _read(source) as sections:
+    with read(source) as sections:
         digests = [section.digest for section in sections]
         if not with_edits:
-            return _Survey(digests, None, None)
+            return Survey(digests, None, None)
         fates = fates_of(verdicts_on(digests), digests)
-        return _Survey(digests, fates, _edits(sections, fates))
+        return Survey(digests, fates, _edits(sections, fates))
 
 
-def _rewrite(source: Source, fates: _Fates) -> _Edits:
-    with _read(source) as sections:
+def rewrite(source: Source, fates: _Fates) -> Edits:
+    with read(source) as sections:
         return _edits(sections, fates)
 
 
 def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Together:
     """A file that fails is left out. Without `with_edits`, one is read again if its edits are asked for."""
-    has_requests = any(source.has_requests for source in given)
+    has_requests = any(source.has_requests or source.follows_requests for source in given)
     sources = {one.path: replace(one, is_one_of_several=True, follows_requests=has_requests) for one in given}
     with_edits = with_edits or any(Goals.of(source.config).refused for source in given)
     errors: dict[str, InputError] = {}
@@ -113,28 +124,30 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         errors.update((path, result) for path, result in found.items() if isinstance(result, InputError))
         return {path: result for path, result in found.items() if not isinstance(result, InputError)}
 
-    if any(source.links and source.config.decompose_tuples for source in sources.values()):
+    if len(sources) > 1 and any(
+        source.links and source.config.decompose_tuples for source in sources.values()
+    ):
         found = results(Source.tuple_digest, [(source,) for source in sources.values() if source.links])
         paths = {one.summary.unit: path for path, one in found.items() if one.summary}
         verdicts = verdicts_on(list(found.values()))
         for unit, path in paths.items():
             sources[path] = replace(sources[path], kept=culprits(verdicts, unit, paths.__getitem__))
-    job = partial(_survey, with_edits=with_edits and not has_requests)
-    surveys = results(job, [(one,) for path, one in sources.items() if path not in errors])
+    early = with_edits and not has_requests
+    surveys = results(survey, [(one, early) for path, one in sources.items() if path not in errors])
     if has_requests:
         flags = [flag for path in surveys for flag in sources[path].config.layouts if not errors]
-        assigned = iter(
-            assignments([digest for survey in surveys.values() for digest in survey.digests], flags)
+        assigned = iter(assignments([digest for one in surveys.values() for digest in one.digests], flags))
+        for path, one in surveys.items():
+            sources[path] = replace(sources[path], assigned=[next(assigned) for _ in one.digests])
+        surveys |= results(
+            survey, [(sources[path], early) for path in surveys if any(sources[path].assigned)]
         )
-        for path, survey in surveys.items():
-            sources[path] = replace(sources[path], assigned=[next(assigned) for _ in survey.digests])
-        surveys |= results(job, [(sources[path],) for path in surveys if any(sources[path].assigned)])
-    digests = [digest for survey in surveys.values() for digest in survey.digests]
+    digests = [digest for one in surveys.values() for digest in one.digests]
     verdicts = verdicts_on(digests)
-    fates = {path: fates_of(verdicts, survey.digests) for path, survey in surveys.items()}
+    fates = {path: fates_of(verdicts, one.digests) for path, one in surveys.items()}
     edits = {path: one.edits for path, one in surveys.items() if one.edits and one.fates == fates[path]}
     edits |= results(
-        _rewrite, [(sources[path], fates[path]) for path in surveys if with_edits and path not in edits]
+        rewrite, [(sources[path], fates[path]) for path in surveys if with_edits and path not in edits]
     )
     explanation = explained(
         verdicts, [*digests, *(digest for own in edits.values() for digest in own.digests)]
@@ -142,12 +155,12 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
     splices = {path: own.splices for path, own in edits.items()}
     unheard = ignored(explanation, sources.values())
     runs = {
-        path: _LinkedRun(sources[path], survey.digests, explanation, unheard, splices.get(path))
-        for path, survey in surveys.items()
+        path: _LinkedRun(sources[path], one.digests, explanation, unheard, splices.get(path))
+        for path, one in surveys.items()
         if path not in errors
     }
     path_of, links = explanation.narrator.path, explanation.verdicts.linked.resolution.links
     sets = Partition(
         (path_of(same[0].symbol.unit), path_of(one.symbol.unit)) for same in links for one in same
     )
-    return Together(runs, errors, sets, explanation.clashes)
+    return Together(runs, errors, sets, explanation.clashes, splices)

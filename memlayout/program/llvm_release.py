@@ -51,6 +51,15 @@ class LlvmRelease:
             )
         return self._found[pattern]
 
+    @property
+    def signs(self) -> frozenset[str]:
+        """All that the text shows."""
+        return frozenset(filter(self._shows, (*_SINCE.values(), *_UNTIL.values())))
+
+    def assume(self, signs: frozenset[str]) -> None:
+        """The text is a part of one that shows these."""
+        self._found.update(dict.fromkeys(signs, True))
+
     def is_at_least(self, release: int) -> bool:
         if self._given:
             return self._given >= release

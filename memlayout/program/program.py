@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
@@ -97,6 +97,7 @@ class Program(Outline):
         self._misread: dict[Op, str] = {}
         # Once the analysis has accepted the text, a malformed op that it did not need counts as unknown.
         self.is_accepted = False
+        self.known_views: Set[int] | None = None  # if only the rest of the file shows which buffers are views
         self.feeds_a_symbol: dict[Op, bool] = {}  # what `validity.py` has found so far
         self.usages: dict[Value, object] = {}  # and `usage.py`
         for user in self.users_of_layouts():

@@ -46,7 +46,7 @@ def test_globs_count_from_the_configuration(project):
 
 def test_a_terminal_is_not_read_if_files_are_named(project):
     keyboard, terminal = os.openpty()
-    with open(keyboard, "wb"), open(terminal, "rb") as stdin:
+    with os.fdopen(keyboard, "wb"), os.fdopen(terminal, "rb") as stdin:
         words = [sys.executable, "-m", "memlayout", "analyze", "--format", "json"]
         done = subprocess.run(words, stdin=stdin, capture_output=True, cwd=project, timeout=60)
     assert paths_in(done.stdout) == ["src/lib/f.mlir", "src/main.mlir"]

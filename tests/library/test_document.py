@@ -1,16 +1,20 @@
 """After any edits, a Document gives what an analysis from scratch does, and it reads only what changed."""
 
+import dataclasses
 import random
 import re
 
 import fixtures
 import llvm_tools
 import pytest
+from programs import window_programs
 from programs.generator import generate
 from programs.sampling import for_seeds
 
 import memlayout
-from memlayout.pipeline import document as document_module
+from memlayout.pipeline import selection
+from memlayout.pipeline import source as source_module
+from memlayout.pipeline.run import Run
 
 TEXTS = [fixtures.read(path) for path in fixtures.REWRITES + fixtures.EXAMPLES + fixtures.CASES]
 TILED = "memref<8xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>"
@@ -43,39 +47,118 @@ def random_edit(rng, text):
     return at, min(len(text), at + rng.randrange(3)), rng.choice(["", "2", "x", "}", "@", '"'])
 
 
+OPTIONS = [
+    *[{}, {"remove_views": True}] * 3,
+    {"remove_views": True, "pass_sizes": True, "selective": True},
+    {"fold_shapes": True, "remove_views": True},
+    {"decompose_tuples": True},
+    {"decompose_tuples": True, "keep_public": True},
+    {"remove_aliases": True},
+    {"flatten": True},
+    {"target": "bare-ptr"},
+    {"target": "emitc"},
+]
+
+
+def random_program(rng, seed):
+    kind = rng.random()
+    if kind < 0.4:
+        text = generate(seed).text if kind < 0.2 else window_programs.generate(seed, False)
+    else:
+        text = rng.choice(TEXTS)
+    return text, dataclasses.replace(fixtures.config_of(text), **rng.choice(OPTIONS))
+
+
+def check_same(rng, found, expected):
+    """Also in what an analysis answers only when it is asked."""
+    assert found == expected
+    for function in rng.sample(found.functions, min(2, len(found.functions))):
+        assert (found.why(function), found.chain(function)) == (
+            expected.why(function),
+            expected.chain(function),
+        )
+        line = rng.randint(function.range.start.line, function.range.end.line)
+        assert [found.buffer_at(line, at) for at in range(1, 90)] == [
+            expected.buffer_at(line, at) for at in range(1, 90)
+        ]
+
+
 def check_edits(seed):
     rng = random.Random(seed)
-    text = generate(seed).text if rng.random() < 0.4 else rng.choice(TEXTS)
-    config = fixtures.config_of(text)
+    text, config = random_program(rng, seed)
     if rng.random() < 0.3 and not re.search(r"(?m)^[#!]", text):
         text = f"module {rng.choice(['', '@outer '])}{{\n{text}\n}}\n"
+    if rng.random() < 0.15:
+        text = "\n// -----\n".join([text, rng.choice([text, *TEXTS[:9]])])
+        config = dataclasses.replace(config, split_input_file=True)
     document = memlayout.Document(text, config)
-    for _ in range(6):
+    for _ in range(5):
         start, end, new = random_edit(rng, before := document.text)
         document.edit(start, end, new)
-        found, expected = (
-            outcome(document.analysis),
-            outcome(lambda: memlayout.analyze(document.text, config)),
-        )
-        assert found == expected, document.text
-        if isinstance(found, str):
+        found = outcome(document.analysis)
+        expected = outcome(lambda: memlayout.analyze(document.text, config))
+        if isinstance(expected, str):
+            assert found == expected
             document.edit(start, start + len(new), before[start:end])
-            continue
-        for function in rng.sample(found.functions, min(2, len(found.functions))):
-            assert (found.why(function), found.chain(function)) == (
-                expected.why(function),
-                expected.chain(function),
-            )
-            line = rng.randint(function.range.start.line, function.range.end.line)
-            assert [found.buffer_at(line, at) for at in range(1, 90)] == [
-                expected.buffer_at(line, at) for at in range(1, 90)
-            ]
+        else:
+            check_same(rng, found, expected)
     if not isinstance(found, str):
         assert found.edits() == expected.edits()
 
 
+def spread(text, rng):
+    """Each function in one of three files, with a declaration where another names it."""
+    aliases = "".join(re.findall(r"(?m)^[#!].*\n", text))
+    functions = re.findall(
+        r"(?ms)^(?: {0,2})func\.func [^\n]*\{\n.*?^(?: {0,2})\}\n(?=\s*(?:func|//|\Z))", text
+    )
+    rest = "".join(re.findall(r"(?m)^memref\.global .*\n", text))
+    files = dict.fromkeys("abc", "")
+    homes = {function: rng.choice("abc") for function in functions}
+    for function, home in homes.items():
+        head = function.split("\n")[0].replace("private ", "").removesuffix("{")
+        declared = re.sub(r"%\w+: ", "", head).replace("func.func ", "func.func private ") + "\n"
+        symbol = re.search(r"@[^(]+\(", head)[0]
+        callers = {homes[other] for other in functions if symbol in other} - {home}
+        files[home] += function.replace("private ", "", 1) if callers else function
+        for name in callers:
+            files[name] += declared
+    return {name: aliases + rest + own for name, own in files.items()}
+
+
+def check_workspace(seed):
+    rng = random.Random(seed)
+    text, config = random_program(rng, seed)
+    texts = spread(text, rng) | {"other": rng.choice(TEXTS)}
+    if isinstance(outcome(lambda: memlayout.analyze_files(texts, config)), str):
+        texts = {"a": text, "b": rng.choice([text, ""])}
+    workspace = memlayout.Workspace(texts, config)
+    for _ in range(6):
+        before, name, kind = dict(workspace), rng.choice(list(texts)), rng.random()
+        if name not in workspace:
+            workspace[name] = texts[name]
+        elif kind < 0.1 and len(workspace) > 1:
+            del workspace[name]
+        else:
+            workspace.edit(name, *random_edit(rng, workspace[name]))
+        expected = outcome(lambda: memlayout.analyze_files(dict(workspace), config))
+        if isinstance(expected, str):
+            assert outcome(lambda: workspace.analysis(next(iter(workspace)))) == expected
+            workspace.clear()
+            workspace.update(before)
+            continue
+        for name in workspace:
+            check_same(rng, workspace.analysis(name), expected[name])
+    if not isinstance(expected, str):
+        assert workspace.analysis(name).edits() == expected[name].edits()
+
+
+def test_any_edits_to_a_workspace_give_the_analysis_from_scratch():
+    print(f"{for_seeds(check_workspace, examples=20)} distinct series of edits ran")
+
+
 def test_any_edits_give_the_analysis_from_scratch():
-    print(f"{for_seeds(check_edits, examples=60)} distinct series of edits ran")
+    print(f"{for_seeds(check_edits, examples=40)} distinct series of edits ran")
 
 
 def test_only_the_changed_function_is_read_again(monkeypatch):
@@ -86,9 +169,9 @@ def test_only_the_changed_function_is_read_again(monkeypatch):
     )
     document = memlayout.Document("".join(functions))
     assert not document.analysis().layouts_stay
-    read, original = [], document_module.read_section
+    read, original = [], source_module.read_section
     monkeypatch.setattr(
-        document_module,
+        source_module,
         "read_section",
         lambda text, *rest, **more: read.append(text) or original(text, *rest, **more),
     )
@@ -119,9 +202,9 @@ def check_one_group_at_a_time(seed):
     rng, program = random.Random(seed), generate(seed)
     text, config = program.text, memlayout.Config(pass_sizes=program.pass_sizes)
     for _ in range(3):
-        run = document_module.current_run(memlayout.Document(text, config))
+        run = Run(source_module.Source(text, config))
         if buffers := run.analysis().buffers:
-            text = fixtures.applied(text, run.group_edits(rng.choice(buffers)))
+            text = fixtures.applied(text, selection.with_buffer({"": run}, "", rng.choice(buffers))[""])
     llvm_tools.opt(text)
     assert llvm_tools.run(memlayout.normalize(text, config).text) == llvm_tools.run(program.erased)
 

@@ -14,6 +14,7 @@ from .actions import Change
 class Client:
     takes_actions: bool
     resolves_edits: bool
+    shows_obstacles: bool
     takes_versions: bool
     creates_files: bool
     prefers_markdown: bool
@@ -31,6 +32,7 @@ class Client:
         return Client(
             takes_actions=bool(actions.code_action_literal_support or resolves),  # Only literals resolve.
             resolves_edits=bool(actions.data_support and resolves and "edit" in resolves.properties),
+            shows_obstacles=bool(actions.disabled_support),
             takes_versions=takes_versions,
             creates_files=takes_versions and lsp.ResourceOperationKind.Create in operations,
             prefers_markdown=formats[0] == lsp.MarkupKind.Markdown,

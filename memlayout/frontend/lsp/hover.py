@@ -81,7 +81,7 @@ def _about_buffer(buffer: Buffer, markup: Markup) -> str:
 
 def _about_function(function: Function, markup: Markup) -> list[str]:
     reasons = [
-        f"- {r.code}, line {r.cause.range.start.line}: {markup.prose(r.message)}"
+        f"- {r.code}, {markup.prose(wording.line_of(r.cause))}: {markup.prose(r.message)}"
         for r in function.reasons[:5]
     ]
     return [

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
@@ -19,18 +18,18 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
 from ... import collector
-from ...config import Config
 from ...errors import InputError
-from ...pipeline.document import Document, current_run
 from ...version import VERSION
 from . import hover
 from .actions import Action, actions_at
 from .client import Client
-from .snapshot import Snapshot, error_diagnostic
+from .programs import Opened, Programs
+from .snapshot import Snapshot
 from .text import ClientText, apply_change, split_lines
 
 _Result = TypeVar("_Result")
 _TYPING_PAUSE = 0.05  # seconds
+_DISK_PAUSE = 1  # seconds between two looks at the disk, as not every editor can watch it
 
 
 @dataclass(eq=False)
@@ -38,13 +37,12 @@ class _OpenFile:
     uri: str
     version: int
     lines: list[str]
-    changes: int = 0  # unlike the version, it cannot repeat
-    refresh: asyncio.Task[None] | None = None
-    # Only the analysis thread touches these.
-    document: Document = field(default_factory=lambda: Document(""))
-    config: Config = field(default_factory=Config)
-    analyzed: tuple[int, Config | str] | None = None  # `changes`, and the configuration or its error
-    snapshot: Snapshot | None = None
+    frozen: Opened | None = None  # None after a change, until it is next needed
+
+
+class _Published(NamedTuple):
+    snapshot: Snapshot
+    diagnostics: list[lsp.Diagnostic]
 
 
 class _Protocol(LanguageServerProtocol):
@@ -77,13 +75,13 @@ class _Protocol(LanguageServerProtocol):
         if file := self._server.files.get(params.text_document.uri):
             for change in params.content_changes:
                 apply_change(file.lines, change, self.workspace.position_codec)
-            file.version, file.changes = params.text_document.version, file.changes + 1
+            file.version, file.frozen = params.text_document.version, None
             self._server.refresh(file.uri, _TYPING_PAUSE)
 
     @lsp_method(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: lsp.DidCloseTextDocumentParams) -> None:
-        if (file := self._server.files.pop(params.text_document.uri, None)) and file.refresh:
-            file.refresh.cancel()
+        self._server.files.pop(params.text_document.uri, None)
+        self._server.refresh()
         self._server.text_document_publish_diagnostics(
             lsp.PublishDiagnosticsParams(params.text_document.uri, [])
         )
@@ -101,92 +99,122 @@ class Server(LanguageServer):
         )
         self.files: dict[str, _OpenFile] = {}
         self.analyst = ThreadPoolExecutor(1)
+        self._refreshing: asyncio.Task[None] | None = None
+        self._published: dict[str, _Published] = {}  # only the analysis thread touches it
 
     @cached_property
     def client(self) -> Client:
         return Client.of(self.client_capabilities)
 
-    def refresh(self, uri: str, pause: float = 0) -> None:
-        """Publish the file's diagnostics, unless it changes again first."""
+    @cached_property
+    def _programs(self) -> Programs:
+        return Programs(Path(self.workspace.root_path or ".").absolute())
 
-        async def later() -> None:
+    def _buffers(self) -> list[Opened]:
+        for file in self.files.values():
+            if not file.frozen:
+                path = to_fs_path(file.uri) if file.uri.startswith("file:") else None
+                text = ClientText(tuple(file.lines), self.workspace.position_codec)
+                file.frozen = Opened(file.uri, file.version, text, Path(path) if path else None)
+        return [file.frozen for file in self.files.values() if file.frozen]
+
+    def _is_current(self, buffer: Opened) -> bool:
+        file = self.files.get(buffer.uri)
+        return file is not None and file.frozen is buffer
+
+    def refresh(self, first: str | None = None, pause: float = 0) -> None:
+        """Publish all diagnostics that are new, `first`'s first, and go on watching the disk."""
+
+        def work(buffers: Sequence[Opened], loop: asyncio.AbstractEventLoop) -> None:
+            snapshots = self._snapshots(buffers)
+            for buffer in sorted(buffers, key=lambda one: one.uri != first):
+                if all(map(self._is_current, buffers)):  # or else another refresh is on its way
+                    self._publish(snapshots[buffer.uri], loop)
+
+        async def watch() -> None:
             await asyncio.sleep(pause)
-            with suppress(JsonRpcContentModified):
-                await self.ask(uri, lambda _: None)
+            loop = asyncio.get_running_loop()
+            while not self.protocol.is_shut_down:
+                await loop.run_in_executor(self.analyst, work, buffers := self._buffers(), loop)
+                if not buffers:
+                    return
+                await asyncio.sleep(_DISK_PAUSE)
 
-        if file := self.files.get(uri):
-            if file.refresh:
-                file.refresh.cancel()
-            file.refresh = asyncio.create_task(later())
+        if self._refreshing:
+            self._refreshing.cancel()
+        self._refreshing = asyncio.create_task(watch())
 
-    async def ask(self, uri: str, question: Callable[[Snapshot], _Result]) -> _Result | None:
-        """None if the file is malformed. An answer about a version that is gone is never sent."""
-        if not (file := self.files.get(uri)):
+    async def ask(
+        self, uri: str, question: Callable[[Snapshot], _Result], edits: bool = False
+    ) -> _Result | None:
+        """None if the file is malformed. An answer about a version that is gone is never sent.
+
+        With `edits`, the answer is about all the open files.
+        """
+        buffers, loop = self._buffers(), asyncio.get_running_loop()
+        concerned = [one for one in buffers if edits or one.uri == uri]
+        if uri not in self.files:
             return None
-        version, changes, loop = file.version, file.changes, asyncio.get_running_loop()
-        text = ClientText(tuple(file.lines), self.workspace.position_codec)
-
-        def is_current() -> bool:
-            return self.files.get(uri) is file and file.changes == changes
-
-        def publish(diagnostics: list[lsp.Diagnostic]) -> None:
-            if is_current():
-                self.text_document_publish_diagnostics(
-                    lsp.PublishDiagnosticsParams(uri, diagnostics, version)
-                )
 
         def work() -> _Result | None:
-            if is_current() and (diagnostics := self._update(file, version, changes, text)) is not None:
-                loop.call_soon_threadsafe(publish, diagnostics)
-            return question(file.snapshot) if is_current() and file.snapshot else None
+            if not all(map(self._is_current, concerned)):
+                return None
+            self._publish(snapshot := self._snapshots(buffers)[uri], loop)
+            return None if isinstance(snapshot.result, InputError) else question(snapshot)
 
         answer = await loop.run_in_executor(self.analyst, work)
-        if not is_current():
+        if not all(map(self._is_current, concerned)):
             raise JsonRpcContentModified
         return answer
 
-    def _update(
-        self, file: _OpenFile, version: int, changes: int, text: ClientText
-    ) -> list[lsp.Diagnostic] | None:
-        """The new diagnostics, if anything is new. The configuration may be new too."""
-        path = to_fs_path(file.uri) if file.uri.startswith("file:") else None
-        folder = Path(path).parent if path else Path(self.workspace.root_path or ".")
-        try:
-            config = Config.nearest(folder)
-            if file.analyzed == (changes, config):
-                return None
-            file.analyzed, file.snapshot = (changes, config), None
-            if config != file.config:
-                file.document, file.config = Document("", config), config
-            file.document.edit(0, len(file.document.text), text.text)
-            snapshot = Snapshot(file.uri, version, text, folder, current_run(file.document))
-            diagnostics, file.snapshot = list(snapshot.diagnostics()), snapshot
-        except InputError as error:
-            if error.path and file.analyzed == (changes, str(error)):
-                return None
-            if error.path:
-                file.analyzed, file.snapshot = (changes, str(error)), None
-            return [error_diagnostic(error, text)]
-        return diagnostics
+    # These two run in the analysis thread.
+
+    def _snapshots(self, buffers: Sequence[Opened]) -> dict[str, Snapshot]:
+        found = self._programs.update(buffers)
+        self._published = {uri: last for uri, last in self._published.items() if uri in found}
+        return {buffer.uri: Snapshot(buffer, *found[buffer.uri], [*found.values()]) for buffer in buffers}
+
+    def _publish(self, snapshot: Snapshot, loop: asyncio.AbstractEventLoop) -> None:
+        buffer, last = snapshot.buffer, self._published.get(snapshot.buffer.uri)
+        if last and last.snapshot.program is snapshot.program:
+            return
+        diagnostics = snapshot.diagnostics()
+        self._published[buffer.uri] = _Published(snapshot, diagnostics)
+
+        def send() -> None:
+            if self._is_current(buffer):
+                self.text_document_publish_diagnostics(
+                    lsp.PublishDiagnosticsParams(buffer.uri, diagnostics, buffer.version)
+                )
+
+        if not (last and last.snapshot.buffer is buffer and last.diagnostics == diagnostics):
+            loop.call_soon_threadsafe(send)
 
     # Code actions
 
     async def code_actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         if not self.client.takes_actions:  # It takes only commands, and this server has none.
             return []
+        uri, client, start, end = params.text_document.uri, self.client, params.range.start, params.range.end
+
+        def offered(snapshot: Snapshot, action: Action) -> lsp.CodeAction:
+            if action.obstacle:
+                return lsp.CodeAction(
+                    action.title, action.kind, disabled=lsp.CodeActionDisabled(action.obstacle)
+                )
+            if not client.resolves_edits:
+                return lsp.CodeAction(action.title, action.kind, edit=client.edit(action.changes()))
+            data = [uri, snapshot.buffer.version, start.line, start.character, end.line, end.character]
+            return lsp.CodeAction(action.title, action.kind, data=data)
 
         def listed(snapshot: Snapshot) -> list[lsp.CodeAction]:
-            start, end = params.range.start, params.range.end
-            data = [snapshot.uri, snapshot.version, start.line, start.character, end.line, end.character]
             return [
-                lsp.CodeAction(action.title, action.kind, data=data)
-                if self.client.resolves_edits
-                else lsp.CodeAction(action.title, action.kind, edit=self.client.edit([action.change()]))
+                offered(snapshot, action)
                 for action in self._actions(snapshot, params.range)
-                if action.is_among(params.context.only)
+                if action.is_among(params.context.only) and (client.shows_obstacles or not action.obstacle)
             ]
 
-        return await self.ask(params.text_document.uri, listed) or []
+        return await self.ask(uri, listed, edits=not client.resolves_edits) or []
 
     async def resolve(self, action: lsp.CodeAction) -> lsp.CodeAction:
         if action.data is None:
@@ -195,16 +223,17 @@ class Server(LanguageServer):
         where = lsp.Range(lsp.Position(*bounds[:2]), lsp.Position(*bounds[2:]))
 
         def edit(snapshot: Snapshot) -> lsp.WorkspaceEdit | None:
-            same = self._actions(snapshot, where) if snapshot.version == version else ()
-            return next((self.client.edit([one.change()]) for one in same if one.title == action.title), None)
+            offered = self._actions(snapshot, where) if snapshot.buffer.version == version else ()
+            same = (one for one in offered if one.title == action.title and not one.obstacle)
+            return next((self.client.edit(one.changes()) for one in same), None)
 
-        action.edit = await self.ask(uri, edit)
+        action.edit = await self.ask(uri, edit, edits=True)
         if action.edit is None:
-            raise JsonRpcContentModified("the file has changed since this action was offered")
+            raise JsonRpcContentModified("the program has changed since this action was offered")
         return action
 
     def _actions(self, snapshot: Snapshot, where: lsp.Range) -> list[Action]:
-        root, folder = self.workspace.root_path, snapshot.folder.absolute()
+        root, folder = self.workspace.root_path, snapshot.file.folder
         home = Path(root) if root and folder.is_relative_to(root) else folder
         return list(actions_at(snapshot, where, home if self.client.creates_files else None))
 

@@ -47,7 +47,7 @@ class ClientText:
     def __init__(self, lines: Sequence[str], codec: PositionCodec) -> None:
         self.lines = lines
         self.text = "".join(lines)
-        self._codec = codec
+        self.codec = codec
 
     @cached_property
     def _starts(self) -> Sequence[int]:
@@ -56,11 +56,11 @@ class ClientText:
     def position(self, offset: int) -> lsp.Position:
         line = bisect_right(self._starts, offset) - 1
         before = self.text[self._starts[line] : offset]
-        return lsp.Position(line, len(before) if before.isascii() else self._codec.client_num_units(before))
+        return lsp.Position(line, len(before) if before.isascii() else self.codec.client_num_units(before))
 
     def range(self, range_: Range) -> lsp.Range:
         return lsp.Range(self.position(range_.start.offset), self.position(range_.end.offset))
 
     def offset(self, position: lsp.Position) -> int:
-        line, index = _locate(self.lines, position, self._codec)
+        line, index = _locate(self.lines, position, self.codec)
         return self._starts[line] + index
