@@ -39,7 +39,8 @@ def exports(graph: Graph | None, places: Places, is_rewritten: bool, is_separate
         else:
             nodes = filter(None, map(graph.spellings.get, op.mentions)) if graph else ()
             buffers = [buffer for node in nodes for buffer in node.buffers()]
-            is_defined = bool(op.regions and op.regions[0].blocks[0].ops) if op.is_function else None
+            has_body = any(region.skimmed or region.blocks[0].ops for region in op.regions[:1])
+            is_defined = has_body if op.is_function else None
             yield Export(symbol, place, is_defined, False, None, is_separate, buffers)
 
 

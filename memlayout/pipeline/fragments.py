@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from ..groups.view_nodes import ViewGraph
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 from ..transforms.boundaries import culprits
+from .layouts import Assigned
 from .run import verdicts_on
 from .section import Digest, Output
 from .source import Source
@@ -25,6 +28,7 @@ class Fragment:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._outputs: tuple[object, Sequence[Output]] = None, ()
+        self._assigned: Fragment | None = None
         with read(source) as sections:
             self.digests = [self._without_stubs(section.digest) for section in sections]
             self.growth = sum(len(section.early.text) - len(section.original) for section in sections)
@@ -61,6 +65,13 @@ class Fragment:
         assert digest.summary
         return any(culprits(verdicts_on([digest]), digest.summary.unit, str))
 
+    def with_layouts(self, assigned: Sequence[Assigned]) -> Fragment:
+        if not any(assigned):
+            return self
+        if not (self._assigned and self._assigned.source.assigned == assigned):
+            self._assigned = Fragment(replace(self.source, assigned=assigned))
+        return self._assigned
+
     def outputs(self, fates: Sequence[Sequence[Fate]]) -> Sequence[Output]:
         if self._outputs[0] != fates:
             with read(self.source) as sections:
@@ -79,9 +90,10 @@ class Placed(NamedTuple):
     def start(self) -> int:
         return self.shift + self.fragment.source.around.stubs_end
 
-    def outputs(self, fates: Sequence[Sequence[Fate]], file: Source) -> Sequence[Output]:
+    @contextmanager
+    def errors_in(self, file: Source) -> Iterator[None]:
         try:
-            return self.fragment.outputs(fates)
+            yield
         except InputError as error:
             offset = self.fragment.source.lines.offset(error.line, error.column) or 0
             position = file.lines.position(max(self.start, self.shift + offset))

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .. import limits
 from ..errors import InputError, SourceError
@@ -20,6 +20,7 @@ from ..groups.fates import Fate
 from ..groups.nodes import Node, Symbol
 from ..groups.summary import Summary
 from ..groups.view_nodes import ViewGraph, find_views
+from ..syntax import requests
 from ..syntax.splices import Splice
 from .fragments import Fragment, Placed
 from .pieces import Parts, Split, closed_runs, resplit, split, with_stubs
@@ -27,6 +28,7 @@ from .section import Digest, Surroundings
 from .source import UNRANKED, Source
 from .together import Edits, Survey
 
+_T = TypeVar("_T")
 _Make = Callable[[str, Surroundings], Fragment]
 
 
@@ -44,6 +46,11 @@ class Reading(NamedTuple):
     digests: Sequence[Digest]
     used: dict[Hashable, Fragment]
 
+    @staticmethod
+    def of(source: Source, placed: Sequence[Placed], used: dict[Hashable, Fragment]) -> Reading:
+        digests = [one.moved(digest, source) for one in placed for digest in one.fragment.digests]
+        return Reading(source, placed, digests, used)
+
 
 class Reader:
     """Its jobs stand in for those of `together.py`. All the sources that it is given have one `Config`."""
@@ -59,14 +66,15 @@ class Reader:
 
     def rewrite(self, source: Source, fates: Sequence[Sequence[Fate]]) -> Edits:
         """The splices only tell where the text changes: they leave the aliases as they are."""
-        left, splices, digests = iter(fates), list[Splice](), list[Digest]()
-        for placed in self.read(source).placed:
-            for output in placed.outputs(list(islice(left, len(placed.fragment.digests))), source):
-                splices += (
-                    Splice(placed.shift + start, placed.shift + end, new)
-                    for start, end, new in output.splices
-                )
-                digests.append(placed.moved(output.digest, source))
+        splices, digests = list[Splice](), list[Digest]()
+        for placed, own in _shares(self.read(source).placed, fates):
+            with placed.errors_in(source):
+                outputs = placed.fragment.outputs(own)
+            shift = placed.shift
+            splices += (
+                Splice(shift + start, shift + end, new) for one in outputs for start, end, new in one.splices
+            )
+            digests += (placed.moved(one.digest, source) for one in outputs)
         return Edits(splices, digests)
 
     def tuple_digest(self, source: Source) -> Digest:
@@ -76,39 +84,36 @@ class Reader:
 
     def read(self, source: Source) -> Reading:
         """Raises InputError."""
+        if source.assigned:
+            return _with_layouts(self.read(replace(source, assigned=())), source)
         for reading in self._readings:
             if _fields(reading.source) == _fields(source):
                 return reading
         used: dict[Hashable, Fragment] = {}
         placed = None
-        if self.in_pieces and not (source.has_requests or any(source.assigned) or any(source.kept or ())):
+        if self.in_pieces and not _is_told_as_one(source):
             with suppress(InputError, SourceError):  # the whole text tells which error comes first, and where
                 placed = self._in_sections(source, used)
-        placed = placed or [Placed(Fragment(source), 0)]
-        digests = [one.moved(digest, source) for one in placed for digest in one.fragment.digests]
-        reading = Reading(source, placed, digests, used)
-        self._readings = [reading, *(one for one in self._readings[:2] if one.source.text == source.text)]
+        reading = Reading.of(source, placed or [Placed(Fragment(source), 0)], used)
+        self._readings = [reading, *(one for one in self._readings[:1] if one.source.text == source.text)]
         return reading
 
     def _in_sections(self, source: Source, used: dict[Hashable, Fragment]) -> list[Placed] | None:
-        config, seen = replace(source.config, split_input_file=False), Counter[Hashable]()
+        seen = Counter[Hashable]()
+        model = replace(
+            source,
+            config=replace(source.config, split_input_file=False),
+            is_one_of_several=source.links,
+            kept=None,
+            follows_requests=_tracks_requests(source),
+        )
 
         def make(text: str, around: Surroundings) -> Fragment:
-            key = text, around, source.links, source.follows_requests
+            key = text, around, model.is_one_of_several, model.follows_requests
             seen[key] += 1  # two alike fragments are two modules
-            known = (reading.used.get((key, seen[key])) for reading in self._readings)
-            used[key, seen[key]] = found = next(filter(None, known), None) or Fragment(
-                replace(
-                    source,
-                    text=text,
-                    config=config,
-                    is_one_of_several=source.links,
-                    kept=None,
-                    assigned=(),
-                    around=around,
-                )
-            )
-            return found
+            known = next(filter(None, (one.used.get((key, seen[key])) for one in self._readings)), None)
+            used[key, seen[key]] = known or Fragment(replace(model, text=text, around=around))
+            return used[key, seen[key]]
 
         placed: list[Placed] = []
         for number, (start, end) in enumerate(source.spans):
@@ -132,15 +137,16 @@ class Reader:
         goals = Goals.of(config)
         # These follow bases down the calls, and into the bodies of the callees.
         needs_bodies = (
-            goals.refused or source.follows_requests or (goals.removes_views and UNRANKED.search(text))
+            goals.refused or _tracks_requests(source) or (goals.removes_views and UNRANKED.search(text))
         )
         parts = None if needs_bodies else with_stubs(found, old and old.parts)
         self._cuts[number] = _Cut(text, found, parts)
         texts = parts.texts if parts else closed_runs(text, found)
         if not texts or _needs_all(text, found, source):
             return None
+        is_asked = source.has_requests and bool(requests.attributes(text))
         signs = found.frame.signs.union(*(piece.signs for piece in found.pieces))
-        fragments = [make(one.text, Surroundings(one.start, bool(parts), signs)) for one in texts]
+        fragments = [make(one.text, Surroundings(one.start, bool(parts), signs, is_asked)) for one in texts]
         if not _are_independent(fragments, source):
             return None
         if parts and goals.removes_views:
@@ -156,6 +162,31 @@ def _fields(source: Source) -> list[object]:
     return [getattr(source, field.name) for field in fields(source)]
 
 
+def _shares(placed: Sequence[Placed], items: Sequence[_T]) -> Iterator[tuple[Placed, list[_T]]]:
+    """There is one item for each digest."""
+    left = iter(items)
+    return ((one, list(islice(left, len(one.fragment.digests)))) for one in placed)
+
+
+def _with_layouts(reading: Reading, source: Source) -> Reading:
+    placed = []
+    for one, own in _shares(reading.placed, source.assigned):
+        with one.errors_in(source):
+            placed.append(one._replace(fragment=one.fragment.with_layouts(own)))
+    return Reading.of(source, placed, reading.used)
+
+
+def _tracks_requests(source: Source) -> bool:
+    return source.has_requests or source.follows_requests
+
+
+def _is_told_as_one(source: Source) -> bool:
+    """Whether it is given something that only the whole file can take."""
+    has_sections_among_files = source.is_one_of_several and not source.links
+    is_asked = source.config.layouts or (source.has_requests and has_sections_among_files)
+    return bool(is_asked) or any(source.kept or ())
+
+
 def _definitions(fragments: Sequence[Fragment]) -> dict[str, Symbol]:
     return {name: symbol for fragment in fragments for name, symbol in fragment.definitions.items()}
 
@@ -169,7 +200,7 @@ def _needs_all(text: str, found: Split, source: Source) -> bool:
     refused = Goals.of(source.config).refused
     if source.links and ("heap" in refused or any(piece.is_module for piece in found.pieces)):
         return True  # any declaration may call any public function, and only one module links
-    if refused or source.follows_requests:
+    if refused or _tracks_requests(source):
         return "dense_resource" in text or "di_subprogram" in text
     return any(piece.reads_a_resource for piece in found.pieces)
 
@@ -177,7 +208,7 @@ def _needs_all(text: str, found: Split, source: Source) -> bool:
 def _are_independent(fragments: Sequence[Fragment], source: Source) -> bool:
     """The same question, for what only reading shows."""
     names = [one.symbol.name for fragment in fragments for one in fragment.digests[0].exports]
-    tracks_plain = source.follows_requests or bool(Goals.of(source.config).refused)
+    tracks_plain = _tracks_requests(source) or bool(Goals.of(source.config).refused)
     return (
         len(set(names)) == len(names)
         and not any(fragment.keeps_a_tuple for fragment in fragments)

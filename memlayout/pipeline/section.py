@@ -47,6 +47,7 @@ class Surroundings(NamedTuple):
     stubs_end: int = 0  # where the part starts, after the aliases and the stubs that it needs
     has_stubs: bool = False  # the other parts may name its symbols
     signs: frozenset[str] = frozenset()  # of an LLVM release
+    has_requests: bool = False
     views: frozenset[int] | None = None  # by position in `ViewGraph.buffers`, if it cannot tell by itself
 
 
@@ -102,7 +103,7 @@ def read_section(
     elif extraction and tracks_plain:
         from ..transforms.copies import copies
 
-        if copied := copies(extraction):
+        if copied := copies(extraction, around.has_requests):
             program.release()
             for outcome in copied.steps:
                 draft.take(outcome)

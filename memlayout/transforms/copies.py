@@ -31,12 +31,13 @@ class Copies(NamedTuple):
     originals: Mapping[str, str]
 
 
-def copies(extraction: Extraction) -> Copies | None:
+def copies(extraction: Extraction, has_requests: bool) -> Copies | None:
+    """`has_requests` if the module is a part of a file that has some."""
     program = extraction.graph.places.program
     # LLVM lets no two functions share one subprogram.
     if not extraction.graph.views or not program.calls or "di_subprogram" in program.text:
         return None
-    versions = _Versions(extraction)
+    versions = _Versions(extraction, has_requests)
     return (
         _write(extraction, versions) if any(len(known) > 1 for known in versions.contexts.values()) else None
     )
@@ -45,7 +46,7 @@ def copies(extraction: Extraction) -> Copies | None:
 class _Versions:
     """Follows the bases down the calls. A wrong guess costs a `?` or a needless copy, and never a result."""
 
-    def __init__(self, extraction: Extraction) -> None:
+    def __init__(self, extraction: Extraction, has_requests: bool) -> None:
         self._graph = graph = extraction.graph
         self._goals = extraction.summary.goals
         self._program = program = graph.places.program
@@ -53,7 +54,7 @@ class _Versions:
         linked, self._assigned = link([extraction.summary]), dict[Node, Assignment]()
         with suppress(Refusal):  # it is told once the whole program is known
             self._assigned = spread(linked)
-        self._kept = set() if self._assigned else narrowed(linked)[1]
+        self._kept = set() if self._assigned or has_requests else narrowed(linked)[1]
         self._sources: dict[Node, list[Node]] = defaultdict(list)
         for source, phi in graph.flows:
             self._sources[phis[phi]] += [source] if source else []

@@ -275,3 +275,8 @@ def check_spread_views(seed):
 def test_random_programs_in_three_files_compute_the_same(check):
     llvm_tools.require()
     print(f"{for_seeds(check, examples=6)} distinct programs ran")
+
+
+def test_a_plain_function_that_cannot_be_read_is_still_a_definition():
+    files = {"main": DECLARATION, "lib": "func.func @corner(%x i64) {\n  return\n}\n"}
+    assert [one.code for one in memlayout.analyze_files(files)["main"].diagnostics] == ["ML116"]

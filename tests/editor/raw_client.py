@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
@@ -12,6 +13,14 @@ CAPABILITIES = {
     "workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}},
     "textDocument": {"codeAction": LITERALS | LAZY},
 }
+
+
+def applied(text, change):
+    starts = [0, *(found.end() for found in re.finditer("\n", text))]
+    for edit in reversed(change["edits"]):
+        start, end = (starts[at["line"]] + at["character"] for at in map(edit["range"].get, ("start", "end")))
+        text = text[:start] + edit["newText"] + text[end:]
+    return text
 
 
 class Editor:
@@ -41,7 +50,8 @@ class Editor:
     def wait(self, is_it):
         self.send()
         while not any(map(is_it, self.seen)):
-            headers = b"".join(iter(self.server.stdout.readline, b"\r\n"))
+            headers = b"".join(iter(lambda: self.server.stdout.readline().strip(), b""))
+            assert headers, f"the server has ended, after {self.seen}"
             self.seen.append(json.loads(self.server.stdout.read(int(re.search(rb"\d+", headers)[0]))))
         return next(filter(is_it, self.seen))
 
@@ -94,6 +104,7 @@ def started(folder, capabilities=CAPABILITIES):
     """An editor with its server, which is initialized unless `capabilities` is None."""
     words = [sys.executable, "-m", "memlayout", "lsp"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        (deadline := threading.Timer(90, server.kill)).start()  # a missing answer must not hang the tests
         try:
             editor = Editor(server, folder)
             if capabilities is not None:
@@ -104,4 +115,5 @@ def started(folder, capabilities=CAPABILITIES):
                 )
             yield editor
         finally:
+            deadline.cancel()
             server.kill()

@@ -1,5 +1,7 @@
 """The language server, through a real client."""
 
+import asyncio
+import re
 import sys
 
 import fixtures
@@ -127,6 +129,34 @@ async def test_a_syntax_error_gives_a_diagnostic_and_no_edit(client, tmp_path):
     assert await actions(client, document, lsp.Position(24, 3)) == []
     await retyped(client, document, BLOCKED)
     assert [diagnostic.code for diagnostic in client.diagnostics[document.uri]] == ["ML101"]
+
+
+async def test_editing_a_definition_changes_the_diagnostic_in_another_file(client, tmp_path):
+    main, kernels = (
+        fixtures.read(fixtures.ROOT / f"examples/program/{name}.mlir") for name in ("main", "kernels")
+    )
+    uri = (tmp_path / "main.mlir").as_uri()
+
+    async def until(codes):
+        while uri not in client.diagnostics or [one.code for one in client.diagnostics[uri]] != codes:
+            await asyncio.sleep(0.01)
+
+    async with asyncio.timeout(60):
+        client.text_document_did_open(
+            lsp.DidOpenTextDocumentParams(lsp.TextDocumentItem(uri, "mlir", 1, main))
+        )
+        await until(["ML301"])
+        document = await opened(client, tmp_path, kernels)
+        await until([])
+        name, type_ = re.search(r"\((%\w+): (.*)\) ->", kernels.split("func.func")[1]).groups()
+        blocked = kernels.replace("  return", f'  "acme.scan"({name}) : ({type_}) -> ()\n  return')
+        await retyped(client, document, blocked)
+        await until(["ML101"])
+    [cause] = client.diagnostics[uri][0].related_information
+    assert (cause.location.uri, cause.location.range.start) == (
+        document.uri,
+        position(blocked, '"acme.scan"'),
+    )
 
 
 async def test_configuration_is_honoured(client, tmp_path):

@@ -8,7 +8,7 @@ import fixtures
 import pytest
 from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
-from raw_client import started
+from raw_client import applied, started
 
 import memlayout
 from memlayout.frontend.lsp.text import ClientText, apply_change, split_lines
@@ -21,14 +21,6 @@ CANCELLED, CONTENT_MODIFIED = -32800, -32801
 def editor(tmp_path):
     with started(tmp_path) as editor:
         yield editor
-
-
-def applied(text, change):
-    starts = [0, *(found.end() for found in re.finditer("\n", text))]
-    for edit in reversed(change["edits"]):
-        start, end = (starts[at["line"]] + at["character"] for at in map(edit["range"].get, ("start", "end")))
-        text = text[:start] + edit["newText"] + text[end:]
-    return text
 
 
 def test_ranges_change_the_text_as_the_editor_did():

@@ -32,6 +32,10 @@ def random_edit(rng, text):
     lines = list(re.finditer(r"(?m)^.*\n", text)) or [re.match("", text)]
     line, kind = rng.choice(lines), rng.random()
     typed = list(re.finditer(r"(%\w+): (memref<[^\n]*?>>?|!\w+)(?=[,)])[^\n]*\{\n", text))
+    plain = list(re.finditer(r"memref\.alloca?\(\)(?= : memref<\d+x\d+x[a-z]\w+>)", text))
+    if kind < 0.15 and plain:
+        at = rng.choice(plain).end()
+        return at, at, " {memlayout.layout = affine_map<(i, j) -> (j, i)>}"
     if kind < 0.3 and typed:
         found = rng.choice(typed)
         return found.end(), found.end(), f'"acme.op{rng.randrange(2)}"({found[1]}) : ({found[2]}) -> ()\n'

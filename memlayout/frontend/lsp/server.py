@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +30,7 @@ from .snapshot import Snapshot
 from .text import ClientText, apply_change, split_lines
 
 _Result = TypeVar("_Result")
-_TYPING_PAUSE = 0.05  # seconds
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 0.2  # seconds to wait for another key
 _DISK_PAUSE = 1  # seconds between two looks at the disk, as not every editor can watch it
 
 
@@ -76,7 +78,7 @@ class _Protocol(LanguageServerProtocol):
             for change in params.content_changes:
                 apply_change(file.lines, change, self.workspace.position_codec)
             file.version, file.frozen = params.text_document.version, None
-            self._server.refresh(file.uri, _TYPING_PAUSE)
+            self._server.refresh(file.uri, self._server.typing_pause)
 
     @lsp_method(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: lsp.DidCloseTextDocumentParams) -> None:
@@ -99,6 +101,7 @@ class Server(LanguageServer):
         )
         self.files: dict[str, _OpenFile] = {}
         self.analyst = ThreadPoolExecutor(1)
+        self.typing_pause = _SHORTEST_PAUSE
         self._refreshing: asyncio.Task[None] | None = None
         self._published: dict[str, _Published] = {}  # only the analysis thread touches it
 
@@ -143,6 +146,7 @@ class Server(LanguageServer):
         if self._refreshing:
             self._refreshing.cancel()
         self._refreshing = asyncio.create_task(watch())
+        self._refreshing.add_done_callback(lambda task: task.cancelled() or task.result())  # logs a fault
 
     async def ask(
         self, uri: str, question: Callable[[Snapshot], _Result], edits: bool = False
@@ -178,7 +182,9 @@ class Server(LanguageServer):
         buffer, last = snapshot.buffer, self._published.get(snapshot.buffer.uri)
         if last and last.snapshot.program is snapshot.program:
             return
-        diagnostics = snapshot.diagnostics()
+        start, diagnostics = time.monotonic(), snapshot.diagnostics()
+        if last and last.snapshot.buffer is not buffer:  # The next key would wait for a wasted analysis.
+            self.typing_pause = min(_LONGEST_PAUSE, _SHORTEST_PAUSE + (time.monotonic() - start) / 8)
         self._published[buffer.uri] = _Published(snapshot, diagnostics)
 
         def send() -> None:
@@ -266,7 +272,8 @@ def serve() -> int:
         return await server.resolve(action)
 
     server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)(lambda params: server.refresh(params.text_document.uri))
-    with collector.rarely():
-        server.start_io()
+    # With PYTHONUNBUFFERED, `sys.stdout` drops the rest of a long message if a signal interrupts it.
+    with collector.rarely(), suppress(BrokenPipeError), open(1, "wb", closefd=False) as output:
+        server.start_io(stdout=output)
     server.analyst.shutdown(cancel_futures=True)
     return 0 if server.protocol.is_shut_down else 1
