@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Literal, NamedTuple
 
 from .affine import AffineMap, Expr, number
-from .shape import Shape, Strided, element_count, row_major_strides
+from .shape import Shape, Strided, row_major_strides
 from .views import ONE, Base, View, flattened, physical_shape, static, whole
 
 FormName = Literal["plain", "window", "flat"]
@@ -112,13 +112,6 @@ def plain_form(shape: Shape, is_allocation: bool = False) -> ViewForm:
     )
 
 
-def packed_form(shape: Shape) -> ViewForm:
-    """A whole buffer of this static shape, as one axis."""
-    return ViewForm(
-        "plain", (element_count(shape),), False, (0,) * len(shape), (0,), shape, row_major_strides(shape)
-    )
-
-
 def typed_form(shape: Shape, layout: Strided) -> ViewForm:
     """The flat form that a type alone gives, so that code that is rewritten separately agrees on it."""
     return ViewForm("flat", (None,), False, (0,) * len(shape), (layout.offset,), shape, layout.strides)
@@ -130,7 +123,8 @@ def form_of(name: FormName, view: View, shape: Shape, is_sealed: bool) -> ViewFo
     base, reached = view.base, view.base.reached
     if name == "plain":
         known = (
-            size if size and size > 0 else own for size, own in zip(static(view.sizes), shape, strict=True)
+            own if size is None or size < 0 else size
+            for size, own in zip(static(view.sizes), shape, strict=True)
         )
         form = plain_form(base.shape if is_sealed else tuple(known), base.is_allocation and view.is_whole)
     else:
