@@ -1,20 +1,23 @@
 """Types into `memlayout lsp`, and times its answers."""
 
 import json
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
-_FILE = {"uri": "untitled:kernels.mlir"}
-_LAZY_EDITS = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
+_LAZY_EDITS = {
+    "textDocument": {"codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}}}
+}
+_NUMBER = re.compile(r"to \d+|subview %\w+\[8")  # a loop's bound, or a view's offset
 _BETWEEN_KEYS = 0.03  # seconds
 
 
-def session(text: str) -> dict[str, float]:
+def session(text: str, uri: str = "untitled:kernels.mlir") -> dict[str, float]:
     """The seconds to the first diagnostics, to those after the last of some keys, and to the actions."""
-    words = [sys.executable, "-m", "memlayout", "lsp"]
+    file, words = {"uri": uri}, [sys.executable, "-m", "memlayout", "lsp"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
 
         def send(method: str, params: object, **number: int) -> None:
@@ -32,9 +35,16 @@ def session(text: str) -> dict[str, float]:
             return time.perf_counter() - start
 
         def settle(version: int) -> float:
-            return seconds_to(lambda message: message.get("params", {}).get("version") == version)
+            def is_answer(message: dict[str, Any]) -> bool:
+                said = message.get("params", {})
+                if errors := [one for one in said.get("diagnostics", ()) if one["code"] == "ML001"]:
+                    server.kill()
+                    raise ValueError(f"an error would be quick to find: {errors[0]['message']}")
+                return said.get("version") == version
 
-        before = text[: text.index(" {", text.index("affine.for", len(text) // 2))].split("\n")
+            return seconds_to(is_answer)
+
+        before = text[: _NUMBER.search(text, len(text) // 2).end()].split("\n")
         at = {"line": len(before) - 1, "character": len(before[-1])}
 
         def type_digits(versions: range) -> float:
@@ -43,7 +53,7 @@ def session(text: str) -> dict[str, float]:
                 change = {"range": {"start": at, "end": at}, "text": "1"}
                 send(
                     "textDocument/didChange",
-                    {"textDocument": _FILE | {"version": version}, "contentChanges": [change]},
+                    {"textDocument": file | {"version": version}, "contentChanges": [change]},
                 )
             return settle(versions[-1])
 
@@ -51,14 +61,14 @@ def session(text: str) -> dict[str, float]:
         seconds_to(lambda message: message.get("id") == 1)
         send(
             "textDocument/didOpen",
-            {"textDocument": _FILE | {"languageId": "mlir", "version": 0, "text": text}},
+            {"textDocument": file | {"languageId": "mlir", "version": 0, "text": text}},
         )
         times = {
             "Opening": settle(0),
             "One key": type_digits(range(1, 2)),
             "Nine keys": type_digits(range(2, 11)),
         }
-        asked = {"textDocument": _FILE, "range": {"start": at, "end": at}, "context": {"diagnostics": []}}
+        asked = {"textDocument": file, "range": {"start": at, "end": at}, "context": {"diagnostics": []}}
         send("textDocument/codeAction", asked, id=2)
         times["Listing actions"] = seconds_to(lambda message: message.get("id") == 2)
         server.kill()

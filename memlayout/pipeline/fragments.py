@@ -72,10 +72,11 @@ class Fragment:
             self._assigned = Fragment(replace(self.source, assigned=assigned))
         return self._assigned
 
-    def outputs(self, fates: Sequence[Sequence[Fate]]) -> Sequence[Output]:
-        if self._outputs[0] != fates:
+    def outputs(self, fates: Sequence[Sequence[Fate]], repeats: bool | None) -> Sequence[Output]:
+        if self._outputs[0] != (fates, repeats):
             with read(self.source) as sections:
-                self._outputs = fates, [one.output(own) for one, own in zip(sections, fates, strict=True)]
+                found = [one.output(own, repeats) for one, own in zip(sections, fates, strict=True)]
+            self._outputs = (fates, repeats), found
         return self._outputs[1]
 
 
@@ -85,6 +86,7 @@ class Placed(NamedTuple):
     fragment: Fragment
     shift: int  # from its offsets to the file's
     definitions: Mapping[str, Symbol] | None = None  # what its stubs stand for
+    section: int | None = None  # that it is in, unless it is the whole file
 
     @property
     def start(self) -> int:

@@ -24,7 +24,7 @@ from ..syntax import requests
 from ..syntax.splices import Splice
 from .fragments import Fragment, Placed
 from .pieces import Parts, Split, closed_runs, resplit, split, with_stubs
-from .section import Digest, Surroundings
+from .section import Digest, Surroundings, leaves_more_to_do
 from .source import UNRANKED, Source
 from .together import Edits, Survey
 
@@ -67,9 +67,16 @@ class Reader:
     def rewrite(self, source: Source, fates: Sequence[Sequence[Fate]]) -> Edits:
         """The splices only tell where the text changes: they leave the aliases as they are."""
         splices, digests = list[Splice](), list[Digest]()
-        for placed, own in _shares(self.read(source).placed, fates):
+        shares = list(_shares(self.read(source).placed, fates))
+        repeating = {
+            placed.section
+            for placed, own in shares
+            if (summary := placed.fragment.digests[0].summary) and leaves_more_to_do(summary, own[0])
+        }
+        for placed, own in shares:
+            repeats = None if placed.section is None else placed.section in repeating
             with placed.errors_in(source):
-                outputs = placed.fragment.outputs(own)
+                outputs = placed.fragment.outputs(own, repeats)
             shift = placed.shift
             splices += (
                 Splice(shift + start, shift + end, new) for one in outputs for start, end, new in one.splices
@@ -122,7 +129,7 @@ class Reader:
             if not found and len(source.spans) == 1:
                 return None
             placed += (
-                one._replace(shift=one.shift + start)
+                one._replace(shift=one.shift + start, section=number)
                 for one in found or [Placed(make(text, Surroundings()), 0)]
             )
         return placed

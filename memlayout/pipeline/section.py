@@ -116,7 +116,7 @@ def read_section(
     )
 
 
-def _leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
+def leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
     """Whether a new shape has several axes or run-time sizes, which the same rewrite takes as any others."""
     for node, fate in zip(summary.buffers, fates, strict=True):
         form = fate.form or (None if node in summary.views else node.form)
@@ -184,7 +184,8 @@ class Section:
     def rewrite(self, fates: Sequence[Fate]) -> list[Splice]:
         return self.output(fates).splices
 
-    def output(self, fates: Sequence[Fate], is_repeat: bool = False) -> Output:
+    def output(self, fates: Sequence[Fate], repeats: bool | None = None) -> Output:
+        """`repeats` says whether to rewrite the result once more, if this section cannot tell."""
         draft, summary = (
             replace(self.early, remarks=[], origins={}),
             self.extraction and self.extraction.summary,
@@ -199,14 +200,14 @@ class Section:
             )
         else:
             draft.splices = compose(draft.splices, draft.text, late)
-        if has_goals and summary and not is_repeat and _leaves_more_to_do(summary, fates):
+        if has_goals and summary and (leaves_more_to_do(summary, fates) if repeats is None else repeats):
             # Other files have had their say, so what they see must not change again.
             config = replace(self.config, layouts=())
             config = replace(config, keep_public=True, externals="keep") if self.links else config
             section = read_section(draft.text, draft.origin, config, (), self.links, tracks_plain=True)
             assert section.extraction
             own = section.extraction.summary
-            splices, digest = section.output(decide(link([own])).fates_in(own.unit), is_repeat=True)
+            splices, digest = section.output(decide(link([own])).fates_in(own.unit), repeats=False)
             draft.splices = compose(draft.splices, draft.text, splices)
             draft.origins |= section.early.origins | digest.origins
             draft.remarks += (*section.early.remarks, *digest.remarks)

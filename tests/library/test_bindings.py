@@ -14,6 +14,7 @@ TAKERS = [
     memlayout.fold_shapes,
     memlayout.Document,
     lambda given: memlayout.decompose_types(given, []),
+    lambda given: memlayout.Workspace({"a": given}),
     lambda given: memlayout.analyze_files({"a": given}),
     lambda given: memlayout.normalize_files({"a": given}),
 ]

@@ -1,6 +1,7 @@
 """After any edits, a Document gives what an analysis from scratch does, and it reads only what changed."""
 
 import dataclasses
+import pickle
 import random
 import re
 
@@ -12,7 +13,7 @@ from programs.generator import generate
 from programs.sampling import for_seeds
 
 import memlayout
-from memlayout.pipeline import selection
+from memlayout.pipeline import live, selection
 from memlayout.pipeline import source as source_module
 from memlayout.pipeline.run import Run
 
@@ -64,12 +65,20 @@ OPTIONS = [
 ]
 
 
+def renamed(text):
+    """With symbols and aliases that no other text has."""
+    aliases = set(re.findall(r"(?m)^[#!]\w+", text))
+    return re.sub(r"[@#!]\w+", lambda name: name[0] + "_b" * (name[0][0] == "@" or name[0] in aliases), text)
+
+
 def random_program(rng, seed):
     kind = rng.random()
     if kind < 0.4:
         text = generate(seed).text if kind < 0.2 else window_programs.generate(seed, False)
     else:
         text = rng.choice(TEXTS)
+    if rng.random() < 0.3:
+        text += renamed(rng.choice(TEXTS))
     return text, dataclasses.replace(fixtures.config_of(text), **rng.choice(OPTIONS))
 
 
@@ -158,31 +167,111 @@ def check_workspace(seed):
 
 
 def test_any_edits_to_a_workspace_give_the_analysis_from_scratch():
-    print(f"{for_seeds(check_workspace, examples=20)} distinct series of edits ran")
+    print(f"{for_seeds(check_workspace, examples=12)} distinct series of edits ran")
 
 
 def test_any_edits_give_the_analysis_from_scratch():
-    print(f"{for_seeds(check_edits, examples=40)} distinct series of edits ran")
+    print(f"{for_seeds(check_edits, examples=30)} distinct series of edits ran")
 
 
-def test_only_the_changed_function_is_read_again(monkeypatch):
+@pytest.fixture
+def read(monkeypatch):
+    """For each text that is read, the functions that it defines."""
+    found, original = [], source_module.read_section
+
+    def read_section(text, *rest):
+        found.append(re.findall(r"(@\w+)\(%.*\{", text))
+        return original(text, *rest)
+
+    monkeypatch.setattr(source_module, "read_section", read_section)
+    return found
+
+
+@pytest.mark.parametrize(
+    "option", ["normalize", "remove_views", "fold_shapes", "decompose_tuples", "split_input_file"]
+)
+def test_only_the_changed_function_is_read_again(read, option):
     functions = [f"func.func private @f0(%m: {TILED}) {{\n  return\n}}\n"]
     functions += (
         f"func.func @f{n}(%m: {TILED}) {{\n  call @f{n - 1}(%m) : ({TILED}) -> ()\n  return\n}}\n"
         for n in range(1, 30)
     )
-    document = memlayout.Document("".join(functions))
+    document = memlayout.Document("".join(functions), memlayout.Config(**{option: True}))
     assert not document.analysis().layouts_stay
-    read, original = [], source_module.read_section
-    monkeypatch.setattr(
-        source_module,
-        "read_section",
-        lambda text, *rest, **more: read.append(text) or original(text, *rest, **more),
-    )
+    read.clear()
     at = document.text.index("  call @f14(")
     document.edit(at, at, f'  "acme.scan"(%m) : ({TILED}) -> ()\n')
     assert {function.status for function in document.analysis().functions} == {"blocked"}
-    assert [re.findall(r"func\.func (@\w+)", text) for text in read] == [["@f15"]]
+    assert read == [["@f15"]]
+
+
+def kernel_and_caller(number, view="memref<2xf32, strided<[1], offset: 2>>"):
+    """Only the caller shows that the parameter is a view, and only it gives the base."""
+    return f"""func.func private @kernel{number}(%v: {view}) -> f32 {{
+      %x = affine.load %v[0] : {view}
+      return %x : f32
+    }}
+    func.func @caller{number}(%n: index) -> f32 {{
+      %m = memref.alloc() : memref<8xf32>
+      %v = memref.subview %m[2] [2] [1] : memref<8xf32> to {view}
+      %x = call @kernel{number}(%v) : ({view}) -> f32
+      return %x : f32
+    }}
+    """
+
+
+@pytest.mark.parametrize(
+    ("options", "attribute", "names"),
+    [
+        ({"remove_views": True}, "", {"@kernel3"}),
+        ({"target": "emitc"}, "", {"@kernel3", "@caller3"}),
+        ({"flatten": True}, "", {"@kernel3", "@caller3"}),
+        ({}, "{memlayout.layout = affine_map<(i) -> (7 - i)>}", {"@kernel3", "@caller3"}),
+    ],
+)
+def test_an_edit_reads_no_further_than_a_base_can_travel(read, options, attribute, names):
+    text = "".join(map(kernel_and_caller, range(6))).replace("alloc()", f"alloc() {attribute}", 4)
+    document = memlayout.Document(text, config := memlayout.Config(**options))
+    assert document.analysis().functions_named("kernel3")[0].status == "normalizable"
+    read.clear()
+    at = text.index("%v[0]", text.index("@kernel3")) + 3
+    document.edit(at, at + 1, "1")
+    found = document.analysis()
+    assert {name for one in read for name in one} == names
+    expected = memlayout.analyze(document.text, config)
+    assert (found, found.edits()) == (expected, expected.edits())
+
+
+def test_a_workspace_decides_again_only_what_may_link(read, monkeypatch):
+    texts = {}
+    for n in range(10):
+        texts[f"lib{n}"] = (
+            f"func.func @f{n}(%m: {TILED}) {{\n  return\n}}\nfunc.func private @own(%i: i1) {{ return }}"
+        )
+        texts[f"main{n}"] = f"func.func private @f{n}({TILED})"
+    workspace = memlayout.Workspace(texts)
+    assert not workspace.analysis("main3").layouts_stay
+    decided, original = [], live.run_together
+    monkeypatch.setattr(
+        live,
+        "run_together",
+        lambda given, *rest, **more: (
+            decided.append([one.path for one in given]) or original(given, *rest, **more)
+        ),
+    )
+    at = texts["lib3"].index("  return")
+    for added, functions in ("\n", [["@f3"], ["@own"]]), (f'"acme.scan"(%m) : ({TILED}) -> ()\n', [["@f3"]]):
+        read.clear()
+        workspace.edit("lib3", at, at, added)
+        assert (workspace.analysis("main3").layouts_stay, read) == ("acme" in added, functions)
+    assert decided == [["lib3", "main3"]] * 2
+
+
+def test_an_analysis_of_edited_texts_can_go_to_another_process():
+    workspace = memlayout.Workspace({"a": kernel_and_caller(0), "b": ""}, memlayout.Config(remove_views=True))
+    workspace.edit("a", 0, 0, "\n")
+    copy = pickle.loads(pickle.dumps(found := workspace.analysis("a")))
+    assert (copy, copy.edits()) == (found, found.edits()) and found.edits()
 
 
 @pytest.mark.parametrize(

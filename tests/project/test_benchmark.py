@@ -10,6 +10,7 @@ import pytest
 import memlayout
 
 sys.path.append(str(fixtures.ROOT / "benchmarks"))
+import editing
 import kernels
 import modules
 import typing_client
@@ -39,3 +40,9 @@ def test_both_sides_of_a_race_compute_the_same(name):
 
 def test_the_typing_client_gets_every_answer():
     assert len(typing_client.session("".join(modules.SHAPES["calls"](4)))) == 4
+
+
+@pytest.mark.parametrize("case", editing.CASES.values(), ids=editing.CASES)
+def test_each_editing_case_is_typed_into_a_valid_program(case, tmp_path):
+    path = editing.write(case._replace(functions=20, files=min(case.files, 3)), tmp_path)
+    assert typing_client.session(path.read_text(), path.as_uri())["One key"] > 0
