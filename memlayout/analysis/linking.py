@@ -42,7 +42,8 @@ def link(
     units = {summary.unit: summary for summary in summaries}
 
     def buffers(symbol: Symbol) -> Sequence[Node]:
-        signature = units[symbol.unit].signatures.get(symbol)
+        summary = units.get(symbol.unit)  # a file that is not normalized has none
+        signature = summary.signatures.get(symbol) if summary else None
         return signature.buffers if signature else ()
 
     real = stands_for or {}

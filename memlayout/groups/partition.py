@@ -26,5 +26,13 @@ class Partition(Generic[_T]):
                     parents[other] = one
         self._roots = {item: root(item) for item in parents}
 
+    @staticmethod
+    def joined(parts: Iterable[Partition[_T]]) -> Partition[_T]:
+        """No item is in two of them."""
+        whole = Partition[_T]()
+        for part in parts:
+            whole._roots |= part._roots
+        return whole
+
     def __getitem__(self, item: _T) -> _T:
         return self._roots.get(item, item)

@@ -20,8 +20,9 @@ from ..results import Edit
 from ..syntax.lexical import Span
 from ..syntax.splices import Splice
 from . import together
+from .deciding import Decider
 from .reader import Reader, Reading
-from .run import Run, explained, fates_of, ignored, verdicts_on
+from .run import Run, explained, fates_of, ignored
 from .source import Source
 from .together import run_together
 
@@ -34,6 +35,7 @@ class _File:
 
     source: Source
     reader: Reader
+    decider: Decider
 
     @cached_property
     def exports(self) -> Sequence[Export] | InputError:
@@ -57,7 +59,7 @@ class _Circle:
     def decided(self) -> tuple[Mapping[str, LiveRun], Partition[str]] | InputError:
         first = next(iter(self.files.values()))
         try:
-            if not first.source.is_one_of_several:
+            if len(self.files) == 1 and not (first.source.is_one_of_several and first.source.has_requests):
                 return {first.source.path: self._alone(first)}, Partition()
             found = run_together([file.source for file in self.files.values()], self._each, with_edits=False)
         except InputError as error:
@@ -72,7 +74,7 @@ class _Circle:
 
     def _alone(self, file: _File) -> LiveRun:
         source, reading = file.source, file.reader.read(file.source)
-        verdicts, edits = verdicts_on(reading.digests), together.Edits([], ())
+        verdicts, edits = file.decider.verdicts(reading.digests), together.Edits([], ())
         if Goals.of(source.config).refused:
             edits = file.reader.rewrite(source, fates_of(verdicts, reading.digests))
         explanation = explained(verdicts, [*reading.digests, *edits.digests])
@@ -179,9 +181,9 @@ class LiveProgram:
                 source = replace(source, follows_requests=has_requests)
             in_pieces = source.path in edited
             if not (file and file.source.config == source.config and file.reader.in_pieces >= in_pieces):
-                file = _File(source, Reader(in_pieces))
+                file = _File(source, Reader(in_pieces), Decider())
             elif file.source is not source:
-                file = _File(source, file.reader)
+                file = _File(source, file.reader, file.decider)
             self._files[source.path] = file
         if [*old.values()] != [*self._files.values()]:
             self._circles = None

@@ -280,3 +280,9 @@ def test_random_programs_in_three_files_compute_the_same(check):
 def test_a_plain_function_that_cannot_be_read_is_still_a_definition():
     files = {"main": DECLARATION, "lib": "func.func @corner(%x i64) {\n  return\n}\n"}
     assert [one.code for one in memlayout.analyze_files(files)["main"].diagnostics] == ["ML116"]
+
+
+def test_a_declaration_stays_if_its_definition_is_not_normalized(folder):
+    (folder / "lib/memlayout.toml").write_text("normalize = false")
+    done = command("analyze", "main.mlir", "lib", "--format", "concise", cwd=folder)
+    assert re.search(r"@last is also in another file.*ML116", done.stdout)

@@ -13,7 +13,7 @@ from programs.generator import generate
 from programs.sampling import for_seeds
 
 import memlayout
-from memlayout.pipeline import live, selection
+from memlayout.pipeline import deciding, live, selection
 from memlayout.pipeline import source as source_module
 from memlayout.pipeline.run import Run
 
@@ -240,6 +240,21 @@ def test_an_edit_reads_no_further_than_a_base_can_travel(read, options, attribut
     assert {name for one in read for name in one} == names
     expected = memlayout.analyze(document.text, config)
     assert (found, found.edits()) == (expected, expected.edits())
+
+
+def test_functions_that_share_no_symbol_with_an_edit_are_not_decided_again(monkeypatch):
+    document = memlayout.Document(
+        "".join(map(kernel_and_caller, range(6))), memlayout.Config(remove_views=True)
+    )
+    document.analysis()
+    decided, original = [], deciding.verdicts_on
+    monkeypatch.setattr(deciding, "verdicts_on", lambda digests: decided.append(digests) or original(digests))
+    at = document.text.index("%v[0]", document.text.index("@kernel3")) + 3
+    document.edit(at, at + 1, "1")
+    assert not document.analysis().layouts_stay
+    assert [[one.summary.functions[0].name for one in digests] for digests in decided] == [
+        ["kernel3", "caller3"]
+    ]
 
 
 def test_a_workspace_decides_again_only_what_may_link(read, monkeypatch):
