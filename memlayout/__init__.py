@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .api import analyze, decompose_types, fold_shapes, normalize, normalize_files
+    from .api import analyze, analyze_files, decompose_types, fold_shapes, normalize, normalize_files
     from .config import Config
     from .editing.operands import Operand
     from .errors import InputError
-    from .pipeline.document import Document
+    from .pipeline.document import Document, Workspace
     from .results import (
         Analysis,
         Buffer,
@@ -46,8 +46,10 @@ __all__ = [
     "Rewrite",
     "Site",
     "TypeRule",
+    "Workspace",
     "__version__",
     "analyze",
+    "analyze_files",
     "decompose_types",
     "fold_shapes",
     "normalize",

@@ -93,6 +93,7 @@ def extract(
         steps=graph.steps,
         demands=tuple(exam.demands),
     )
+    program.is_accepted = True
     return Extraction(summary, graph, tuple(described), roles, plans)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -40,6 +40,20 @@ class Digest(NamedTuple):
     remarks: Sequence[Remark]  # of the rewrites before normalization
     origins: dict[Unit, Origin]
     exports: Sequence[Export] = ()
+    definitions: Mapping[str, Symbol] | None = None  # what its stubs stand for
+
+
+class Surroundings(NamedTuple):
+    """What a part of a file that is read on its own is told of the rest."""
+
+    stubs_end: int = 0  # where the part starts, after the aliases and the stubs that it needs
+    has_stubs: bool = False  # the other parts may name its symbols
+    signs: frozenset[str] = frozenset()  # of an LLVM release
+    has_requests: bool = False
+    views: frozenset[int] | None = None  # by position in `ViewGraph.buffers`, if it cannot tell by itself
+
+
+WHOLE = Surroundings()
 
 
 class Output(NamedTuple):
@@ -53,14 +67,19 @@ def read_section(
     config: Config,
     passes: Sequence[Pass],
     links: bool = False,
-    stubs_end: int = 0,
+    around: Surroundings = WHOLE,
     tracks_plain: bool = False,
 ) -> Section:
     draft = Draft(original, origin)
 
     def read(for_pass: bool) -> Program:
+        in_stubs = (one for one in draft.splices if one.start < around.stubs_end)
+        stubs_end = around.stubs_end + sum(len(new) - (end - start) for start, end, new in in_stubs)
         with located_errors(draft.origin):
-            return read_program(draft.text, config, not for_pass, stubs_end, tracks_plain and not for_pass)
+            found = read_program(draft.text, config, not for_pass, stubs_end, tracks_plain and not for_pass)
+        found.llvm.assume(around.signs)
+        found.known_views = around.views
+        return found
 
     def extracted(originals: Mapping[str, str]) -> Extraction:
         with located_errors(draft.origin):
@@ -86,7 +105,7 @@ def read_section(
     elif extraction and tracks_plain:
         from ..transforms.copies import copies
 
-        if copied := copies(extraction):
+        if copied := copies(extraction, around.has_requests):
             program.release()
             for outcome in copied.steps:
                 draft.take(outcome)
@@ -97,7 +116,7 @@ def read_section(
     )
 
 
-def _leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
+def leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
     """Whether a new shape has several axes or run-time sizes, which the same rewrite takes as any others."""
     for node, fate in zip(summary.buffers, fates, strict=True):
         form = fate.form or (None if node in summary.views else node.form)
@@ -165,7 +184,8 @@ class Section:
     def rewrite(self, fates: Sequence[Fate]) -> list[Splice]:
         return self.output(fates).splices
 
-    def output(self, fates: Sequence[Fate], is_repeat: bool = False) -> Output:
+    def output(self, fates: Sequence[Fate], repeats: bool | None = None) -> Output:
+        """`repeats` says whether to rewrite the result once more, if this section cannot tell."""
         draft, summary = (
             replace(self.early, remarks=[], origins={}),
             self.extraction and self.extraction.summary,
@@ -176,14 +196,14 @@ class Section:
         draft.take(Outcome(late, ()))
         if has_requests:
             draft.take(Outcome(requests.removals(draft.text), ()))
-        if has_goals and summary and not is_repeat and _leaves_more_to_do(summary, fates):
+        if has_goals and summary and (leaves_more_to_do(summary, fates) if repeats is None else repeats):
             # Other files have had their say, so what they see must not change again.
             config = replace(self.config, layouts=())
             config = replace(config, keep_public=True, externals="keep") if self.links else config
             section = read_section(draft.text, draft.origin, config, (), self.links, tracks_plain=True)
             assert section.extraction
             own = section.extraction.summary
-            splices, digest = section.output(decide(link([own])).fates_in(own.unit), is_repeat=True)
+            splices, digest = section.output(decide(link([own])).fates_in(own.unit), repeats=False)
             draft.splices = compose(draft.splices, splices)
             draft.origins |= section.early.origins | digest.origins
             draft.remarks += (*section.early.remarks, *digest.remarks)
@@ -205,8 +225,9 @@ class Section:
         splices, base = resources.with_unused_removed(self.module, splices), self.origin.base
         return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
 
-    def belongs_with(self, function: int) -> Callable[[Splice], bool]:
-        """Tells the edits that must come with those of one function."""
+    @cached_property
+    def set_at(self) -> Callable[[int], Hashable]:
+        """For an offset in the file, stands for all the edits that must come with one there."""
         assert self.extraction
         places = self.extraction.graph.places
         program = places.program
@@ -234,8 +255,7 @@ class Section:
             owners.insert(at, owner_at(mention, spans))
             spans.insert(at, (entry.start, entry.end))
         sets, in_file = Partition(links), [self.origin.span(*span) for span in spans]
-        chosen = sets[owner(program.functions[function])]
-        return lambda splice: sets[owner_at(self.origin.base + splice.start, in_file)] is chosen
+        return lambda offset: sets[owner_at(offset, in_file)] or places.unit
 
     def occurrences(self) -> Iterator[tuple[Span, Node]]:
         """Every name and type in the file that stands for a node."""

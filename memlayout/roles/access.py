@@ -1,7 +1,6 @@
 """Ops that reach elements through subscripts: loads, stores, prefetches and atomics."""
 
 from __future__ import annotations
-from ..goals import Goals
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from ..editing.conversion import Conversion
 from ..editing.operands import Operand, Terms, indices
 from ..errors import SourceError
 from ..facts import Knowledge
+from ..goals import Goals
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
 from ..groups.nodes import Node
@@ -221,4 +221,6 @@ class IndexedAccess(Access):
             graph.expose(subscript.node(graph))
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
-        (Access if self.takes_views and Goals.of(exam.config).removes_views else Role).demand(self, exam, use, view)
+        (Access if self.takes_views and Goals.of(exam.config).removes_views else Role).demand(
+            self, exam, use, view
+        )

@@ -25,6 +25,7 @@ LAYERS = [
         "results",
         "codes",
         "config",
+        "inputs",
         "goals",
         "layout",
         "syntax",
