@@ -57,7 +57,7 @@ def _together(texts: Mapping[str, Input], config: Config | None, with_edits: boo
 
 
 def _alone(config: Config | None) -> Config:
-    return replace(config_of(config), normalize=False, fold_shapes=False, decompose_tuples=False)
+    return replace(config_of(config), normalize=False, layouts=(), fold_shapes=False, decompose_tuples=False)
 
 
 def _rewrite(run: Run) -> Rewrite:

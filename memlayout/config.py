@@ -66,6 +66,8 @@ class Config:
             raise _bad_value("target", '"bare-ptr" or "emitc"')
         if not _is_name_list(self.layouts):
             raise _bad_value("layouts", 'a list of requests, such as ["@f:%b=(i, j) -> (j, i)"]')
+        if self.layouts and not self.normalize:
+            raise InputError("a layout is requested, but normalization is turned off")
         if not _is_name_list(self.files):
             raise _bad_value("files", 'a list of globs, such as ["src/**/*.mlir"]')
         if self.llvm_version is not None and (type(self.llvm_version) is not int or self.llvm_version < 15):

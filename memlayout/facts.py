@@ -277,6 +277,12 @@ class RequestAtEdge(GroupFact):
     """A request reaches a public signature, a declaration or a public global that does not carry it."""
 
 
+class TakenAsInside(GroupFact):
+    """This op makes the view at a run-time place in the memory of a parameter, and nothing shows its end."""
+
+    op: str
+
+
 class LayoutsMeet(GroupFact):
     """A buffer with a requested layout meets one with another layout, or a part of it meets a whole one."""
 

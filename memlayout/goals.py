@@ -17,6 +17,7 @@ Thing = Literal[
     "several axes",
     "heap",
     "travelling buffer",
+    "returned global",
     "element type",
     "other op",
 ]
@@ -24,7 +25,7 @@ Thing = Literal[
 _IN_SIGNATURES: set[Thing] = {"layout in a signature", "run-time size in a signature"}
 _IN_C: set[Thing] = {"layout", "run-time size", "alias", "rank 0", "heap", "travelling buffer"}
 _REFUSED: dict[str | None, set[Thing]] = {
-    "bare-ptr": _IN_SIGNATURES | {"layout without strides"},
+    "bare-ptr": _IN_SIGNATURES | {"layout without strides", "returned global"},
     "emitc": _IN_SIGNATURES | _IN_C | {"element type", "other op"},
     "flatten": {"alias", "rank 0", "several axes"},
     "remove-aliases": {"alias"},

@@ -271,6 +271,9 @@ warned(G, "ML505") <= obstacle(G, "heap")
 # travelling-left: C cannot assign or return an array.
 warned(G, "ML506") <= obstacle(G, "travelling buffer")
 
+# global-returned: a bare pointer is returned as the allocated one, which a global does not have.
+warned(G, "ML506") <= obstacle(G, "returned global")
+
 # element-left: EmitC has no such type.
 warned(G, "ML507") <= obstacle(G, "element type")
 
@@ -287,6 +290,9 @@ noted(G, "ML302") <= layout_has(G, "shared elements") & normalizable(G)
 noted(G, "ML303") <= named_by(G, Op, "function") & normalizable(G)
 # assumed-indices: the op is declared to need only new types, so its indices stay as they are.
 noted(G, "ML306") <= given_indices(G, Op) & normalizable(G)
+# inside-on-trust: it is how MLIR spells a subview, which stays inside its source.
+noted(G, "ML325") <= taken_as_inside(G, Op) & normalizable(G)
+
 # follows-request: the buffer's elements are stored in the requested order.
 noted(G, "ML320") <= assigned(G, "request")
 

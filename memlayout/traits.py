@@ -84,7 +84,7 @@ IN_ORDER = Trait(
     func.func"""
 )  # its regions never run twice at once
 ON_THE_HEAP = Trait("memref.alloc")
-PROMISES_ALIGNMENT = Trait("memref.assume_alignment memref.extract_aligned_pointer_as_index")
+NEEDS_THE_ADDRESS = Trait("memref.assume_alignment memref.extract_aligned_pointer_as_index")
 EMITC_TAKES = Trait(
     """^ memref.alloca memref.global memref.get_global memref.load memref.store affine.load affine.store
     func.func func.call call"""

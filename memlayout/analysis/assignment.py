@@ -10,7 +10,7 @@ from ..goals import Goals
 from ..groups.nodes import Witness
 from ..groups.views import Demand
 from ..layout.affine import AffineMap, dimensions
-from ..layout.shape import Form, Shape, identity_form, linear, row_major_strides
+from ..layout.shape import Form, NoForm, Shape, identity_form, linear, row_major_strides
 from ..roles.role import Examination
 
 
@@ -23,13 +23,13 @@ class Assignment(NamedTuple):
 
 
 def assign(exam: Examination, goals: Goals, assigned: Mapping[int, Assignment]) -> None:
-    graph = exam.graph
+    graph, exam.has_requests = exam.graph, bool(assigned)
     for position, node in enumerate(graph.buffers):
         node.is_sealed, is_view, memref = goals.removes_aliases, node in graph.views, node.memref
         if given := assigned.get(position):
-            form = identity_form(memref.shape, given.map)
-            assert isinstance(form, Form)
-            node.assigned, node.request = None if is_view else form, "asked" if given.is_asked else "followed"
+            form = None if is_view else identity_form(memref.shape, given.map)
+            assert not isinstance(form, NoForm)
+            node.assigned, node.request = form, "asked" if given.is_asked else "followed"
             if is_view:
                 exam.demands.append(Demand(node, node.place, "moved", "its source cannot take the layout"))
             exam.witness(Witness(node, facts.Assigned("request"), node.place, given.how, node.span))

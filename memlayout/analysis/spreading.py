@@ -46,7 +46,8 @@ def spread(linked: Linked) -> dict[Node, Assignment]:
         request = first[owner]
         for node in group.nodes:
             if node.type.is_tracked and node.memref.ranked and len(node.memref.shape) == request.map.dims:
-                _check(request, node)
+                if node not in linked.summaries[node.place.unit].views:
+                    _check(request, node)
                 way = (
                     "asks for"
                     if node in asked

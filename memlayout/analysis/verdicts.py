@@ -22,7 +22,11 @@ from .view_flow import ViewFlow, follow_views, ties
 
 _Subject = TypeVar("_Subject")
 _FUNCTION, _IN_BLOCKED = facts.IsFunction(), facts.InBlockedFunction()
-_PLAIN, _REQUESTED, _EDGES = facts.Plain(), facts.Assigned("request"), (facts.Public(), facts.InDeclaration())
+_PLAIN, _REQUESTED, _EDGES = (
+    facts.Plain(),
+    facts.Assigned("request"),
+    (facts.Public(), facts.InDeclaration(), facts.ExportedToC()),
+)
 _CONTAINS = {True: facts.Contains("normalizable"), False: facts.Contains("kept")}
 
 

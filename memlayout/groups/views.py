@@ -204,7 +204,10 @@ class Resolved(NamedTuple):
 
 
 Wanted = (
-    Literal["nothing", "whole", "affine", "contiguous", "unit stride", "moved", "unmoved", "inside"] | LaneFit
+    Literal[
+        "nothing", "whole", "affine", "contiguous", "unit stride", "moved", "unmoved", "inside", "allocated"
+    ]
+    | LaneFit
 )
 
 
@@ -221,6 +224,9 @@ class Demand(NamedTuple):
         view = resolved.view
         if isinstance(self.wanted, LaneFit):
             return self.wanted.within(view) is not None
+        if self.wanted == "allocated":
+            is_static = views.reach(view.offset, view.strides, view.sizes) is not None
+            return view.base.root.is_allocation or is_static
         if view.is_moved and self.wanted not in ("affine", "inside"):
             return self.wanted == "moved"
         return (

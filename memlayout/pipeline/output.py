@@ -21,7 +21,7 @@ def finish(draft: Draft, config: Config, links: bool) -> None:
             return connect(read_program(draft.text, config, tracks_plain=True), Goals())
 
     found = read()
-    if "travelling buffer" in goals.refused and (splices := stop_travelling(found)):
+    if "travelling buffer" in goals.refused and (splices := stop_travelling(found, links)):
         draft.take(Outcome(splices, ()))
         found.graph.places.program.release()
         found = read()

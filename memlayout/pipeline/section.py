@@ -120,6 +120,15 @@ def leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
     """Whether a new shape has several axes or run-time sizes, which the same rewrite takes as any others."""
     for node, fate in zip(summary.buffers, fates, strict=True):
         form = fate.form or (None if node in summary.views else node.form)
+        step = summary.steps.get(node)
+        if (
+            fate.goes
+            and step
+            and step.makes_base
+            and step.source
+            and summary.goals.flattens(len(node.memref.shape))
+        ):
+            return True
         if fate.goes and form:
             is_cast = not fate.form and None in form.physical and node.type.is_laid_out
             if is_cast or summary.goals.flattens(len(form.physical)):
@@ -196,10 +205,10 @@ class Section:
         draft.take(Outcome(late, ()))
         if has_requests:
             draft.take(Outcome(requests.removals(draft.text), ()))
-        if has_goals and summary and (leaves_more_to_do(summary, fates) if repeats is None else repeats):
-            # Other files have had their say, so what they see must not change again.
+        if repeats is None:
+            repeats = bool(summary and leaves_more_to_do(summary, fates))
+        if has_goals and repeats and not self.links:  # other files could not follow a second rewrite
             config = replace(self.config, layouts=())
-            config = replace(config, keep_public=True, externals="keep") if self.links else config
             section = read_section(draft.text, draft.origin, config, (), self.links, tracks_plain=True)
             assert section.extraction
             own = section.extraction.summary

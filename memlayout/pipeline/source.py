@@ -77,12 +77,14 @@ class Source:
 
             yield fold
         goals = Goals.of(config)
-        if config.normalize and goals.removes_views and is_in_code(UNRANKED, self.text):
+        # Another file may declare any function, so with several files no rank changes.
+        may_rank = config.normalize and (goals.removes_views or self.has_requests) and not self.links
+        if may_rank and is_in_code(UNRANKED, self.text):
             from ..transforms.ranks import rank_parameters
 
-            with_plain = bool(goals.refused)
+            with_plain = bool(goals.refused) or self.has_requests
             yield partial(
-                rank_parameters, at_edges=config.pass_sizes and not self.links, with_plain=with_plain
+                rank_parameters, at_edges=config.pass_sizes and not config.keep_public, with_plain=with_plain
             )
         if goals.removes_aliases and is_in_code(_BYTES, self.text):
             from ..transforms.byte_views import allocate_views

@@ -41,10 +41,6 @@ class Global(Role):
     def is_declaration(self) -> bool:
         return not self.is_defined
 
-    def names_resource(self, text: str) -> bool:
-        """Whether its values lie outside the op and its aliases, in the file's resource section."""
-        return self.initializer is not None and resources.key_at(text, self.initializer[0]) is not None
-
     @property
     def _is_behind_alias(self) -> bool:
         return self.initializer is not None and not self.op.start <= self.initializer[0] < self.op.end

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from .. import facts
 from ..editing.conversion import Conversion
 from ..goals import Goals
 from ..groups.builder import GraphBuilder, Recipe
 from ..groups.nodes import Node
-from ..groups.views import Flattening, Making
+from ..groups.views import Demand, Flattening, Making
 from ..layout import views
 from ..layout.affine import number
 from ..layout.shape import Strided, are_compatible, as_strided, row_major_strides
@@ -19,7 +20,7 @@ from ..syntax.attributes import Unreadable
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
-from .memory import folded_size, static_part
+from .memory import folded_size, memref_of, static_part
 from .metadata import looked_through
 from .role import Examination, Folding
 from .subview import Slice
@@ -63,11 +64,15 @@ class Reinterpretation(Slice):
         return Folding(self.result, new, lambda patch: self.set_lists(patch, self.before, lists))
 
     @staticmethod
-    def compose(making: Making) -> View:
+    def compose(making: Making, is_trusted: bool = False) -> View:
         (offset,), sizes, strides = making.lists
         base = making.view.base.root
         is_known = isinstance(base.origin, Node) and base.origin.memref.strides
         inside = is_known and views.reinterpreted(base, offset, strides, sizes, Flattening(making.step.at))
+        if is_known and not inside and is_trusted and views.reach(offset, strides, sizes) is None:
+            return views.strided(
+                views.flattened(views.whole(base), Flattening(making.step.at)).base, offset, strides, sizes
+            )
         return inside or making.holding(offset, strides, sizes, base)
 
     def recipe(self) -> Recipe:
@@ -76,6 +81,19 @@ class Reinterpretation(Slice):
         pairs = (self.offsets, [typed.offset]), (self.sizes, self.after.shape), (self.strides, typed.strides)
         lists = [[a if b is None else b for a, b in zip(*pair, strict=True)] for pair in pairs]
         return Recipe(self.compose, lists)
+
+    def recipe_in(self, graph: GraphBuilder) -> Recipe:
+        recipe = self.recipe()
+        return (
+            recipe._replace(compose=partial(self.compose, is_trusted=True))
+            if self._is_trusted(graph.program, graph.goals)
+            else recipe
+        )
+
+    def _is_trusted(self, program: Program, goals: Goals) -> bool:
+        """`--expand-strided-metadata` spells a subview so. A target takes it to stay inside its buffer."""
+        viewed = looked_through(program, self.source)
+        return bool(goals.refused) and viewed is not self.source and bool(memref_of(viewed.ref).shape)
 
     def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
         if not (graph.removes_views and self.after.has_layout and not self.before.element.has_layout):
@@ -107,6 +125,10 @@ class Reinterpretation(Slice):
         super().examine(exam)
         graph = exam.graph
         source, result = graph.node_of(self.source.use), graph.node_at(self.result)
+        if result and self.op in graph.step_of and self._is_trusted(exam.program, Goals.of(exam.config)):
+            exam.demands.append(
+                Demand(result, graph.places(self.op), "allocated", "", facts.TakenAsInside(self.op.name))
+            )
         if self.op not in graph.step_of:
             exam.keep_order(source, self.op)
         elif result and result.type.is_tracked and not Goals.of(exam.config).flattens(len(self.sizes)):

@@ -32,6 +32,7 @@ class Examination(Recorder):
         self.reaches: dict[Hashable, Reach] = {}
         self.initializer_growth = 0  # in characters, if all that can move do
         self.initializer_steps = 0
+        self.has_requests = False  # a buffer of this module follows one
         self.demands: list[Demand] = []
 
     def demand(self, node: Node, op: Op, wanted: Wanted, detail: str) -> None:

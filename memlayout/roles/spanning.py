@@ -21,6 +21,7 @@ from ..layout.reach import (
     Placement,
     Reach,
     find_parting,
+    may_overhang,
     place_run,
     shared_reach,
 )
@@ -161,6 +162,25 @@ class VectorAccess(Spanning):
             if parted := find_parting(reach, self.lanes, position, reach.rank - count + position):
                 return parted
         return ADJACENT
+
+    def examine(self, exam: Examination) -> Placement | None:
+        node = self.subscripts[0].node(exam.graph)
+        if node and exam.has_requests and not self.stops_at_edge and self._leaves_its_row(exam, node):
+            exam.keep_order(node, self.op)
+        return super().examine(exam)
+
+    def _leaves_its_row(self, exam: Examination, node: Node) -> bool:
+        """Whether its loops take lanes past a static edge, where LLVM goes on into the next row."""
+        reach = _reach_within(Ranges(exam.program), self.subscripts[0], node)
+        try:
+            for axis, count in zip(self.axes, self.vector.shape, strict=False):
+                if axis and (size := node.memref.shape[axis]) and count:
+                    is_bounded = find_point((*reach.known, reach.start[axis] - size)) is None
+                    if count > size or (is_bounded and may_overhang(reach, axis, count)):
+                        return True
+        except (Undecided, ZeroDivisionError):
+            pass
+        return False
 
     def in_parts(self, exam: Examination, node: Node, whole: Placement) -> Placement:
         if not self.may_split:

@@ -48,6 +48,10 @@ class ViewMaker(Role):
     def recipe(self) -> Recipe:
         return Recipe(self.compose)
 
+    def recipe_in(self, graph: GraphBuilder) -> Recipe:
+        """For an op whose map depends on the options."""
+        return self.recipe()
+
     def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
         return self.before.is_strided and self.after.is_strided
 
@@ -68,7 +72,9 @@ class ViewMaker(Role):
             return
         # A plain result that is followed is made anew only if it stays, which the verdicts will tell.
         gives_symbol = self.after.is_tracked and must_stay_a_symbol(graph.program, op)
-        graph.view(op, self.viewed(graph), self.result, self.recipe()._replace(gives_symbol=gives_symbol))
+        graph.view(
+            op, self.viewed(graph), self.result, self.recipe_in(graph)._replace(gives_symbol=gives_symbol)
+        )
         if not (self.after.is_laid_out or self.after.is_tracked):
             self.note_symbols(graph, source)
 

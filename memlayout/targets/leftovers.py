@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from .. import facts, solver, traits
+from ..analysis.memory_uses import views_of
 from ..goals import Goals, Thing
 from ..groups.graph import Graph
 from ..groups.nodes import Node, Remark
+from ..groups.partition import Partition
 from ..roles.flow import Branch, Call, Flow, FunctionOp, Label, Select, Terminator
-from ..roles.globals import Global
+from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation
 from ..roles.metadata import Metadata
 from ..roles.queries import ShapeQuery
 from ..roles.structured import Structured
 from ..syntax.ir import Op
+from ..syntax.types import Memref
+from ..walk import reach
 
 _IN_C = re.compile(r"[su]?i(?:1|8|16|32|64)|index|b?f16|f32|f64")
 
@@ -49,10 +54,8 @@ def leftovers(graph: Graph, handled: Set[Op]) -> Iterator[Leftover]:
             name = f"@{program.name_of(op)}"
             for node in buffers:
                 yield from _of_type(node, op, name)
-                if role.initializer and node.memref.element.spelling == "index":
-                    yield Leftover(
-                        "element type", op, f"EmitC converts no initializer of indices, as {name} has"
-                    )
+            if problem := _why_no_c_global(graph, role):
+                yield Leftover("other op", op, f"EmitC cannot convert {name}: {problem}")
     for value, node in graph.values.items():
         is_parameter = (value.op.parent if traits.LABEL in value.op.traits else value.op) in graph.signatures
         if node.is_buffer and not is_parameter and node not in graph.pointers:
@@ -68,6 +71,52 @@ def leftovers(graph: Graph, handled: Set[Op]) -> Iterator[Leftover]:
             yield from _of_op(graph, op)
         if traits.CALL in op.traits and op.results and isinstance(call := program.role(op), Call):
             yield from _of_results(call)
+        elif traits.WHILE in op.traits or (
+            traits.LABEL in op.traits and op.block is not op.block.region.blocks[0]
+        ):
+            yield from _of_carried(op, program.role(op))
+    yield from _returned_globals(graph)
+
+
+def _of_carried(op: Op, role: object) -> Iterator[Leftover]:
+    if isinstance(role, Flow) and any(one.type.spelling == "index" for one in role.bindings):
+        what = "a block's argument" if isinstance(role, Label) else op.name
+        yield Leftover("other op", op, f"EmitC cannot carry an index, such as a view's offset, in {what}")
+
+
+def _why_no_c_global(graph: Graph, role: Global) -> str | None:
+    program, op, memref = graph.places.program, role.op, role.ref.type
+    if not re.fullmatch(r"[A-Za-z_]\w*", program.name_of(op), re.ASCII):
+        return "its name is no C identifier"
+    if '"nested"' in program.text[op.start : min(op.end, role.ref.start + 1)]:
+        return "it is neither public nor private"
+    if role.initializer and not program.text.startswith("dense", role.initializer[0]):
+        return "its initializer is not dense"
+    if role.initializer and isinstance(memref, Memref) and memref.element.spelling == "index":
+        return "it has an initializer of indices; use i64"
+    return None
+
+
+def _returned_globals(graph: Graph) -> Iterator[Leftover]:
+    """LLVM returns a buffer's allocated pointer, and a global has none."""
+    program, phis = graph.places.program, Partition(graph.merges)
+    after: dict[Node, list[Node]] = defaultdict(list)
+    for source, phi in graph.flows:
+        if source:
+            after[phis[source]].append(phis[phi])
+    for value, node in graph.values.items():
+        after[phis[node]] += (phis[made] for made in map(graph.values.get, views_of(value)) if made)
+    starts = (
+        phis[node] for value, node in graph.values.items() if isinstance(program.role(value.op), GlobalUse)
+    )
+    reached = reach(starts, after.__getitem__)
+    for op in graph.signatures:
+        results = role.results if isinstance(role := program.role(op), FunctionOp) else ()
+        if any(node and phis[node] in reached for node in map(graph.bindings.get, results)):
+            detail = (
+                f"@{program.name_of(op)} may return a global, whose bare pointer LLVM loses; return a copy"
+            )
+            yield Leftover("returned global", op, detail)
 
 
 def _of_results(call: Call) -> Iterator[Leftover]:
@@ -146,7 +195,7 @@ def _of_op(graph: Graph, op: Op) -> Iterator[Leftover]:
     elif isinstance(role, Flow | Select) and not isinstance(role, FunctionOp | Call):
         what = "a block's argument" if isinstance(role, Label) else op.name
         yield Leftover(
-            "travelling buffer", op, f"{what} hands on more than one buffer; copy into one buffer instead"
+            "travelling buffer", op, f"{what} may hand on more than one buffer; copy into one buffer instead"
         )
     elif traits.EMITC_TAKES not in op.traits and not (
         isinstance(role, ShapeQuery) and _is_static(role, graph)

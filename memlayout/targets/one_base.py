@@ -22,7 +22,7 @@ _UNTRACED = facts.EntersFrom | facts.LeavesTo | facts.Misread | facts.NamedBy
 class _Buffers:
     """Assumes that each phi has one source, until two show."""
 
-    def __init__(self, read: Connected) -> None:
+    def __init__(self, read: Connected, links: bool) -> None:
         self._graph = graph = read.graph
         self._program = program = graph.places.program
         self.phis = phis = Partition(graph.merges)
@@ -31,7 +31,7 @@ class _Buffers:
         self._returned: dict[Node, FunctionOp] = {}
         for role in read.roles:
             if isinstance(role, FunctionOp):
-                is_open = role.wholes or direct_calls(program, role.op) is None
+                is_open = links or role.wholes or direct_calls(program, role.op) is None
                 own = role.bindings if is_open else role.parameters
                 fixed |= {phis[node] for node in map(graph.bindings.get, own) if node}
                 self._returned |= {phis[node]: role for node in map(graph.bindings.get, role.results) if node}
@@ -50,12 +50,14 @@ class _Buffers:
         for value, node in graph.values.items():
             self._members[phis[node]].append(value)
         self.only: dict[Node, Value | None] = dict.fromkeys(self._sources)
-        while self._settle():
-            pass
+        self._roots: dict[Value, Value] = {}  # once nothing changes any more
+        is_backwards = False  # a callee may stand before its callers, or after them
+        while self._settle(is_backwards):
+            is_backwards = not is_backwards
 
-    def _settle(self) -> bool:
+    def _settle(self, is_backwards: bool) -> bool:
         is_changed = False
-        for phi, old in list(self.only.items()):
+        for phi, old in list(self.only.items())[:: -1 if is_backwards else 1]:
             found = {root for source in self._sources[phi] if (root := self.root(source))}
             if found <= {old}:
                 continue
@@ -86,6 +88,8 @@ class _Buffers:
     def root(self, value: Value) -> Value | None:
         """The buffer that a value is. None while that is not known."""
         while (phi := self.phis[self._graph.values[value]]) in self.only:
+            if value in self._roots:
+                return self._roots[value]
             if (only := self.only[phi]) is None or phi not in self._returned:
                 return only
             call, position = self._program.role(value.op), self._position(only, phi)
@@ -97,11 +101,15 @@ class _Buffers:
 
     def replaced(self) -> Iterator[tuple[Value, Value]]:
         values = (value for phi in self.only for value in self._members[phi])
-        return ((value, root) for value in values if (root := self.root(value)))
+        for value in sorted(values, key=lambda one: one.start):
+            if root := self.root(value):
+                self._roots[value] = root
+                yield value, root
 
 
-def stop_travelling(read: Connected) -> list[Splice]:
-    graph, buffers = read.graph, _Buffers(read)
+def stop_travelling(read: Connected, links: bool) -> list[Splice]:
+    """Where files link, another may declare even a private function, so no signature changes."""
+    graph, buffers = read.graph, _Buffers(read, links)
     patch, nothing = Patch(graph.places.program), Expansion((), (), False)
     going = (
         binding for binding, node in graph.bindings.items() if node and buffers.phis[node] in buffers.only

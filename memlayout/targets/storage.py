@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
 
 from .. import limits, traits
 from ..analysis.connect import Connected
+from ..analysis.memory_uses import MemoryUses, views_of
 from ..callgraph import on_cycles
 from ..editing import seams
 from ..editing.conversion import Conversion
@@ -18,21 +19,18 @@ from ..groups.nodes import Remark
 from ..layout.shape import element_count
 from ..roles.access import Access
 from ..roles.bulk import Bulk
-from ..roles.flow import Call, FunctionOp, Label, passed
+from ..roles.flow import Call, FunctionOp
 from ..roles.globals import Global
 from ..roles.memory import Allocation, WholeUse
 from ..roles.metadata import Metadata
-from ..roles.structured import Structured
 from ..syntax import resources
+from ..syntax.attributes import Attributes
 from ..syntax.cursor import Cursor
 from ..syntax.ir import Op, Use, Value
-from ..syntax.lexical import SPACE, without_comments
 from ..syntax.splices import Splice, attribute_removal, place, start_of_comments
 from ..syntax.types import Memref, byte_width
 from ..walk import reach
 from .leftovers import Leftover
-
-_ALIGNMENT = re.compile(rf'(?<![\w$."])"?alignment"?{SPACE}={SPACE}[#\w]+(?:{SPACE}:{SPACE}i64)?')
 
 
 class Storage:
@@ -44,6 +42,7 @@ class Storage:
         self._out = Conversion(read.graph, {}, {}, goals)
         self._symbols = {symbol.path[-1] for op in program.ops for symbol in op.symbols}
         self._symbols.update(map(program.name_of, program.symbols))
+        self._uses = MemoryUses(program)
         self._more: list[Splice] = []
         self._moved: dict[Op, list[str]] = defaultdict(list)  # the new globals of each function
         self._inlined: Counter[str] = Counter()
@@ -74,71 +73,35 @@ class Storage:
 
     # What is done with a buffer
 
-    def _uses(self, buffers: Sequence[Value]) -> Iterator[Use]:
-        """Those of the buffers and of their aliases, in all the functions that they are passed to."""
-        values = reach(buffers, lambda value: (alias for use in value.uses for alias in self._aliases(use)))
-        return (use for value in values for use in value.uses)
-
-    def _aliases(self, use: Use) -> Sequence[Value]:
-        program, op = self._program, use.op
-        if traits.VIEW_LIKE in op.traits:
-            return op.results[:1]
-        call = program.role(op)
-        target = program.lookup(op, call.callee) if isinstance(call, Call) and call.callee else None
-        function = program.role(target) if target else None
-        if not (isinstance(call, Call) and isinstance(function, FunctionOp)) or function.is_declaration:
-            return ()
-        label = function.op.regions[0].blocks[0].label
-        entry = program.role(label) if label else None
-        parameters = entry.bindings if isinstance(entry, Label) and entry.bindings else function.parameters
-        pairs = zip(call.arguments, parameters, strict=False)
-        return [
-            value for argument, parameter in pairs if passed(argument) is use for value in parameter.values
-        ]
-
     def _relies_on_alignment(self, uses: Sequence[Use]) -> str | None:
         for op in (use.op for use in uses):
             role = self._program.role(op)
-            if traits.PROMISES_ALIGNMENT in op.traits or (
+            if traits.NEEDS_THE_ADDRESS in op.traits or (
                 isinstance(role, Access) and "alignment" in role.attributes
             ):
-                return f"{op.name} relies on its alignment, which EmitC cannot give"
+                return f"{op.name} may rely on its alignment, which EmitC cannot give"
         return None
 
     def _escape(self, allocation: Op, uses: Sequence[Use]) -> str | None:
         """Why the buffer may outlive the run of its block, or be freed where that cannot be undone."""
-        frees = [use.op for use in uses if traits.FREES in use.op.traits]
-        is_scoped = any(op.block is allocation.block for op in frees)
+        is_scoped = any(traits.FREES in use.op.traits and use.op.block is allocation.block for use in uses)
+        own = reach(allocation.results, views_of)
         for use in uses:
             op, role = use.op, self._program.role(use.op)
             if traits.FREES in op.traits:
-                if not (isinstance(role, WholeUse) and use.value in self._own_names(allocation)):
+                if not (isinstance(role, WholeUse) and use.value in own):
                     return f"it is freed in @{self._program.name_of(op.function or op)}, under another name"
             elif traits.TERMINATOR in op.traits and op.parent and op.parent.is_function:
                 return "it is returned; --buffer-results-to-out-params lets the caller give it"
-            elif not (self._aliases(use) or self._only_reaches_elements(use) or is_scoped):
+            elif not (
+                is_scoped
+                or traits.VIEW_LIKE in op.traits
+                or (isinstance(role, Access) and role.stored is not use)
+            ):
                 return (
                     f"{op.name} may keep it or free it; a memref.dealloc in its own block would rule that out"
                 )
         return None
-
-    def _own_names(self, allocation: Op) -> dict[Value, Value]:
-        def views(value: Value) -> Iterator[Value]:
-            return (
-                use.op.results[0]
-                for use in value.uses
-                if traits.VIEW_LIKE in use.op.traits and use.op.results
-            )
-
-        return reach(allocation.results, views)
-
-    def _only_reaches_elements(self, use: Use) -> bool:
-        role = self._program.role(use.op)
-        return (
-            role.stored is not use
-            if isinstance(role, Access)
-            else isinstance(role, Bulk | Structured | WholeUse)
-        )
 
     # Which functions may run twice at once
 
@@ -166,17 +129,16 @@ class Storage:
     # The edits
 
     def _allocation(self, role: Allocation) -> None:
-        op, memref, uses = role.op, role.memref, list(self._uses(role.op.results))
-        is_on_heap, has_alignment = (
-            traits.ON_THE_HEAP in op.traits,
-            self._alignment(op, op.name_end) is not None,
-        )
-        if None in memref.shape or memref.is_laid_out or not (is_on_heap or traits.EMITC_TAKES in op.traits):
-            self.handled.update(use.op for use in uses if traits.FREES in use.op.traits)
-            self.handled.update([op] if is_on_heap else [])
+        op, memref, is_on_heap = role.op, role.memref, traits.ON_THE_HEAP in role.op.traits
+        if not (is_on_heap or traits.EMITC_TAKES in op.traits):
+            return
+        uses, attributes = self._uses(op.results), self._attributes(op, op.name_end)
+        if is_on_heap:  # it goes with its deallocations, or one finding stands for them all
+            self.handled.update([op], (use.op for use in uses if traits.FREES in use.op.traits))
+        if None in memref.shape or memref.is_laid_out:
             return
         size = (element_count(memref.shape) or 0) * (byte_width(memref.element) or 8)
-        problem = (has_alignment and self._relies_on_alignment(uses)) or (
+        problem = ("alignment" in attributes and self._relies_on_alignment(uses)) or (
             is_on_heap and self._escape(op, uses)
         )
         no_global = (
@@ -184,20 +146,20 @@ class Storage:
         )
         if no_global and size > limits.STACK_BUFFER:
             problem = f"its {size:,} bytes are too many for the stack, and {no_global}"
-        self.handled.update([op], (use.op for use in uses if traits.FREES in use.op.traits))
         if problem:
             self.left.append(Leftover("heap", op, f"{op.results[0].name} cannot be a C array: {problem}"))
             return
         if is_on_heap and size > limits.SMALL_BUFFER and not no_global:
-            self._become_global(role)
+            self._become_global(role, attributes)
         else:
             if is_on_heap:
                 self._out.replace(
                     (op.name_start, op.name_end), '"memref.alloca"' if op.generic else "memref.alloca"
                 )
-            self._drop_alignment(op, op.name_end)
-        for value in self._own_names(op) if is_on_heap else ():
-            self._drop_deallocation(value)
+            self._drop_alignment(op, attributes)
+        if is_on_heap:
+            for value in reach(op.results, views_of):
+                self._drop_deallocation(value)
 
     def _why_no_global(self, op: Op) -> str | None:
         function = op.function
@@ -207,23 +169,18 @@ class Storage:
             return "no module around it can hold a global"
         return self._concurrent.get(function)
 
-    def _become_global(self, role: Allocation) -> None:
+    def _become_global(self, role: Allocation, attributes: Attributes) -> None:
         op, out = role.op, self._out
         assert op.function
         stem = re.sub(
             r"\W|^(?=[0-9])",
             "_",
-            f"{self._program.name_of(op.function)}_{op.results[0].name[1:]}",
+            f"{self._program.name_of(op.function)}_{op.results[0].name[1:]}_data",
             flags=re.ASCII,
         )
         names = (f"{stem}_{number}" if number else stem for number in count())
         self._symbols.add(name := next(name for name in names if name not in self._symbols))
-        cursor = Cursor(self._program.types, op)
-        if op.generic:
-            cursor.generic()
-        else:
-            cursor.skip_to(":")
-        others = cursor.attributes.spell(frozenset({"alignment", cursor.attributes.segments_name}))
+        others = attributes.spell(frozenset({"alignment", attributes.segments_name}))
         end = seams.end_before_location(out.text, op)
         out.replace((op.name_start, end), f"memref.get_global @{name} : {role.memref.text} {others}".rstrip())
         self._moved[op.function].append(
@@ -239,28 +196,36 @@ class Storage:
             self._out.delete(value.op)
             self.handled.add(value.op)
 
-    def _alignment(self, op: Op, start: int, end: int | None = None) -> tuple[int, int] | None:
-        found = _ALIGNMENT.search(without_comments(self._program.text[start : end or op.end]))
-        return found and (start + found.start(), start + found.end())
+    def _attributes(self, op: Op, start: int) -> Attributes:
+        """Those of an op that was read before. A custom op has them after `start`."""
+        cursor = Cursor(self._program.types, op)
+        if op.generic:
+            return cursor.generic().attributes
+        cursor.advance(start)
+        while cursor.position < op.end and not cursor.peek_any(":"):
+            cursor.clauses("alignment")
+            if cursor.position < op.end and not cursor.peek_any(":"):
+                cursor.skip()
+        return cursor.attributes
 
-    def _drop_alignment(self, op: Op, start: int, end: int | None = None) -> None:
-        if span := self._alignment(op, start, end):
-            self._more.append(attribute_removal(self._program.text, *span))
+    def _drop_alignment(self, op: Op, attributes: Attributes) -> None:
+        if (entry := attributes.entries.get("alignment")) and op.start < entry.start < op.end:
+            self._more.append(attribute_removal(self._program.text, entry.start, entry.end))
+        elif entry:
+            self.left.append(
+                Leftover("other op", op, "EmitC takes no alignment, and this one is in an alias")
+            )
 
     def _global(self, role: Global) -> None:
         program, op, memref = self._program, role.op, role.ref.type
-        first, last = role.attribute or role.initializer or (op.end, op.end)
-        around = [span for span in ((op.name_end, first), (last, op.end)) if self._alignment(op, *span)]
+        attributes = self._attributes(op, (role.attribute or role.initializer or role.ref[1:])[1])
         readers = [value for user in program.users.get(op, ()) for value in user.results]
-        if around and (problem := self._relies_on_alignment(list(self._uses(readers)))):
+        if "alignment" in attributes and (problem := self._relies_on_alignment(self._uses(readers))):
             self.left.append(
                 Leftover("other op", op, f"@{program.name_of(op)} cannot be a C array: {problem}")
             )
-        elif around:
-            self._drop_alignment(op, *around[0])
-        if role.initializer and isinstance(memref, Memref) and memref.element.spelling == "index":
-            detail = f"EmitC converts no initial value of the type index; make @{program.name_of(op)} an i64"
-            self.left.append(Leftover("other op", op, detail))
+        else:
+            self._drop_alignment(op, attributes)
         key = resources.key_at(program.text, role.initializer[0]) if role.initializer else None
         if key is None or not role.initializer or not isinstance(memref, Memref):
             return

@@ -5,34 +5,34 @@ from __future__ import annotations
 from itertools import pairwise
 
 from .. import traits
+from ..analysis.memory_uses import MemoryUses
 from ..editing.patch import Patch
 from ..layout.shape import element_count
 from ..program.program import Program
 from ..roles.memory import Allocation, ByteView, WholeUse
-from ..syntax.ir import Op
 from ..syntax.splices import Splice, apply
 from ..syntax.types import byte_width
 from . import Outcome
 
 
 def allocate_views(program: Program) -> Outcome:
-    patch = Patch(program)
+    patch, uses = Patch(program), MemoryUses(program)
     for op in (op for op in program.ops if traits.ALLOCATES in op.traits and len(op.results) == 1):
         role = program.role(op)
         if (
             isinstance(role, Allocation)
             and not role.dynamic_sizes
             and op.results[0] not in program.module.shadowed
-            and (views := _own_ranges(program, op))
+            and (views := _own_ranges(program, role, uses))
         ):
             _replace(patch, role, views)
     return Outcome(patch.finish(), ())
 
 
-def _own_ranges(program: Program, allocation: Op) -> list[ByteView]:
+def _own_ranges(program: Program, allocation: Allocation, uses: MemoryUses) -> list[ByteView]:
     """The views, if nothing else reaches the bytes and no two share one."""
     ranges = []
-    for use in allocation.results[0].uses:
+    for use in allocation.op.results[0].uses:
         view = program.role(use.op)
         if traits.FREES in use.op.traits and isinstance(view, WholeUse):
             continue
@@ -40,19 +40,14 @@ def _own_ranges(program: Program, allocation: Op) -> list[ByteView]:
             return []
         start, width = program.constant(use.op.uses[1]), byte_width(view.memref.element)
         count = element_count(view.memref.shape)
-        if start is None or count is None or not width or not _stays_inside(use.op):
+        if start is None or count is None or not width:
+            return []
+        is_all = (start, count * width) == (0, element_count(allocation.memref.shape))
+        if not is_all and uses(use.op.results):  # it may reach the other bytes, or free them
             return []
         ranges.append((start, start + count * width, view))
     ranges.sort(key=lambda one: one[:2])
     return [] if any(one[1] > other[0] for one, other in pairwise(ranges)) else [one[2] for one in ranges]
-
-
-def _stays_inside(view: Op) -> bool:
-    """Freeing one of several views would free all of them, so the allocation must not be freed that way."""
-    source = view.uses[0].value
-    assert source
-    frees = sum(traits.FREES in use.op.traits for use in source.uses)
-    return len(source.uses) == frees + 1 or frees > 0 or traits.ON_THE_HEAP not in source.op.traits
 
 
 def _replace(patch: Patch, role: Allocation, views: list[ByteView]) -> None:

@@ -86,7 +86,9 @@ class _Versions:
             not op.generic or program.text[name.end - 1] == '"'
         )
         is_nested = op.parent is not None and op.parent.function is not None
-        return calls if is_spelled and not is_nested and role.is_hidden(program) else []
+        # Copies could call each other, and EmitC writes no prototypes.
+        is_recursive = "heap" in self._goals.refused and any(call.op.function is op for call in calls)
+        return calls if is_spelled and not (is_nested or is_recursive) and role.is_hidden(program) else []
 
     def _visit(self, version: _Version) -> Iterator[_Version]:
         caller, context, number = version

@@ -21,7 +21,12 @@ from . import Outcome
 
 def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Outcome:
     """Without `with_plain`, only a parameter of which a view with a layout is made."""
-    patch, places, remarks, replaced = Patch(program), Places(program), list[Remark](), set[Use]()
+    patch, places, remarks, passes = (
+        Patch(program),
+        Places(program),
+        list[Remark](),
+        list[tuple[Binding, ShapeCast, Memref]](),
+    )
     for op in program.functions:
         role = program.role(op)
         if not isinstance(role, FunctionOp) or role.is_declaration or role.wholes:
@@ -43,8 +48,9 @@ def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Outco
                 continue
             if new := _ranked(binding.type, users, [source.before for source in sources], is_hidden):
                 _retype(patch, new, [*bindings, *(call.arguments[position] for call in calls)], users)
-                for call, source in zip(calls, sources, strict=True):
-                    replaced.add(_pass(patch, call.arguments[position], source, new))
+                passes += (
+                    (call.arguments[position], cast, new) for call, cast in zip(calls, sources, strict=True)
+                )
                 remarks.append(
                     Remark(
                         "ML322",
@@ -52,6 +58,7 @@ def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Outco
                         f"argument {position} of @{program.name_of(op)} becomes {new.text}",
                     )
                 )
+    replaced = {_pass(patch, *one) for one in passes}  # only now are all names known
     for value in dict.fromkeys(use.value for use in replaced):
         if value and replaced.issuperset(value.uses):
             patch.delete(value.op)

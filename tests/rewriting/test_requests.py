@@ -135,6 +135,9 @@ REFUSED = {
         f"{ALLOC}%p = memref.extract_aligned_pointer_as_index %b : {T} -> index\n  return %p : index",
         "() -> index",
     ),
+    "vector.load needs": function(
+        f"{ALLOC}%c0 = arith.constant 0 : index\n  %v = vector.load %b[%c0, %c0] : {T}, vector<6xi32>\n  return"
+    ),
     "unranked": function(f"{ALLOC}%u = memref.cast %b : {T} to memref<*xi32>\n  return"),
     "has a layout already": function(f"%b = memref.alloc() {ASK} : memref<2x3xi32, {SWAP}>\n  return"),
     "must stand on": function(f"%c = arith.constant {ASK} 0 : index\n  return"),
@@ -200,3 +203,12 @@ def test_a_refusal_comes_before_the_rewrite_that_flattening_reads():
 def test_a_request_that_is_never_closed_has_a_place():
     error = refusal(function(f"%b = memref.alloc() {ASK.replace('>}', '}')} : {T}\n  return"))
     assert error.line == 2
+
+
+def test_a_request_stops_at_a_function_that_c_calls_though_another_file_declares_it():
+    texts = {
+        "f.mlir": function("return", f"(%m: {T}) attributes {{llvm.emit_c_interface}}"),
+        "g.mlir": f"func.func private @f({T})\nfunc.func @g() {{\n{ALLOC}call @f(%b) : ({T}) -> ()\nreturn }}",
+    }
+    with pytest.raises(InputError, match="ML522"):
+        memlayout.normalize_files(texts)

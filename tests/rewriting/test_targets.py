@@ -1,5 +1,6 @@
 """`--target`: what it rewrites beyond views, and that it tells of all that the back end will refuse."""
 
+import fixtures
 import llvm_tools
 import pytest
 
@@ -28,7 +29,7 @@ def test_small_buffers_go_on_the_stack_and_large_ones_in_globals():
     rewrite = memlayout.normalize(
         text + f"func.func @g() {{\n  {scoped('memref<4xf32>')}\n  return\n}}", EMITC
     )
-    assert f'memref.global "private" @f_b : {BIG} = uninitialized\n// About @f.\n' in rewrite.text
+    assert f'memref.global "private" @f_b_data : {BIG} = uninitialized\n// About @f.\n' in rewrite.text
     assert "%b = memref.alloca() : memref<4xf32>" in rewrite.text
     assert "dealloc" not in rewrite.text and "alignment" not in rewrite.text
     assert [(one.code, one.sites[0].function) for one in rewrite.analysis.diagnostics] == [("ML323", "f")]
@@ -46,7 +47,7 @@ HEAP = {
         func.func @f() {{\n%b = memref.alloc() : {BIG}\ncall @free(%b) : ({BIG}) -> ()\nreturn }}""",
     "may keep it": f"""func.func private @keep({BIG})
         func.func @f() {{\n%b = memref.alloc() : {BIG}\ncall @keep(%b) : ({BIG}) -> ()\nreturn }}""",
-    "relies on its alignment": "func.func @f() {\n"
+    "rely on its alignment": "func.func @f() {\n"
     + scoped(BIG, f"%p = memref.extract_aligned_pointer_as_index %b : {BIG} -> index")
     + "\nreturn }",
 }
@@ -184,3 +185,45 @@ def test_an_index_that_emitc_does_not_convert_is_an_obstacle(says):
     assert [(code, says in site.message) for code, site in obstacles(NOT_FOR_C[says])] == [("ML507", True)]
     output = memlayout.normalize(NOT_FOR_C[says], EMITC).text
     assert llvm_tools.takes(output) and not llvm_tools.takes(output, "--lower-affine", "--convert-to-emitc")
+
+
+def test_a_view_that_reaches_other_bytes_keeps_its_allocation():
+    text = """func.func @f(%c0: index) {
+      %zero = arith.constant 0 : index
+      %bytes = memref.alloc() : memref<64xi8>
+      %v = memref.view %bytes[%zero][] : memref<64xi8> to memref<1xi32>
+      %w = memref.reinterpret_cast %v to offset: [0], sizes: [16], strides: [1] : memref<1xi32> to memref<16xi32>
+      %x = memref.load %w[%c0] : memref<16xi32>
+      return
+    }"""
+    assert memlayout.normalize(text, Config(remove_aliases=True)).text == text
+
+
+def test_only_the_ops_own_alignment_is_dropped():
+    others = 'acme = {alignment = 4 : i64}, note = "an alignment = 8"'
+    text = f"func.func @f() {{\n%b = memref.alloca() {{{others}, alignment = 64 : i64}} : memref<4xi32>\nreturn }}"
+    assert memlayout.normalize(text, EMITC).text == text.replace(", alignment = 64 : i64", "")
+
+
+def test_a_private_function_that_another_file_declares_keeps_its_signature():
+    type_ = "memref<4xi32>"
+    texts = {
+        "a.mlir": f"func.func private @same(%m: {type_}) -> {type_} {{\nreturn %m : {type_} }}",
+        "b.mlir": f"func.func private @same({type_}) -> {type_}",
+    }
+    assert {name: one.text for name, one in memlayout.normalize_files(texts, EMITC).items()} == texts
+
+
+def test_bare_pointers_refuse_a_returned_global():
+    text = """memref.global "private" @g : memref<4xi32> = dense<1>
+    func.func @f() -> memref<4xi32> {
+      %g = memref.get_global @g : memref<4xi32>
+      return %g : memref<4xi32>
+    }"""
+    assert [code for code, _ in obstacles(text, BARE)] == ["ML506"]
+
+
+def test_a_subview_that_was_expanded_to_metadata_goes_too():
+    text = fixtures.read(fixtures.ROOT / "examples/bufferized.mlir")
+    rewrite = memlayout.normalize(llvm_tools.opt(text, "--expand-strided-metadata"), EMITC)
+    assert not rewrite.analysis.obstacles and "ML325" in {one.code for one in rewrite.analysis.diagnostics}
