@@ -41,6 +41,7 @@ TO_BARE_POINTERS = [
 ]
 # None of these inlines a function or moves a buffer.
 TO_EMITC = [
+    "--scf-forall-to-for",
     "--convert-linalg-to-loops",
     "--affine-expand-index-ops",
     "--lower-affine",

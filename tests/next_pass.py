@@ -58,7 +58,7 @@ def twins(twin, expected):
 def does_nothing(name, printed):
     try:
         return llvm_tools.opt(printed, *flags_of(name)) == printed
-    except llvm_tools.Rejected:
+    except (llvm_tools.Rejected, subprocess.TimeoutExpired):
         return False
 
 

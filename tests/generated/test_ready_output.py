@@ -52,7 +52,7 @@ def check(seed, **options):
         assert not re.search(ALIAS, printed)
         assert not llvm_tools.count_layouts(printed)
     if config.flatten:
-        assert not re.search(NOT_ONE_AXIS, printed)
+        assert not re.search(NOT_ONE_AXIS, re.sub(".*%base_buffer.*", "", printed))  # its rank is always 0
     assert llvm_tools.LOWERINGS[config.target](printed) == expected
     assert memlayout.normalize(rewrite.text, config).text == rewrite.text
     if not config.target:

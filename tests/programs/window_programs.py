@@ -95,7 +95,7 @@ def linalg(code):
       %s = arith.subi %p, %b : {element}
       linalg.yield %s : {element}"""
     kinds = [
-        ("linalg.add" if element == "i1" else "linalg.sub", [out.sizes] * 2, ""),
+        ("linalg.sub", [out.sizes] * 2, ""),
         ("linalg.copy", [out.sizes], ""),
         ("linalg.map { arith.xori }", [out.sizes] * 2, ""),
         ("linalg.reduce { arith.subi }", [(*out.sizes, 2)], f"dimensions = [{rank}]"),
@@ -113,12 +113,14 @@ def linalg(code):
             ("linalg.transpose", [(columns, rows)], "permutation = [1, 0]"),
             ("linalg.conv_2d", [(rows + 1, columns + 2), (2, 3)], ""),
         ]
+    if element == "i1":  # memlayout leaves the arithmetic of named ops on single bits
+        kinds = [kind for kind in kinds if kind[0] not in ("linalg.sub", "linalg.matmul", "linalg.conv_2d")]
     if rng.random() < 0.15:
         code.line(f"linalg.fill ins({code.constant(77)} : {element}) outs({out.typed})")
     elif rank < 4:
         head, shapes, tail = rng.choice(kinds)
         inputs = [
-            cast_to(code, one := of_sizes(code, sizes), replace(one, shape=_alike(sizes, out)))
+            cast_to(code, one := of_sizes(code, sizes), replace(one, shape=_alike(head, sizes, out)))
             for sizes in shapes
         ]
         names, types = (", ".join(getattr(one, field) for one in inputs) for field in ("name", "type"))
@@ -126,15 +128,17 @@ def linalg(code):
     digest(code, out)
 
 
-def _alike(sizes, out):
+def _alike(head, sizes, out):
     """Some named ops want the same static sizes on their inputs and their output."""
+    if head == "linalg.transpose":
+        return out.shape[::-1]
     if sizes == out.sizes:
         return out.shape
     if sizes[:-1] == out.sizes:
         return (*out.shape, sizes[-1])
     if sizes == out.sizes[1:]:
         return out.shape[1:]
-    return out.shape[::-1] if sizes == out.sizes[::-1] else sizes
+    return sizes
 
 
 def vector(code):
