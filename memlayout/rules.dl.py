@@ -108,6 +108,8 @@ use_stays(G, "ML116") <= unlinked_twin(G)
 use_stays(G, "ML104") <= cast(G, End, Relation) & (End != "result") & (Relation != "same map")
 # elements-apart: one contiguous access reaches them only if they are proven adjacent in the new shape.
 use_stays(G, "ML105") <= spans(G, Op, Placement) & (Placement != "adjacent")
+# shared-gaps: what lies between the elements may be another buffer's.
+use_stays(G, "ML119") <= reaches_gaps(G, Op) & exposed(G)
 # escaping-view: without the option, a view goes only if all its uses are written on its base.
 keeps_view(G) <= view_escapes(G, Op) & ~option("remove-views")
 # kept-view: a view that stays needs its own layout, and that of its base.
@@ -288,5 +290,7 @@ noted(G, "ML306") <= given_indices(G, Op) & normalizable(G)
 # follows-request: the buffer's elements are stored in the requested order.
 noted(G, "ML320") <= assigned(G, "request")
 
+# copied-operand: the op works on a copy, which costs time and memory.
+noted(G, "ML310") <= copied_for(G, Op) & normalizable(G)
 # contiguous-on-trust: nothing checks that the other side really passes a whole buffer.
 noted(G, "ML307") <= contiguous(G) & normalizable(G)

@@ -74,6 +74,8 @@ def follow_views(linked: Linked, kept: Set[Node]) -> ViewFlow:
             for demand in demands
             if not demand.is_met(resolve(demand.node), demand.place.function in called)
         ]
+        witnesses += (Witness(one.node, one.otherwise, one.place) for one in unmet if one.otherwise)
+        unmet = [one for one in unmet if not one.otherwise]
         witnesses += (Witness(one.node, facts.NeededBy(one.place.op), one.place, one.detail) for one in unmet)
         passed = [(source, phi, phi.place) for source, phi in summary.flows if source and phi not in views]
         if summary.tracks_plain:
@@ -142,7 +144,8 @@ class _Chooser:
         self._resolvers: dict[Node | None, ViewResolver] = {}
         phis = linked.phis
         edges = {phis[bar.node]: bar for bar in reversed(linked.barriers) if bar.node in views}
-        for node in (node for summary in linked.summaries.values() for node in summary.buffers):
+        buffers = (node for summary in linked.summaries.values() for node in summary.buffers)
+        for node in (node for node in buffers if node not in linked.stubs):
             if node in views and node not in steps and (phi := phis[node]) not in self.known:
                 self.known[phi] = {}
                 self._note(

@@ -7,8 +7,10 @@ from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from .. import limits, traits
+from ..facts import GroupFact
 from ..layout import affine, views
 from ..layout.affine import Apply, Expr, Var, number
+from ..layout.pitch import PaddedRows
 from ..layout.shape import Shape
 from ..layout.view_forms import LaneFit, ViewForm, typed_form
 from ..layout.views import Base, Exprs, View
@@ -178,6 +180,11 @@ class Resolved(NamedTuple):
         """The same view, with its elements reached in its flat base."""
         return self._replace(view=self.view._replace(base=self.view.base.undivided))
 
+    def is_plain(self, node: Node | None) -> bool:
+        """Whether it can be had as a plain buffer. A plain view does not go only to be made again."""
+        view = self.view
+        return view.is_base if node and node.is_inert else view.spells_identity and not view.is_moved
+
     def is_affine(self, may_be_inlined: bool) -> bool:
         """Whether an affine subscript stays one in the base."""
         validity, view = self.symbols.validity, self.view
@@ -208,6 +215,7 @@ class Demand(NamedTuple):
     place: Place
     wanted: Wanted
     detail: str
+    otherwise: GroupFact | None = None  # what holds for any other view, if the op has a second choice
 
     def is_met(self, resolved: Resolved, may_be_inlined: bool) -> bool:
         view = resolved.view
@@ -218,7 +226,7 @@ class Demand(NamedTuple):
         return (
             self.wanted == "unmoved"
             or (self.wanted == "inside" and view.base.reached.of is None)
-            or (self.wanted == "whole" and (view.is_base if self.node.is_inert else view.spells_identity))
+            or (self.wanted == "whole" and resolved.is_plain(self.node))
             or (self.wanted == "affine" and resolved.is_affine(may_be_inlined))
             or (self.wanted == "contiguous" and view.is_contiguous)
             or (self.wanted == "unit stride" and view.strides[-1:] in ((), (views.ONE,)))
@@ -276,7 +284,9 @@ class ViewResolver:
         if form is None and (node.form or not (memref.layout and strides)):
             shape = node.form.physical if node.form else memref.shape
             view = views.whole(new_base(symbols, node, shape, is_allocation))
-            if strides and node.form and not node.form.map.is_identity:  # they go into its subscripts
+            if node.form and isinstance(node.form.map, PaddedRows):
+                view = view._replace(sizes=tuple(number(size or 0) for size in memref.shape))
+            elif strides and node.form and not node.form.map.is_identity:  # they go into its subscripts
                 offset, *steps = (number(item or 0) for item in (strides.offset, *strides.strides))
                 view = views.strided(view.base, offset, tuple(steps), logical_sizes())
             return Resolved(view, symbols)

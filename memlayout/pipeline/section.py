@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -23,9 +23,9 @@ from ..groups.places import Places
 from ..groups.summary import Export, Summary
 from ..program.program import Program
 from ..rewrite import rewrite
-from ..syntax import aliases, requests
+from ..syntax import aliases, requests, resources
 from ..syntax.inlining import inline_aliases
-from ..syntax.ir import Alias, Op
+from ..syntax.ir import Module, Op
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 from ..syntax.splices import Splice, compose
@@ -40,6 +40,20 @@ class Digest(NamedTuple):
     remarks: Sequence[Remark]  # of the rewrites before normalization
     origins: dict[Unit, Origin]
     exports: Sequence[Export] = ()
+    definitions: Mapping[str, Symbol] | None = None  # what its stubs stand for
+
+
+class Surroundings(NamedTuple):
+    """What a part of a file that is read on its own is told of the rest."""
+
+    stubs_end: int = 0  # where the part starts, after the aliases and the stubs that it needs
+    has_stubs: bool = False  # the other parts may name its symbols
+    signs: frozenset[str] = frozenset()  # of an LLVM release
+    has_requests: bool = False
+    views: frozenset[int] | None = None  # by position in `ViewGraph.buffers`, if it cannot tell by itself
+
+
+WHOLE = Surroundings()
 
 
 class Output(NamedTuple):
@@ -53,14 +67,19 @@ def read_section(
     config: Config,
     passes: Sequence[Pass],
     links: bool = False,
-    stubs_end: int = 0,
+    around: Surroundings = WHOLE,
     tracks_plain: bool = False,
 ) -> Section:
     draft = Draft(original, origin)
 
     def read(for_pass: bool) -> Program:
+        in_stubs = (one for one in draft.splices if one.start < around.stubs_end)
+        stubs_end = around.stubs_end + sum(len(new) - (end - start) for start, end, new in in_stubs)
         with located_errors(draft.origin):
-            return read_program(draft.text, config, not for_pass, stubs_end, tracks_plain and not for_pass)
+            found = read_program(draft.text, config, not for_pass, stubs_end, tracks_plain and not for_pass)
+        found.llvm.assume(around.signs)
+        found.known_views = around.views
+        return found
 
     def extracted(originals: Mapping[str, str]) -> Extraction:
         with located_errors(draft.origin):
@@ -68,7 +87,7 @@ def read_section(
 
     program = read(for_pass=bool(passes))  # malformed text is refused even if nothing is asked of it
     with located_errors(origin):
-        defined, inlined = program.module.aliases, inline_aliases(program.types)
+        defined, inlined = program.module, inline_aliases(program.types)
     pending = [lambda _: Outcome(inlined, ()), *passes] if inlined else list(passes)
     while pending:
         with located_errors(draft.origin):
@@ -86,7 +105,7 @@ def read_section(
     elif extraction and tracks_plain:
         from ..transforms.copies import copies
 
-        if copied := copies(extraction):
+        if copied := copies(extraction, around.has_requests):
             program.release()
             for outcome in copied.steps:
                 draft.take(outcome)
@@ -97,7 +116,7 @@ def read_section(
     )
 
 
-def _leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
+def leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
     """Whether a new shape has several axes or run-time sizes, which the same rewrite takes as any others."""
     for node, fate in zip(summary.buffers, fates, strict=True):
         form = fate.form or (None if node in summary.views else node.form)
@@ -118,7 +137,7 @@ class Section:
     """A module of its own: the whole text, or what lies between two `// -----` lines."""
 
     original: str
-    aliases: dict[str, Alias]  # those of `original`
+    module: Module  # that of `original`, for its aliases and resources
     inlined: frozenset[Splice]  # aliases that are spelled out, in case their ops change
     early: Draft  # after the rewrites that come before normalization
     config: Config
@@ -165,7 +184,8 @@ class Section:
     def rewrite(self, fates: Sequence[Fate]) -> list[Splice]:
         return self.output(fates).splices
 
-    def output(self, fates: Sequence[Fate], is_repeat: bool = False) -> Output:
+    def output(self, fates: Sequence[Fate], repeats: bool | None = None) -> Output:
+        """`repeats` says whether to rewrite the result once more, if this section cannot tell."""
         draft, summary = (
             replace(self.early, remarks=[], origins={}),
             self.extraction and self.extraction.summary,
@@ -173,22 +193,18 @@ class Section:
         with located_errors(self.origin):
             late = rewrite(self.extraction, fates) if self.extraction else []
         has_requests, has_goals = bool(summary and summary.requests), bool(summary and summary.goals.refused)
-        if has_requests or has_goals:
-            draft.take(Outcome(late, ()))
-            draft.take(
-                Outcome(requests.removals(draft.text) if has_requests else (), ()), is_last=not has_goals
-            )
-        else:
-            draft.splices = compose(draft.splices, draft.text, late)
-        if has_goals and summary and not is_repeat and _leaves_more_to_do(summary, fates):
+        draft.take(Outcome(late, ()))
+        if has_requests:
+            draft.take(Outcome(requests.removals(draft.text), ()))
+        if has_goals and summary and (leaves_more_to_do(summary, fates) if repeats is None else repeats):
             # Other files have had their say, so what they see must not change again.
             config = replace(self.config, layouts=())
             config = replace(config, keep_public=True, externals="keep") if self.links else config
             section = read_section(draft.text, draft.origin, config, (), self.links, tracks_plain=True)
             assert section.extraction
             own = section.extraction.summary
-            splices, digest = section.output(decide(link([own])).fates_in(own.unit), is_repeat=True)
-            draft.splices = compose(draft.splices, draft.text, splices)
+            splices, digest = section.output(decide(link([own])).fates_in(own.unit), repeats=False)
+            draft.splices = compose(draft.splices, splices)
             draft.origins |= section.early.origins | digest.origins
             draft.remarks += (*section.early.remarks, *digest.remarks)
             section.release()
@@ -204,12 +220,14 @@ class Section:
         return Output(splices, Digest(None, draft.remarks, draft.origins))
 
     def in_file(self, splices: list[Splice]) -> list[Splice]:
-        """These edits and the removal of the aliases that they leave unused, as offsets into the file."""
-        splices, base = aliases.with_unused_removed(self.original, self.aliases, splices), self.origin.base
+        """These edits and the removal of what they leave unused, as offsets into the file."""
+        splices = aliases.with_unused_removed(self.original, self.module.aliases, splices)
+        splices, base = resources.with_unused_removed(self.module, splices), self.origin.base
         return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
 
-    def belongs_with(self, function: int) -> Callable[[Splice], bool]:
-        """Tells the edits that must come with those of one function."""
+    @cached_property
+    def set_at(self) -> Callable[[int], Hashable]:
+        """For an offset in the file, stands for all the edits that must come with one there."""
         assert self.extraction
         places = self.extraction.graph.places
         program = places.program
@@ -220,20 +238,24 @@ class Section:
                 op = op.parent
             return places.symbols.get(op) if op.is_function or not op.regions else None
 
-        owners = [symbol for op, symbol in places.symbols.items() if owner(op) is symbol]
+        symbols = [symbol for op, symbol in places.symbols.items() if owner(op) is symbol]
+        owners = list[Symbol | None](symbols)
 
         def owner_at(offset: int, spans: Sequence[Span]) -> Symbol | None:
             index = bisect_right(spans, offset, key=lambda span: span[0]) - 1
             return owners[index] if index >= 0 and offset <= spans[index][1] else None
 
         links = [(owner(user), owner(target)) for user, _, target in program.references]
-        spans = [symbol.span for symbol in owners]
+        spans = [symbol.span for symbol in symbols]
         for group in self.extraction.summary.groups:
             members = [owner_at(node.place.span[0], spans) for node in group.nodes]
             links += ((members[0], other) for other in members)
+        for entry, mention in resources.sole_mentions(program.module):  # it changes with its global
+            at = bisect_right(spans, entry.start, key=lambda span: span[0])
+            owners.insert(at, owner_at(mention, spans))
+            spans.insert(at, (entry.start, entry.end))
         sets, in_file = Partition(links), [self.origin.span(*span) for span in spans]
-        chosen = sets[owner(program.functions[function])]
-        return lambda splice: sets[owner_at(self.origin.base + splice.start, in_file)] is chosen
+        return lambda offset: sets[owner_at(offset, in_file)] or places.unit
 
     def occurrences(self) -> Iterator[tuple[Span, Node]]:
         """Every name and type in the file that stands for a node."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
 
@@ -16,17 +16,17 @@ from ..explain.ignoring import Known
 from ..goals import Goals
 from ..syntax import requests
 from ..syntax.inlining import inline_aliases
-from ..syntax.lexical import SECTION_BREAK, SPACE, Span
+from ..syntax.lexical import SPACE, Span, is_in_code, section_breaks
 from ..syntax.positions import Lines, Origin
 from ..syntax.splices import apply
 from ..transforms import Pass
 from ..transforms.boundaries import Boundaries, Culprits
 from ..transforms.type_rules import Splitter, TypeRule, tuple_rule
 from .layouts import Assigned, assignments
-from .section import Digest, Section, read_section
+from .section import WHOLE, Digest, Section, Surroundings, read_section
 from .stages import located_errors
 
-_UNRANKED = re.compile(rf"memref{SPACE}<{SPACE}\*")
+UNRANKED = re.compile(rf"memref{SPACE}<{SPACE}\*")
 _BYTES = re.compile(rf"memref{SPACE}<{SPACE}[0-9]+{SPACE}x{SPACE}i8\b")
 
 
@@ -41,6 +41,7 @@ class Source:
     baseline: Sequence[Known] = ()
     assigned: Sequence[Assigned] = ()  # for each section, where the whole program has decided it
     follows_requests: bool = False  # another file has one
+    around: Surroundings = WHOLE
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
         return Source, tuple(getattr(self, field.name) for field in fields(self))  # without the ops
@@ -50,16 +51,19 @@ class Source:
         return Lines(self.text)
 
     @cached_property
-    def _spans(self) -> Sequence[Span]:
+    def spans(self) -> Sequence[Span]:
         marker = self.config.split_input_file
-        pattern = SECTION_BREAK if marker is True else marker and re.compile(re.escape(marker))
-        separators = pattern.finditer(self.text) if pattern else ()
-        bounds = [0, *(bound for found in separators for bound in found.span()), len(self.text)]
+        separators: Iterable[Span] = ()
+        if marker is True:
+            separators = section_breaks(self.text)
+        elif marker:
+            separators = (found.span() for found in re.finditer(re.escape(marker), self.text))
+        bounds = [0, *(bound for span in separators for bound in span), len(self.text)]
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 
     @property
     def links(self) -> bool:
-        return self.is_one_of_several and len(self._spans) == 1
+        return self.is_one_of_several and len(self.spans) == 1
 
     def _passes(self) -> Iterator[Pass]:
         """The rewrites that come before normalization. Most runs have none, and need not load them."""
@@ -73,14 +77,14 @@ class Source:
 
             yield fold
         goals = Goals.of(config)
-        if config.normalize and goals.removes_views and _UNRANKED.search(self.text):
+        if config.normalize and goals.removes_views and is_in_code(UNRANKED, self.text):
             from ..transforms.ranks import rank_parameters
 
             with_plain = bool(goals.refused)
             yield partial(
                 rank_parameters, at_edges=config.pass_sizes and not self.links, with_plain=with_plain
             )
-        if goals.removes_aliases and _BYTES.search(self.text):
+        if goals.removes_aliases and is_in_code(_BYTES, self.text):
             from ..transforms.byte_views import allocate_views
 
             yield allocate_views
@@ -103,10 +107,10 @@ class Source:
                 self.config,
                 passes,
                 self.links,
-                0,
+                self.around,
                 tracks_plain,
             )
-            for start, end in self._spans
+            for start, end in self.spans
         ]
         digests, assigned = [section.digest for section in sections], self.assigned
         if self.has_requests and not self.is_one_of_several:

@@ -21,7 +21,7 @@ _UNTIL = {
     18: r"memref\.expand_shape\s++%[^\s\[]++[\s\d,\[\]]++:",
 }
 _IN_A_NAME = re.compile(r"[\w$.@%^#!-]")
-_OP_NAME = re.compile(r'(?<!@)"[\w.]+"\s*\(')
+_OP_NAME = re.compile(r'(?<!@)"[\w.]{1,256}+"\s*\(')
 
 
 class LlvmRelease:
@@ -50,6 +50,15 @@ class LlvmRelease:
                 for found in re.finditer(pattern, code)
             )
         return self._found[pattern]
+
+    @property
+    def signs(self) -> frozenset[str]:
+        """All that the text shows."""
+        return frozenset(filter(self._shows, (*_SINCE.values(), *_UNTIL.values())))
+
+    def assume(self, signs: frozenset[str]) -> None:
+        """The text is a part of one that shows these."""
+        self._found.update(dict.fromkeys(signs, True))
 
     def is_at_least(self, release: int) -> bool:
         if self._given:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
 from .. import limits, traits
+from ..errors import SourceError
 from ..layout.affine import AffineMap
 from ..syntax.attributes import Unreadable
 from ..syntax.cursor import Cursor
@@ -15,7 +16,7 @@ from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
 from .llvm_release import LlvmRelease
-from .outline import Outline
+from .outline import DeclaredTraits, Outline
 
 Mixed = int | Use  # a static number or a run-time operand, like MLIR's OpFoldResult
 _KEPT_ROLES = 20_000  # past this, memory matters more than reading an op twice
@@ -35,6 +36,9 @@ class Induction(NamedTuple):
     lower: Bound | None
     upper: Bound | None
     step: Mixed
+    may_descend: bool = (
+        False  # with a negative step it runs down, and then the bounds are the other way round
+    )
 
 
 @dataclass(eq=False, slots=True)
@@ -46,6 +50,11 @@ class Description:
     @property
     def is_disposable(self) -> bool:
         """Whether it is so common and so cheap to read again that keeping it would cost more."""
+        return False
+
+    @property
+    def is_only_retyped(self) -> bool:
+        """Whether all that is known of it is that it takes new types."""
         return False
 
     def constant(self, program: Program, depth: int) -> int | None:
@@ -86,14 +95,18 @@ class Program(Outline):
         skim: bool,
         llvm: int | None,
         stubs_end: int = 0,
+        declared: DeclaredTraits | None = None,
         tracks_plain: bool = False,
     ) -> None:
-        super().__init__(text, skim, tracks_plain)
+        super().__init__(text, skim, declared, tracks_plain)
         self.llvm = LlvmRelease(text, llvm)
         self._stubs_end = stubs_end
         self._reader_for = reader_for
         self._roles: dict[Op, Description | None] = {}
         self._misread: dict[Op, str] = {}
+        # Once the analysis has accepted the text, a malformed op that it did not need counts as unknown.
+        self.is_accepted = False
+        self.known_views: Set[int] | None = None  # if only the rest of the file shows which buffers are views
         self.feeds_a_symbol: dict[Op, bool] = {}  # what `validity.py` has found so far
         self.usages: dict[Value, object] = {}  # and `usage.py`
         for user in self.users_of_layouts():
@@ -107,6 +120,10 @@ class Program(Outline):
             role = reader(Cursor(self.types, op)) if reader else None
         except Unreadable as problem:
             role, self._misread[op] = None, str(problem)
+        except SourceError as error:
+            if not self.is_accepted:
+                raise
+            role, self._misread[op] = None, error.message
         if len(self._roles) < _KEPT_ROLES or not (role and role.is_disposable):
             self._roles[op] = role
         return role

@@ -11,6 +11,7 @@ from ..editing.conversion import Conversion
 from ..editing.operands import Operand, Terms, indices
 from ..errors import SourceError
 from ..facts import Knowledge
+from ..goals import Goals
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
 from ..groups.nodes import Node
@@ -212,6 +213,7 @@ class IndexedAccess(Access):
     """A user's op that is declared to take subscripts."""
 
     known_as: ClassVar = "indexed"
+    takes_views: bool = field(default=True, kw_only=True)
 
     def connect(self, graph: GraphBuilder) -> None:
         super().connect(graph)
@@ -219,4 +221,6 @@ class IndexedAccess(Access):
             graph.expose(subscript.node(graph))
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
-        Role.demand(self, exam, use, view)
+        (Access if self.takes_views and Goals.of(exam.config).removes_views else Role).demand(
+            self, exam, use, view
+        )
