@@ -125,7 +125,7 @@ def _piece(program: Program, frame: Frame, op: Op, is_linkable: bool) -> Piece:
         frozenset(mentions),
         LlvmRelease(text, None).signs,
         traits.MODULE in op.traits,
-        "dense_resource" in code and ((bool(op.regions) and not op.is_function) or program.spells_layout(op)),
+        "dense_resource" in code and not op.is_function and (bool(op.regions) or program.spells_layout(op)),
     )
 
 

@@ -124,9 +124,7 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         errors.update((path, result) for path, result in found.items() if isinstance(result, InputError))
         return {path: result for path, result in found.items() if not isinstance(result, InputError)}
 
-    if len(sources) > 1 and any(
-        source.links and source.config.decompose_tuples for source in sources.values()
-    ):
+    if any(source.links and source.config.decompose_tuples for source in sources.values()):
         found = results(Source.tuple_digest, [(source,) for source in sources.values() if source.links])
         paths = {one.summary.unit: path for path, one in found.items() if one.summary}
         verdicts = verdicts_on(list(found.values()))
