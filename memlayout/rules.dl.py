@@ -105,11 +105,11 @@ use_stays(G, "ML103") <= in_declaration(G) & option("keep-externals")
 # unlinked-twin: the linker joins the two symbols by name, and they would not change alike.
 use_stays(G, "ML116") <= unlinked_twin(G)
 # revealing-cast: code behind the cast reads the old rank or strides at run time.
-use_stays(G, "ML104") <= (
-    cast(G, End, Relation) & (End != "result") & (Relation != "same map") & (Relation != "row-major")
-)
+use_stays(G, "ML104") <= cast(G, End, Relation) & (End != "result") & (Relation != "same map")
 # elements-apart: one contiguous access reaches them only if they are proven adjacent in the new shape.
 use_stays(G, "ML105") <= spans(G, Op, Placement) & (Placement != "adjacent")
+# shared-gaps: what lies between the elements may be another buffer's.
+use_stays(G, "ML119") <= reaches_gaps(G, Op) & exposed(G)
 # escaping-view: without the option, a view goes only if all its uses are written on its base.
 keeps_view(G) <= view_escapes(G, Op) & ~option("remove-views")
 # kept-view: a view that stays needs its own layout, and that of its base.
@@ -218,7 +218,7 @@ status(F, "plain") <= is_function(F) & ~keeps_layout(F) & ~contains(F, "normaliz
 # --- The warnings: only the causes that are worth fixing ---
 
 # only-on-the-way: a plain view was followed for the sake of other buffers, and may stay.
-optional(G) <= plain(G) & ~option("remove-aliases") & ~assigned(G, "request") & ~assigned(G, "flatten")
+optional(G) <= plain(G) & ~option("remove-aliases")
 
 # unmet-request: a request moves bytes, so it is met whole or refused.
 refuses_request(G) <= assigned(G, "request") & pinned(G)
@@ -228,7 +228,7 @@ warned(G, Code) <= use_stays(G, Code) & ~lacks_form(G)
 # report-source: nor does its source.
 warned(G, Code) <= source_stays(G, Code) & ~lacks_form(G)
 # report-view: a view explains the layout of what it is passed to, whatever that is.
-warned(G, "ML205") <= source_stays(G, "ML205") & lacks_form(G)
+warned(G, "ML205") <= source_stays(G, "ML205")
 # report-layout: nothing else explains it.
 warned(G, Code) <= no_identity_form(G, Code) & ~source_stays(G, "ML205")
 # unfixable-layout: no declaration or flag gives the type an identity form.
@@ -288,7 +288,9 @@ noted(G, "ML303") <= named_by(G, Op, "function") & normalizable(G)
 # assumed-indices: the op is declared to need only new types, so its indices stay as they are.
 noted(G, "ML306") <= given_indices(G, Op) & normalizable(G)
 # follows-request: the buffer's elements are stored in the requested order.
-noted(G, "ML320") <= assigned(G, "request") & normalizable(G)
+noted(G, "ML320") <= assigned(G, "request")
 
+# copied-operand: the op works on a copy, which costs time and memory.
+noted(G, "ML310") <= copied_for(G, Op) & normalizable(G)
 # contiguous-on-trust: nothing checks that the other side really passes a whole buffer.
 noted(G, "ML307") <= contiguous(G) & normalizable(G)

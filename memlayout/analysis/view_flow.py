@@ -12,7 +12,7 @@ from .. import facts, solver
 from ..facts import GroupFact
 from ..groups.nodes import Node, Place, Witness
 from ..groups.summary import Group
-from ..groups.views import Step, ViewResolver
+from ..groups.views import NEEDS_A_SYMBOL, Step, ViewResolver
 from ..layout.view_forms import (
     FormName,
     ViewForm,
@@ -52,6 +52,11 @@ def follow_views(linked: Linked, kept: Set[Node]) -> ViewFlow:
     edges = [(a, b) for a, b in (*flows, *made) if a.is_buffer and a not in kept and b not in kept]
     called = {call.callee for call in linked.calls if not call.is_link}
     for summary in summaries:
+        witnesses += (
+            Witness(step.source, facts.GivesSymbol(node.place.op), node.place, NEEDS_A_SYMBOL)
+            for node, step in summary.steps.items()
+            if step.gives_symbol and node in kept and step.source and step.source.is_buffer
+        )
         of_plain = dict.fromkeys(
             view
             for view in summary.steps
@@ -69,6 +74,8 @@ def follow_views(linked: Linked, kept: Set[Node]) -> ViewFlow:
             for demand in demands
             if not demand.is_met(resolve(demand.node), demand.place.function in called)
         ]
+        witnesses += (Witness(one.node, one.otherwise, one.place) for one in unmet if one.otherwise)
+        unmet = [one for one in unmet if not one.otherwise]
         witnesses += (Witness(one.node, facts.NeededBy(one.place.op), one.place, one.detail) for one in unmet)
         passed = [(source, phi, phi.place) for source, phi in summary.flows if source and phi not in views]
         if summary.tracks_plain:
@@ -199,7 +206,15 @@ class _Chooser:
         return finished[::-1]
 
     def run(self) -> None:
-        order = self._in_order()
+        """A phi that gave up its first form has passed a base of that form on, so all start once more."""
+        if self._settle():
+            self.forms.clear()
+            self._resolvers.clear()
+            self._settle()
+
+    def _settle(self) -> bool:
+        """Gives whether some phi changed the name of its form."""
+        order, is_renamed = self._in_order(), False
         numbers, settled = {phi: number for number, phi in enumerate(order)}, set[Node]()
         pending, waiting = list(range(len(order))), set(order)
         heapify(pending)
@@ -211,6 +226,8 @@ class _Chooser:
                 if (start := self._start(pair[0])) is None or start in settled
             ]
             form = self._choose(phi, sources)
+            if form and phi in self.forms and form.name != self.forms[phi].name:
+                is_renamed = True
             if phi not in settled or form != self.forms.get(phi):
                 settled.add(phi)
                 self.forms.pop(phi, None)
@@ -219,6 +236,7 @@ class _Chooser:
                 for after in self.feeds[phi].keys() - waiting:
                     waiting.add(after)
                     heappush(pending, numbers[after])
+        return is_renamed
 
     def _choose(self, phi: Node, sources: Sequence[tuple[Node, Node]]) -> ViewForm | None:
         memref, views = phi.memref, [self._view(source) for source, _ in sources]
@@ -243,10 +261,10 @@ class _Chooser:
                 )
         group: Group = self.linked.group_of[phi]
         row = frozenset([*self.known[phi], *(fact for fact in group.facts if isinstance(fact, facts.Option))])
-        chosen = solver.solve([row])[row].of("form")
-        if not chosen:
+        conclusions = solver.solve([row])[row]
+        if not conclusions.holds("form"):
             return None
-        form = cast("FormName", chosen[0].head.arguments[0])
+        form = cast("FormName", conclusions.only("form").head.arguments[0])
         if facts.AtEdge() in row or not sources:
             return plain_form(memref.shape) if form == "plain" else typed_form(memref.shape, memref.strides)
         forms = [form_of(form, view, memref.shape, is_sealed) for view in views]

@@ -31,7 +31,9 @@ class Fragment:
         self._assigned: Fragment | None = None
         with read(source) as sections:
             self.digests = [self._without_stubs(section.digest) for section in sections]
-            self.growth = sum(len(section.early.text) - len(section.original) for section in sections)
+            self.growth = sum(
+                len(new) - (end - start) for one in sections for start, end, new in one.early.splices
+            )
             found = sections[0].extraction
             has_stubs = source.around.has_stubs and source.config.remove_views
             self.view_graph = ViewGraph.of(found.graph) if found and has_stubs else None

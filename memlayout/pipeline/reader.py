@@ -21,6 +21,7 @@ from ..groups.nodes import Node, Symbol
 from ..groups.summary import Summary
 from ..groups.view_nodes import ViewGraph, find_views
 from ..syntax import requests
+from ..syntax.lexical import is_in_code
 from ..syntax.splices import Splice
 from .fragments import Fragment, Placed
 from .pieces import Parts, Split, closed_runs, resplit, split, with_stubs
@@ -144,7 +145,7 @@ class Reader:
         goals = Goals.of(config)
         # These follow bases down the calls, and into the bodies of the callees.
         needs_bodies = (
-            goals.refused or _tracks_requests(source) or (goals.removes_views and UNRANKED.search(text))
+            goals.refused or _tracks_requests(source) or (goals.removes_views and is_in_code(UNRANKED, text))
         )
         parts = None if needs_bodies else with_stubs(found, old and old.parts)
         self._cuts[number] = _Cut(text, found, parts)

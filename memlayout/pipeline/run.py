@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -16,12 +16,12 @@ from ..explain.ignoring import ignored_in
 from ..explain.listing import FileListing
 from ..explain.proofs import prove
 from ..goals import Goals
-from ..groups.fates import Fate
+from ..groups.fates import STAYS, Fate
 from ..groups.nodes import Node, Symbol
 from ..groups.summary import Group
 from ..results import Analysis, Buffer, Edit, Proof, Site
 from ..syntax.lexical import Span
-from ..syntax.splices import Splice, apply
+from ..syntax.splices import Splice, apply, pieces
 from .layouts import check_requests
 from .section import Digest, Output, Section
 from .source import Source
@@ -57,7 +57,11 @@ def ignored(explanation: Explanation, sources: Iterable[Source]) -> Ignored:
 
 
 def fates_of(verdicts: Verdicts, digests: Sequence[Digest]) -> list[tuple[Fate, ...]]:
-    return [verdicts.fates_in(digest.summary.unit) if digest.summary else () for digest in digests]
+    """Once a request is refused, the other verdicts are not settled, so everything stays."""
+    fates = [verdicts.fates_in(digest.summary.unit) if digest.summary else () for digest in digests]
+    if any(ruling.conclusions.holds("refuses_request") for ruling in verdicts.rulings.values()):
+        return [(STAYS,) * len(own) for own in fates]
+    return fates
 
 
 class Run:
@@ -129,6 +133,9 @@ class Run:
 
     def rewritten(self) -> str:
         return apply(self.source.text, self.splices)
+
+    def rewritten_pieces(self) -> Iterator[str]:
+        return pieces(self.source.text, self.splices, longest=1 << 16)
 
     def edits(self, function: int | None) -> tuple[Edit, ...]:
         if function is None or self.changes_as_one:

@@ -23,9 +23,9 @@ from ..groups.places import Places
 from ..groups.summary import Export, Summary
 from ..program.program import Program
 from ..rewrite import rewrite
-from ..syntax import aliases, requests
+from ..syntax import aliases, requests, resources
 from ..syntax.inlining import inline_aliases
-from ..syntax.ir import Alias, Op
+from ..syntax.ir import Module, Op
 from ..syntax.lexical import Span
 from ..syntax.positions import Origin
 from ..syntax.splices import Splice, compose
@@ -87,7 +87,7 @@ def read_section(
 
     program = read(for_pass=bool(passes))  # malformed text is refused even if nothing is asked of it
     with located_errors(origin):
-        defined, inlined = program.module.aliases, inline_aliases(program.types)
+        defined, inlined = program.module, inline_aliases(program.types)
     pending = [lambda _: Outcome(inlined, ()), *passes] if inlined else list(passes)
     while pending:
         with located_errors(draft.origin):
@@ -137,7 +137,7 @@ class Section:
     """A module of its own: the whole text, or what lies between two `// -----` lines."""
 
     original: str
-    aliases: dict[str, Alias]  # those of `original`
+    module: Module  # that of `original`, for its aliases and resources
     inlined: frozenset[Splice]  # aliases that are spelled out, in case their ops change
     early: Draft  # after the rewrites that come before normalization
     config: Config
@@ -193,13 +193,9 @@ class Section:
         with located_errors(self.origin):
             late = rewrite(self.extraction, fates) if self.extraction else []
         has_requests, has_goals = bool(summary and summary.requests), bool(summary and summary.goals.refused)
-        if has_requests or has_goals:
-            draft.take(Outcome(late, ()))
-            draft.take(
-                Outcome(requests.removals(draft.text) if has_requests else (), ()), is_last=not has_goals
-            )
-        else:
-            draft.splices = compose(draft.splices, draft.text, late)
+        draft.take(Outcome(late, ()))
+        if has_requests:
+            draft.take(Outcome(requests.removals(draft.text), ()))
         if has_goals and summary and (leaves_more_to_do(summary, fates) if repeats is None else repeats):
             # Other files have had their say, so what they see must not change again.
             config = replace(self.config, layouts=())
@@ -208,7 +204,7 @@ class Section:
             assert section.extraction
             own = section.extraction.summary
             splices, digest = section.output(decide(link([own])).fates_in(own.unit), repeats=False)
-            draft.splices = compose(draft.splices, draft.text, splices)
+            draft.splices = compose(draft.splices, splices)
             draft.origins |= section.early.origins | digest.origins
             draft.remarks += (*section.early.remarks, *digest.remarks)
             section.release()
@@ -224,8 +220,9 @@ class Section:
         return Output(splices, Digest(None, draft.remarks, draft.origins))
 
     def in_file(self, splices: list[Splice]) -> list[Splice]:
-        """These edits and the removal of the aliases that they leave unused, as offsets into the file."""
-        splices, base = aliases.with_unused_removed(self.original, self.aliases, splices), self.origin.base
+        """These edits and the removal of what they leave unused, as offsets into the file."""
+        splices = aliases.with_unused_removed(self.original, self.module.aliases, splices)
+        splices, base = resources.with_unused_removed(self.module, splices), self.origin.base
         return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
 
     @cached_property
@@ -241,17 +238,22 @@ class Section:
                 op = op.parent
             return places.symbols.get(op) if op.is_function or not op.regions else None
 
-        owners = [symbol for op, symbol in places.symbols.items() if owner(op) is symbol]
+        symbols = [symbol for op, symbol in places.symbols.items() if owner(op) is symbol]
+        owners = list[Symbol | None](symbols)
 
         def owner_at(offset: int, spans: Sequence[Span]) -> Symbol | None:
             index = bisect_right(spans, offset, key=lambda span: span[0]) - 1
             return owners[index] if index >= 0 and offset <= spans[index][1] else None
 
         links = [(owner(user), owner(target)) for user, _, target in program.references]
-        spans = [symbol.span for symbol in owners]
+        spans = [symbol.span for symbol in symbols]
         for group in self.extraction.summary.groups:
             members = [owner_at(node.place.span[0], spans) for node in group.nodes]
             links += ((members[0], other) for other in members)
+        for entry, mention in resources.sole_mentions(program.module):  # it changes with its global
+            at = bisect_right(spans, entry.start, key=lambda span: span[0])
+            owners.insert(at, owner_at(mention, spans))
+            spans.insert(at, (entry.start, entry.end))
         sets, in_file = Partition(links), [self.origin.span(*span) for span in spans]
         return lambda offset: sets[owner_at(offset, in_file)] or places.unit
 

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
 
 from ..analysis.exports import exports
 from ..config import Config
 from ..dialects import read_program
+from ..errors import SourceError
 from ..explain.ignoring import Known
 from ..goals import Goals
 from ..syntax import requests
 from ..syntax.inlining import inline_aliases
-from ..syntax.lexical import SECTION_BREAK, Span
+from ..syntax.lexical import SPACE, Span, is_in_code, section_breaks
 from ..syntax.positions import Lines, Origin
 from ..syntax.splices import apply
 from ..transforms import Pass
@@ -25,8 +26,8 @@ from .layouts import Assigned, assignments
 from .section import WHOLE, Digest, Section, Surroundings, read_section
 from .stages import located_errors
 
-UNRANKED = re.compile(r"memref\s*<\s*\*")
-_BYTES = re.compile(r"memref\s*<\s*[0-9]+\s*x\s*i8\b")
+UNRANKED = re.compile(rf"memref{SPACE}<{SPACE}\*")
+_BYTES = re.compile(rf"memref{SPACE}<{SPACE}[0-9]+{SPACE}x{SPACE}i8\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +53,12 @@ class Source:
     @cached_property
     def spans(self) -> Sequence[Span]:
         marker = self.config.split_input_file
-        pattern = SECTION_BREAK if marker is True else marker and re.compile(re.escape(marker))
-        separators = pattern.finditer(self.text) if pattern else ()
-        bounds = [0, *(bound for found in separators for bound in found.span()), len(self.text)]
+        separators: Iterable[Span] = ()
+        if marker is True:
+            separators = section_breaks(self.text)
+        elif marker:
+            separators = (found.span() for found in re.finditer(re.escape(marker), self.text))
+        bounds = [0, *(bound for span in separators for bound in span), len(self.text)]
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 
     @property
@@ -73,21 +77,24 @@ class Source:
 
             yield fold
         goals = Goals.of(config)
-        if config.normalize and goals.removes_views and UNRANKED.search(self.text):
+        if config.normalize and goals.removes_views and is_in_code(UNRANKED, self.text):
             from ..transforms.ranks import rank_parameters
 
             with_plain = bool(goals.refused)
             yield partial(
                 rank_parameters, at_edges=config.pass_sizes and not self.links, with_plain=with_plain
             )
-        if goals.removes_aliases and _BYTES.search(self.text):
+        if goals.removes_aliases and is_in_code(_BYTES, self.text):
             from ..transforms.byte_views import allocate_views
 
             yield allocate_views
 
     @cached_property
     def has_requests(self) -> bool:
-        return self.config.normalize and bool(self.config.layouts or requests.attributes(self.text))
+        try:
+            return self.config.normalize and bool(self.config.layouts or requests.attributes(self.text))
+        except SourceError:
+            return True  # reading the section tells where it is malformed
 
     @cached_property
     def sections(self) -> Sequence[Section]:

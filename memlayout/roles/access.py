@@ -11,6 +11,7 @@ from ..editing.conversion import Conversion
 from ..editing.operands import Operand, Terms, indices
 from ..errors import SourceError
 from ..facts import Knowledge
+from ..goals import Goals
 from ..groups.builder import GraphBuilder
 from ..groups.graph import Graph
 from ..groups.nodes import Node
@@ -95,7 +96,7 @@ class Access(Role):
                 graph.spelled(ref, element)
 
     @property
-    def _may_become_plain(self) -> bool:
+    def may_become_plain(self) -> bool:
         if not (self.generic or self.stored or self.op.results) and self.attributes.dictionaries:
             return False  # the custom syntax of `memref.prefetch` has no place for attributes
         return bool(self.plain_name) and not {"alignment", "nontemporal"} & self.attributes.entries.keys()
@@ -107,7 +108,7 @@ class Access(Role):
         subscript = next((one for one in self.subscripts if one.buffer.use is use), None)
         if subscript is None:
             exam.demand(view, self.op, "nothing", "it stores the view itself")
-        elif subscript.map_name and not self._may_become_plain:
+        elif subscript.map_name and not self.may_become_plain:
             exam.demand(view, self.op, "affine", "the view's offsets or steps are no affine operands")
 
     def view_for(self, out: Conversion, subscript: Subscript) -> Resolved | None:
@@ -145,7 +146,7 @@ class Access(Role):
         segments = list(self.segments)
         starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):
-            is_demoted = subscript.buffer.use in out.plain_accesses and self._may_become_plain
+            is_demoted = subscript.buffer.use in out.plain_accesses and self.may_become_plain
             if not (is_demoted or out.moves(subscript.node(out.graph))):
                 continue
             names = self._respell(out, subscript, changes)
@@ -185,7 +186,7 @@ class Access(Role):
         if view:
             out.retarget(buffer, located.buffer)
         is_affine = use not in out.plain_accesses and (not view or self.stays_affine(out, view))
-        turns_plain = not is_affine and self._may_become_plain
+        turns_plain = not is_affine and self.may_become_plain
         if subscript.map_name and not turns_plain:
             if not self.generic:
                 out.replace(subscript.span, self._spell(out, located.indices, terms))
@@ -212,6 +213,7 @@ class IndexedAccess(Access):
     """A user's op that is declared to take subscripts."""
 
     known_as: ClassVar = "indexed"
+    takes_views: bool = field(default=True, kw_only=True)
 
     def connect(self, graph: GraphBuilder) -> None:
         super().connect(graph)
@@ -219,4 +221,6 @@ class IndexedAccess(Access):
             graph.expose(subscript.node(graph))
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
-        Role.demand(self, exam, use, view)
+        (Access if self.takes_views and Goals.of(exam.config).removes_views else Role).demand(
+            self, exam, use, view
+        )

@@ -18,12 +18,12 @@ from ..layout.affine import AffineMap, Var, dimensions
 from ..layout.shape import Form
 from ..layout.tiling import Digit, Placed, Tiling, fast_order, passes_for_a_matmul, tile
 from ..program.program import Program
-from ..program.validity import must_stay_a_symbol
 from ..syntax.attributes import Unreadable
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from . import linalg_text
+from .access import Access
 from .bulk import Bulk
 from .linalg_op import NAMED_ATTRIBUTES, LinalgOp, LoopIndex
 from .role import Examination
@@ -52,7 +52,7 @@ class Structured(LinalgOp):
         return self._obstacle or None
 
     def _find_obstacle(self, program: Program) -> str | None:
-        if "library_call" in self.attributes:
+        if self.calls_a_library:
             return "its library call expects the old layout"
         if any(
             traits.LINALG_INDEX in op.traits and not isinstance(program.role(op), LoopIndex)
@@ -77,7 +77,8 @@ class Structured(LinalgOp):
             return "one of its inputs is a tensor"
         if not (self.body or self.has_readable_region()):
             return "its body does not end in a linalg.yield of one value for each output"
-        if any(must_stay_a_symbol(program, op) for op in self.body_ops if traits.LINALG_INDEX in op.traits):
+        users = map(program.role, self.affine_users_of_indices())
+        if not all(isinstance(user, Access) and user.may_become_plain for user in users):
             return "an affine op in its body needs linalg.index as a symbol"
         return clash_among(self.attributes.entries.keys() - NAMED_ATTRIBUTES - self.own_attributes, "loop")
 
@@ -103,7 +104,7 @@ class Structured(LinalgOp):
     def _is_pointwise(self) -> bool:
         """Whether it may run over any shape, as long as all its buffers have that shape."""
         uses_index = any(traits.LINALG_INDEX in op.traits for op in self.body_ops)
-        is_plain = self.takes_any_rank and "library_call" not in self.attributes and not uses_index
+        is_plain = self.takes_any_rank and not self.calls_a_library and not uses_index
         return is_plain and self._is_elementwise(self.maps) and not self._sees_order()
 
     def _over_new_shape(self, forms: Sequence[Form | None]) -> Tiling | None:
@@ -189,7 +190,7 @@ class Structured(LinalgOp):
             if (
                 found
                 and not has_view
-                and "library_call" not in self.attributes
+                and not self.calls_a_library
                 and (not fixed or self._needs_only_types(found))
             ):
                 exam.join([node for node in nodes if node])

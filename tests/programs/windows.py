@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import count, pairwise
 from math import prod
 
+from . import layouts
+
 PRELUDE = """memref.global "private" @hash : memref<i64> = dense<7>
 func.func private @mix(%value: i64) -> i64 {
   %state = memref.get_global @hash : memref<i64>
@@ -17,8 +19,8 @@ func.func private @mix(%value: i64) -> i64 {
   memref.store %new, %state[] : memref<i64>
   return %new : i64
 }
-func.func private @opaque(%value: index) -> index {
-  return %value : index
+func.func private @opaque(%value: i64) -> i64 {
+  return %value : i64
 }
 """
 
@@ -46,13 +48,14 @@ class Window:
     true_strides: tuple | None  # None where they depend on the path taken
     memory: int  # elements that certainly lie behind it
     may_overlap: bool = False
+    element: str = "i64"
 
     @property
     def type(self):
         layout = f", strided<[{', '.join(map(_spelled, self.strides))}], offset: {_spelled(self.offset)}>"
         return (
             f"memref<{''.join(f'{_spelled(size)}x' for size in self.shape)}"
-            f"i64{'' if self.is_plain else layout}>"
+            f"{self.element}{'' if self.is_plain else layout}>"
         )
 
     @property
@@ -60,11 +63,27 @@ class Window:
         return f"{self.name} : {self.type}"
 
 
+@dataclass(frozen=True)
+class Style:
+    """What one program is made of."""
+
+    uses: tuple = ()  # the steps that open no region
+    steps: tuple = ()
+    makers: tuple = ()
+    element: str = "i64"
+    visibilities: tuple = ("private",)
+    static_share: float = 0.7  # of the sizes of allocations
+    storages: tuple = ("alloc",)  # or "alloca"; for i64 also "global", and "bytes" under a `memref.view`
+    request_share: float = 0  # of the plain buffers, which ask for a layout
+    is_structured: bool = False  # it has no blocks and no function values, which EmitC does not take
+
+
 class Code:
     """The lines of one function, and the views that are in scope."""
 
-    def __init__(self, rng, functions, depth=0):
-        self.rng, self.functions, self.depth = rng, functions, depth
+    def __init__(self, rng, style, functions, depth=0):
+        self.rng, self.style, self.functions, self.depth = rng, style, functions, depth
+        self.element = style.element
         self.lines, self.windows, self._numbers = [], [], count()
 
     def name(self):
@@ -78,13 +97,11 @@ class Code:
         return name
 
     def index(self, number):
-        """A constant, or a value that nothing can see through."""
-        constant = self.value(f"arith.constant {number} : index")
-        return (
-            constant
-            if self.rng.random() < 0.4
-            else self.value(f"func.call @opaque({constant}) : (index) -> index")
-        )
+        """A constant, or a value that nothing can see through. EmitC converts no call that gives an index."""
+        if self.rng.random() < 0.4:
+            return self.value(f"arith.constant {number} : index")
+        constant = self.value(f"arith.constant {number} : i64")
+        return self.converted(self.value(f"func.call @opaque({constant}) : (i64) -> i64"), "i64", "index")
 
     def mixed(self, numbers):
         """Each number as a literal or as an operand, and what a type then knows of it."""
@@ -99,8 +116,20 @@ class Code:
         return replace(window, name=self.value(text))
 
     def mix(self, value, type_="i64"):
-        wide = value if type_ == "i64" else self.value(f"arith.index_cast {value} : index to i64")
-        return self.value(f"func.call @mix({wide}) : (i64) -> i64")
+        return self.value(f"func.call @mix({self.converted(value, type_, 'i64')}) : (i64) -> i64")
+
+    def stir(self, value):
+        """Mix an element into the hash, and give a new element."""
+        return self.converted(self.mix(value, self.element), "i64", self.element)
+
+    def converted(self, value, old, new):
+        if old == new:
+            return value
+        op = "index_cast" if "index" in (old, new) else "extui" if new == "i64" else "trunci"
+        return self.value(f"arith.{op} {value} : {old} to {new}")
+
+    def constant(self, number):
+        return self.value(f"arith.constant {number % 2 ** int(self.element[1:])} : {self.element}")
 
     @contextmanager
     def region(self, head, tail="}"):
@@ -129,13 +158,56 @@ class Code:
         self.line("}" * len(indices))
 
 
+def plain(sizes, shape, element):
+    return Window("", tuple(sizes), shape, packed(shape), 0, True, packed(sizes), prod(sizes), False, element)
+
+
+def request(code, window):
+    """Perhaps an attribute that asks for a random layout, which LLVM ignores."""
+    if not (window.sizes and code.style.request_share and code.rng.random() < code.style.request_share):
+        return ""
+    dynamic = {axis for axis, size in enumerate(window.shape) if size is None}
+    while True:
+        layout = code.rng.choice([layouts.mapped] * 3 + [layouts.permuted])(code.rng, window.sizes)
+        if dynamic <= layout.free:
+            return f" {{memlayout.layout = {layout.text}}}"
+
+
+def parameter(code, window):
+    return f"{window.name}: {window.type}{request(code, window) if window.is_plain else ''}"
+
+
+def _nested(rng, sizes):
+    return [_nested(rng, sizes[1:]) for _ in range(sizes[0])] if sizes else rng.randrange(1000)
+
+
+def _global(code, sizes):
+    window, symbol = plain(sizes, tuple(sizes), "i64"), f"@g{len(code.functions)}"
+    values = _nested(code.rng, sizes)
+    code.functions.append(
+        f'memref.global "private" {symbol} : {window.type} = dense<{values}>{request(code, window)}'
+    )
+    return code.made(window, f"memref.get_global {symbol} : {window.type}")
+
+
 def allocate(code, sizes):
-    shape = tuple(size if code.rng.random() < 0.7 else None for size in sizes)
-    window = Window("", tuple(sizes), shape, packed(shape), 0, True, packed(sizes), prod(sizes))
-    operands = [code.index(size) for size, static in zip(sizes, shape, strict=True) if static is None]
-    window = code.made(window, f"memref.alloc({', '.join(operands)}) : {window.type}")
+    storage = code.rng.choice(code.style.storages)
+    if storage == "global":
+        code.windows.append(window := _global(code, sizes))
+        return window
+    shape = tuple(size if code.rng.random() < code.style.static_share else None for size in sizes)
+    window = plain(sizes, shape, code.element)
+    operands = ", ".join(
+        code.index(size) for size, static in zip(sizes, shape, strict=True) if static is None
+    )
+    if storage == "bytes":
+        raw = f"memref<{8 * prod(sizes)}xi8>"
+        source, start = code.value(f"memref.alloc() : {raw}"), code.value("arith.constant 0 : index")
+        window = code.made(window, f"memref.view {source}[{start}][{operands}] : {raw} to {window.type}")
+    else:
+        window = code.made(window, f"memref.{storage}({operands}){request(code, window)} : {window.type}")
     with code.each_element(window) as (element, dialect):
-        code.line(f"{dialect}.store {code.mix(code.value('arith.constant 1 : i64'))}, {element}")
+        code.line(f"{dialect}.store {code.stir(code.constant(1))}, {element}")
     code.windows.append(window)
     return window
 
@@ -264,11 +336,13 @@ def reinterpret(code, source, sizes=None):
     operand = source.typed
     if rng.random() < 0.3:
         base, rank = code.name(), len(source.sizes)
-        types = ", ".join(["memref<i64>"] + ["index"] * (1 + 2 * rank))
+        types = ", ".join([f"memref<{source.element}>"] + ["index"] * (1 + 2 * rank))
         code.line(f"{base}:{2 + 2 * rank} = memref.extract_strided_metadata {operand} -> {types}")
-        operand = f"{base}#0 : memref<i64>"
+        operand = f"{base}#0 : memref<{source.element}>"
     (at, (offset,)), (long, shape), (by, known) = map(code.mixed, ([rng.randint(low, high)], sizes, strides))
-    window = Window("", tuple(sizes), shape, known, offset, False, tuple(strides), source.memory, True)
+    window = Window(
+        "", tuple(sizes), shape, known, offset, False, tuple(strides), source.memory, True, source.element
+    )
     name, type_ = operand.split(" : ")
     return code.made(
         window,
@@ -283,6 +357,33 @@ def cast_to(code, source, like):
         source
         if window.type == source.type
         else code.made(window, f"memref.cast {source.typed} to {window.type}")
+    )
+
+
+def plain_cast(code, source, shape=None):
+    """Between plain types, with more or fewer of the sizes static."""
+    if shape is None:
+        shape = tuple(size if code.rng.random() < 0.5 else None for size in source.sizes)
+    if not source.is_plain or shape == source.shape:
+        return source
+    window = replace(source, shape=shape, strides=packed(shape))
+    return code.made(window, f"memref.cast {source.typed} to {window.type}")
+
+
+def reshape(code, source):
+    if not (source.is_plain and source.sizes and source.true_strides):
+        return source
+    count = prod(source.sizes)
+    rows = code.rng.choice([factor for factor in range(1, 7) if count % factor == 0])
+    sizes = (rows, count // rows)
+    shape = code.value("memref.alloca() : memref<2xindex>")
+    for axis, size in enumerate(sizes):
+        code.line(
+            f"affine.store {code.value(f'arith.constant {size} : index')}, {shape}[{axis}] : memref<2xindex>"
+        )
+    window = replace(plain(sizes, sizes, source.element), memory=source.memory)
+    return code.made(
+        window, f"memref.reshape {source.name}({shape}) : ({source.type}, memref<2xindex>) -> {window.type}"
     )
 
 

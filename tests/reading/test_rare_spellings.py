@@ -82,7 +82,9 @@ def test_a_dialect_may_put_anything_in_its_body(body):
     text = f"#map = {FLIP}\n{plain}{tiled}"
     source = text.replace("TYPE", "memref<2x3xi32, #map>")
     assert llvm_tools.opt(source)
-    assert (memlayout.normalize(source).text, codes(source)) == (text.replace("TYPE", NEW), ["ML303"])
+    assert codes(source) == ["ML118"]
+    declared = memlayout.Config(normalizable_ops=["a.b"])
+    assert memlayout.normalize(source, declared).text == text.replace("TYPE", NEW)
 
 
 def test_a_comment_in_a_type_does_not_hide_a_layout_or_show_one():
@@ -115,6 +117,27 @@ def test_a_vector_access_keeps_its_clauses():
     output = memlayout.normalize(text).text
     assert "] alignment = 4 nontemporal = true {a.b} : memref<2x5xi32>" in output
     assert "%v alignment = 4 : memref<2x5xi32>" in output
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        "%r = vector.gather AT [%v], %k, %v alignment = 4 : TYPE, LANES, MASK, LANES into LANES",
+        "vector.scatter AT [%v], %k, %v alignment = 4 : TYPE, LANES, MASK, LANES",
+        "%r = vector.expandload AT, %k, %v alignment = 4 : TYPE, MASK, LANES into LANES",
+        "vector.compressstore AT, %k, %v alignment = 4 : TYPE, MASK, LANES",
+    ],
+)
+def test_a_gather_and_its_kin_keep_their_alignment(op):
+    view = "memref<4xi32, strided<[1], offset: 2>>"
+    text = f"""func.func @f(%m: memref<8xi32>, %i: index, %k: MASK, %v: LANES) {{
+      %w = memref.subview %m[2] [4] [1] : memref<8xi32> to {view}
+      {op.replace("AT", "%w[%i]").replace("TYPE", view)}
+      return
+    }}""".replace("MASK", "vector<2xi1>").replace("LANES", "vector<2xi32>")
+    rewrite = memlayout.normalize(text, memlayout.Config(remove_views=True))
+    assert not rewrite.analysis.layouts_stay
+    assert "%v alignment = 4 : memref<8xi32>," in rewrite.text
 
 
 @pytest.mark.parametrize(

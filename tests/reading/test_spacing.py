@@ -39,5 +39,8 @@ def test_mlir_reads_the_same_rewritten_program(path):
     source = fixtures.read(path)
     config = fixtures.config_of(source)
     outputs = [memlayout.normalize(text, config).text for text in (source, *variants(path))]
-    printed = llvm_tools.opt("\n// -----\n".join(outputs), "--split-input-file").split("// -----")
+    if "{-#" in source:  # each text has its own resources, whose spacing the printer does not even out
+        printed = [" ".join(tokens(llvm_tools.opt(output))) for output in outputs]
+    else:
+        printed = llvm_tools.opt("\n// -----\n".join(outputs), "--split-input-file").split("// -----")
     assert [module.strip() for module in printed] == [printed[0].strip()] * len(outputs)

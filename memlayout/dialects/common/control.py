@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from ...editing.operands import DYNAMIC
 from ...layout.affine import AffineMap
 from ...program.program import Reader
 from ...roles.flow import Bound, Exit, Flow, Induction, Loop, Terminator
 from ...roles.role import Role
+from ...syntax.attributes import Unreadable
 from ...syntax.cursor import Cursor, Generic
 from ...syntax.ir import Op, Use, Value
 from ...syntax.lists import Binding, Count, Listing, make_bindings
@@ -74,10 +76,21 @@ def value_bound(operand: int | Use) -> Bound:
     return Bound(AffineMap.identity(1), [operand])
 
 
+def mixed_list(static: Sequence[int], uses: Iterator[Use]) -> list[int | Use]:
+    """A generic op's static list, with the next of `uses` for each item that is known only at run time."""
+    items = [next(uses, None) if item == DYNAMIC else item for item in static]
+    if None in items:
+        raise Unreadable("its operands and its static lists disagree")
+    return [item for item in items if item is not None]
+
+
+def entry_label(op: Op) -> Op | None:
+    return op.regions[0].blocks[0].label if op.regions and op.regions[0].blocks else None
+
+
 def induction_values(op: Op, count: int) -> list[Value | None]:
     """The first `count` arguments of the op's body, wherever they are declared."""
-    label = op.regions[0].blocks[0].label if op.regions and op.regions[0].blocks else None
-    bound = [use.value for use in (label or op).uses if use.binds]
+    bound = [use.value for use in (entry_label(op) or op).uses if use.binds]
     return [*bound, *[None] * count][:count]
 
 
