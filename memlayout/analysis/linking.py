@@ -151,11 +151,11 @@ def _merged(
             [node for node in nodes if node not in units[node.place.unit][1].views]
         ):
             witnesses.setdefault(witness.fact, []).append(witness)
+    if any(part.is_exposed for part in parts):
+        note_exposure(witnesses)
     views = (node for node in nodes if node in units[node.place.unit][1].views)
     if stubs and (view := next(views, None)):
         witnesses[facts.View()] = [Witness(view, facts.View(), view.place)]
-    if any(part.is_exposed for part in parts):
-        note_exposure(witnesses)
     context = _context(parts, has_one_config=bool(stubs))
     return Group(nodes, witnesses, frozenset([*witnesses, *context]), any(part.is_exposed for part in parts))
 

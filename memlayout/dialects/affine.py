@@ -58,7 +58,9 @@ def _delinearize(cursor: Cursor) -> Role:
     inner = [size if isinstance(size, int) else 0 for size in basis[len(basis) - count + 1 :]]
     if len(indices) != 1 or count - len(basis) not in (0, 1) or not count or min(inner, default=1) < 1:
         raise Unreadable("its basis is not a list of positive numbers")
-    return IndexFormula(cursor.op, AffineMap(1, 0, tuple(unravel(dimension(0), (None, *inner)))), indices)
+    return IndexFormula(
+        cursor.op, AffineMap(1, 0, tuple(unravel(dimension(0), tuple(map(number, (1, *inner)))))), indices
+    )
 
 
 def _bound(cursor: Cursor, keyword: str) -> Bound:

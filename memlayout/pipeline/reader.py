@@ -13,7 +13,7 @@ from dataclasses import fields, replace
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from .. import limits
+from .. import facts, limits
 from ..errors import InputError, SourceError
 from ..goals import Goals
 from ..groups.fates import Fate
@@ -30,6 +30,7 @@ from .source import UNRANKED, Source
 from .together import Edits, Survey
 
 _T = TypeVar("_T")
+_OVERSIZED = facts.Initializer("oversized")  # the limits grow with the whole module
 _Make = Callable[[str, Surroundings], Fragment]
 
 
@@ -221,6 +222,7 @@ def _are_independent(fragments: Sequence[Fragment], source: Source) -> bool:
         len(set(names)) == len(names)
         and not any(fragment.keeps_a_tuple for fragment in fragments)
         and all(summary.tracks_plain == tracks_plain for summary in _summaries(fragments))
+        and not any(_OVERSIZED in group.facts for one in _summaries(fragments) for group in one.groups)
         and sum(fragment.growth for fragment in fragments) < limits.COPY_GROWTH // 2
     )
 

@@ -64,7 +64,8 @@ def test_the_network_reaches_c_and_bare_pointers(tmp_path):
         {"".join(steps)}
         objcopy --redefine-sym main=checksum mlp.o
         echo 'int checksum(void); int main() {{ printf("%d ", checksum()); }}' >run.c
-        gcc -include stdio.h run.c mlp.o -o run && ./run && mlir-runner --entry-point-result=i32 mlp.llvm.mlir"""
+        gcc -include stdio.h run.c mlp.o -o run && ./run
+        mlir-runner --entry-point-result=i32 mlp.llvm.mlir"""
     environment = os.environ | {"PATH": f"{llvm_tools.HOME / 'bin'}{os.pathsep}{os.environ['PATH']}"}
     command = ["bash", "-eo", "pipefail", "-c", script]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
