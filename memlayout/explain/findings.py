@@ -105,7 +105,7 @@ class Narrator:
             op=op_name, buffer=buffer, type=type_.text, symbol=f"@{place.symbol}", detail=witness.detail
         )
         site = self.site(place, message, witness.span)
-        offers = place.offers if op_name == place.op else ()
+        offers = {place.op: place.offers}.get(op_name, ())  # a fact may be about another op than its place
         told = self._add(Finding(entry, severity, op_name, offers=offers), place, type_.spelling, site)
         told.finding.offers = [offer for offer in told.finding.offers if offer in offers]
         return told

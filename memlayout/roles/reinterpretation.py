@@ -13,7 +13,7 @@ from ..groups.nodes import Node
 from ..groups.views import Demand, Flattening, Making
 from ..layout import views
 from ..layout.affine import number
-from ..layout.shape import Strided, are_compatible, as_strided, row_major_strides
+from ..layout.shape import Strided, are_compatible, as_strided, element_count, row_major_strides
 from ..layout.views import View
 from ..program.program import Mixed, Program
 from ..syntax.attributes import Unreadable
@@ -91,9 +91,14 @@ class Reinterpretation(Slice):
         )
 
     def _is_trusted(self, program: Program, goals: Goals) -> bool:
-        """`--expand-strided-metadata` spells a subview so. A target takes it to stay inside its buffer."""
-        viewed = looked_through(program, self.source)
-        return bool(goals.refused) and viewed is not self.source and bool(memref_of(viewed.ref).shape)
+        """`--expand-strided-metadata` spells a subview so. A target takes it to stay inside its buffer.
+
+        A buffer that is too short for even the view's static part only stands for a pointer.
+        """
+        length = element_count(memref_of(looked_through(program, self.source).ref).shape)
+        pairs = zip(static_part(self.sizes), static_part(self.strides), strict=False)
+        least = 1 + sum((size - 1) * abs(stride) for size, stride in pairs if size and stride)
+        return bool(goals.refused) and length is not None and length > 1 and least <= length
 
     def is_view(self, graph: GraphBuilder, source: Node | None) -> bool:
         if not (graph.removes_views and self.after.has_layout and not self.before.element.has_layout):

@@ -8,7 +8,7 @@ from itertools import accumulate, chain
 from sys import intern, maxsize
 from typing import NamedTuple
 
-from .lexical import comments_in, may_have_comment, skip_space
+from .lexical import comments_in, may_have_comment, skip_space, without_comments
 
 _SHORT = 4096  # characters
 
@@ -177,11 +177,17 @@ def attribute_removal(text: str, start: int, end: int) -> Splice:
 
 
 def _code_before(text: str, position: int) -> int:
-    """Where the last token before `position` ends. A line with a comment is not entered."""
+    """Where the last token before `position` ends. Whole lines are read, to tell their comments."""
     floor = max(0, position - 4096)
     end = floor + len(text[floor:position].rstrip())
-    is_after_comment = "\n" in text[end:position] and "//" in text[text.rfind("\n", 0, end) + 1 : end]
-    return position if is_after_comment else end
+    if "\n" not in text[end:position]:
+        return end
+    line = position
+    while line and position - line < 4096:
+        line = text.rfind("\n", 0, line - 1) + 1
+        if code := without_comments(text[line:position]).rstrip():
+            return line + len(code)
+    return position
 
 
 def start_of_comments(text: str, position: int) -> int:

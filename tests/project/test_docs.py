@@ -101,7 +101,12 @@ def test_example_of_a_code_gives_that_code(code):
         return
     files = fixtures.files_of(entry.example)
     name = next(iter(files))
-    rewrite = memlayout.normalize_files(files, fixtures.config_from(entry.flags))[name]
+    config = fixtures.config_from(entry.flags)
+    rewrite = (
+        memlayout.normalize_files(files, config)[name]
+        if len(files) > 1
+        else memlayout.normalize(files[name], config)
+    )
     [diagnostic] = [found for found in rewrite.analysis.diagnostics if found.code == code]
     assert bool(rewrite.analysis.layouts_stay or rewrite.analysis.obstacles) == (
         diagnostic.severity == "warning"

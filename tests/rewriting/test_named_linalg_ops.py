@@ -3,6 +3,7 @@
 import itertools
 import re
 
+import fixtures
 import llvm_tools
 import pytest
 
@@ -311,6 +312,10 @@ def test_transposing_matmul_is_a_matmul_with_other_maps(name):
 def test_every_described_op_is_covered():
     elsewhere = {"generic", "fill", "select", "index"}
     described = {name.removeprefix("linalg.") for name in described_ops() if name.startswith("linalg.")}
+    with_dialects = fixtures.read(fixtures.TESTS / "dialects/test_more_linalg.py") + fixtures.read(
+        fixtures.TESTS / "dialects/cases/more-buffers.mlir"
+    )
+    elsewhere |= described & set(re.findall(r"\w+", with_dialects))
     assert described == {*OPS, *FLOAT_OPS, *elsewhere, *GONE_FROM_LLVM_22}
 
 

@@ -135,9 +135,7 @@ REFUSED = {
         f"{ALLOC}%p = memref.extract_aligned_pointer_as_index %b : {T} -> index\n  return %p : index",
         "() -> index",
     ),
-    "vector.load needs": function(
-        f"{ALLOC}%c0 = arith.constant 0 : index\n  %v = vector.load %b[%c0, %c0] : {T}, vector<6xi32>\n  return"
-    ),
+    "vector_load needs": function(f"{ALLOC}%v = affine.vector_load %b[0, 0] : {T}, vector<6xi32>\n  return"),
     "unranked": function(f"{ALLOC}%u = memref.cast %b : {T} to memref<*xi32>\n  return"),
     "has a layout already": function(f"%b = memref.alloc() {ASK} : memref<2x3xi32, {SWAP}>\n  return"),
     "must stand on": function(f"%c = arith.constant {ASK} 0 : index\n  return"),
@@ -208,7 +206,8 @@ def test_a_request_that_is_never_closed_has_a_place():
 def test_a_request_stops_at_a_function_that_c_calls_though_another_file_declares_it():
     texts = {
         "f.mlir": function("return", f"(%m: {T}) attributes {{llvm.emit_c_interface}}"),
-        "g.mlir": f"func.func private @f({T})\nfunc.func @g() {{\n{ALLOC}call @f(%b) : ({T}) -> ()\nreturn }}",
+        "g.mlir": f"""func.func private @f({T})
+            func.func @g() {{\n{ALLOC}call @f(%b) : ({T}) -> ()\nreturn }}""",
     }
     with pytest.raises(InputError, match="ML522"):
         memlayout.normalize_files(texts)

@@ -176,7 +176,7 @@ NOT_FOR_C = {
           %x = affine.load %v[1] : {ROW}
           return %x : i32
         }}""",
-    "initial value of the type index": """memref.global @g : memref<2xindex> = dense<[3, 4]>""",
+    "initializer of indices": """memref.global @g : memref<2xindex> = dense<[3, 4]>""",
 }
 
 
@@ -192,7 +192,8 @@ def test_a_view_that_reaches_other_bytes_keeps_its_allocation():
       %zero = arith.constant 0 : index
       %bytes = memref.alloc() : memref<64xi8>
       %v = memref.view %bytes[%zero][] : memref<64xi8> to memref<1xi32>
-      %w = memref.reinterpret_cast %v to offset: [0], sizes: [16], strides: [1] : memref<1xi32> to memref<16xi32>
+      %w = memref.reinterpret_cast %v to offset: [0], sizes: [16], strides: [1]
+        : memref<1xi32> to memref<16xi32>
       %x = memref.load %w[%c0] : memref<16xi32>
       return
     }"""
@@ -201,7 +202,7 @@ def test_a_view_that_reaches_other_bytes_keeps_its_allocation():
 
 def test_only_the_ops_own_alignment_is_dropped():
     others = 'acme = {alignment = 4 : i64}, note = "an alignment = 8"'
-    text = f"func.func @f() {{\n%b = memref.alloca() {{{others}, alignment = 64 : i64}} : memref<4xi32>\nreturn }}"
+    text = f"%b = memref.alloca() {{{others}, alignment = 64 : i64}} : memref<4xi32>"
     assert memlayout.normalize(text, EMITC).text == text.replace(", alignment = 64 : i64", "")
 
 
