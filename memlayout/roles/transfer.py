@@ -167,8 +167,8 @@ class Transfer(VectorAccess):
 
     @property
     def may_split(self) -> bool:
-        is_in_order = None not in self.axes and list(self.axes) == sorted(axis or 0 for axis in self.axes)
-        return (is_in_order or not self.mask) and not self._is_masked_by_parent and super().may_split
+        has_mask_axes = not (self.mask and self.axes) or any(axis is not None for axis in self.axes)
+        return has_mask_axes and not self._is_masked_by_parent and super().may_split
 
     @property
     def data_type(self) -> str:
@@ -186,9 +186,19 @@ class Transfer(VectorAccess):
         found = (view := out.view(subscript.buffer.use)) and self._fitted(out, view)
         return found[0] if found else None
 
+    def _mask_of_lanes(self, code: OpBuilder, name: str) -> str:
+        """The op's mask in the vector's shape. Its own axes are in memory order, with none for a broadcast."""
+        axes = list(starmap(_Axis, enumerate(self.axes)))
+        moving = sorted((axis for axis in axes if axis.target is not None), key=_target)
+        order = [*(axis for axis in axes if axis.target is None), *moving]
+        mask, wide = Operand(name, self._spell_type(moving, "i1")), self._spell_type(order, "i1")
+        if wide != mask.type:
+            mask = Operand(code.convert("vector.broadcast", mask, Operand("mask", wide)), wide)
+        return _transposed(code, mask, list(map(order.index, axes)), self._spell_type(axes, "i1")).name
+
     def _split(self, out: Conversion, node: Node, overhanging: Sequence[int]) -> None:
         code, type_ = out.before(self.op), f"vector<{'x'.join(self.vector.sizes)}xi1>"
-        masks = [out.name(self.mask)] if self.mask else []
+        masks = [self._mask_of_lanes(code, out.name(self.mask))] if self.mask else []
         if overhanging:
             masks.append(
                 code.mask(

@@ -312,8 +312,9 @@ def test_transposing_matmul_is_a_matmul_with_other_maps(name):
 def test_every_described_op_is_covered():
     elsewhere = {"generic", "fill", "select", "index"}
     described = {name.removeprefix("linalg.") for name in described_ops() if name.startswith("linalg.")}
-    with_dialects = fixtures.read(fixtures.TESTS / "dialects/test_more_linalg.py") + fixtures.read(
-        fixtures.TESTS / "dialects/cases/more-buffers.mlir"
+    folder = fixtures.TESTS / "dialects"
+    with_dialects = "".join(
+        map(fixtures.read, [folder / "test_more_linalg.py", *folder.glob("cases/*.mlir")])
     )
     elsewhere |= described & set(re.findall(r"\w+", with_dialects))
     assert described == {*OPS, *FLOAT_OPS, *elsewhere, *GONE_FROM_LLVM_22}

@@ -1,6 +1,8 @@
 """Requested layouts: what follows one, and what refuses it."""
 
+import math
 import re
+from itertools import product
 
 import llvm_tools
 import pytest
@@ -211,3 +213,34 @@ def test_a_request_stops_at_a_function_that_c_calls_though_another_file_declares
     }
     with pytest.raises(InputError, match="ML522"):
         memlayout.normalize_files(texts)
+
+
+@pytest.mark.parametrize(
+    "options", [{"flatten": True}, {"layouts": ["@main:%b=(i, j) -> (j mod 2, i, j floordiv 2)"]}]
+)
+@pytest.mark.parametrize(("results", "vector"), [("j, i", "3x2"), ("i, 0, j", "2x2x3"), ("0, j, i", "2x3x2")])
+def test_a_masked_transfer_that_permutes_or_broadcasts_moves_in_parts(options, results, vector):
+    count, flags = math.prod(map(int, vector.split("x"))), ", ".join(["true"] * (results.count(",") + 1))
+    text = f"""func.func @main() -> i32 {{
+      %b = memref.alloc() : {T}
+      {FILL}
+      %c0 = arith.constant 0 : index
+      %pad = arith.constant 77 : i32
+      %mask = arith.constant dense<[[true, false, true], [true, true, false]]> : vector<2x3xi1>
+      %v = vector.transfer_read %b[%c0, %c0], %pad, %mask
+        {{in_bounds = [{flags}], permutation_map = affine_map<(i, j) -> ({results})>}}
+        : {T}, vector<{vector}xi32>
+      %flat = vector.shape_cast %v : vector<{vector}xi32> to vector<{count}xi32>
+      %weights = arith.constant dense<{[3**at for at in range(count)]}> : vector<{count}xi32>
+      %products = arith.muli %flat, %weights : vector<{count}xi32>
+      %sum = vector.reduction <add>, %products : vector<{count}xi32> into i32
+      return %sum : i32
+    }}"""
+    lanes = [
+        dict(zip(results.split(", "), at, strict=True))
+        for at in product(*map(range, map(int, vector.split("x"))))
+    ]
+    values = (77 if (at["i"], at["j"]) in ((0, 1), (1, 2)) else at["i"] * 10 + at["j"] for at in lanes)
+    output = memlayout.normalize(text, Config(**options)).text
+    assert T not in output
+    assert llvm_tools.run(output) == sum(value * 3**at for at, value in enumerate(values))
