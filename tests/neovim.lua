@@ -24,7 +24,7 @@ vim.wait(500)
 assert(text() == "// typed é𝄞\n" .. before, "an edit for the old text was applied")
 
 vim.api.nvim_win_set_cursor(0, { line + 2, 2 })
-apply("Declare")
+apply("normalizable")
 until_("the declaration", function() return vim.fn.bufnr("memlayout.toml") > 0 end)
 vim.cmd.wall()
 until_("no diagnostic", function() return #vim.diagnostic.get(buffer) == 0 end)

@@ -84,7 +84,7 @@ def test_declaring_the_op_keeps_the_rest_of_the_configuration(editor, tmp_path, 
     if config:
         path.write_text(config)
     editor.open(BLOCKED)
-    *created, change = editor.changes('"npu.relu"', "Declare")
+    *created, change = editor.changes('"npu.relu"', "normalizable-ops")
     assert [one["uri"] for one in created] == [path.as_uri()] * (config is None)
     assert change["textDocument"]["uri"] == path.as_uri()
     before = tomllib.loads(config or "")
