@@ -191,9 +191,11 @@ def _tracks_requests(source: Source) -> bool:
 
 def _is_told_as_one(source: Source) -> bool:
     """Whether it is given something that only the whole file can take."""
+    if source.config.layouts or any(source.kept or ()):
+        return True
     has_sections_among_files = source.is_one_of_several and not source.links
-    is_asked = source.config.layouts or (source.has_requests and has_sections_among_files)
-    return bool(is_asked) or any(source.kept or ())
+    # A request anywhere in the file lets every unranked parameter take a rank.
+    return source.has_requests and (has_sections_among_files or is_in_code(UNRANKED, source.text))
 
 
 def _definitions(fragments: Sequence[Fragment]) -> dict[str, Symbol]:

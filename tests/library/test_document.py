@@ -301,6 +301,24 @@ def test_symbols_in_generic_syntax_are_seen_from_other_ops(path):
     assert memlayout.Document(text, config).analysis() == memlayout.analyze(text, config)
 
 
+def test_a_request_reaches_an_unranked_parameter_that_shares_no_symbol_with_it():
+    text = """func.func @asks() {
+      %m = memref.alloc() {memlayout.layout = affine_map<(i) -> (7 - i)>} : memref<8xf32>
+      return
+    }
+    func.func private @takes(%u: memref<*xf32>) {
+      %m = memref.cast %u : memref<*xf32> to memref<8xf32>
+      return
+    }
+    func.func @gives(%m: memref<8xf32>) {
+      %u = memref.cast %m : memref<8xf32> to memref<*xf32>
+      call @takes(%u) : (memref<*xf32>) -> ()
+      return
+    }"""
+    found = memlayout.Document(text).analysis()
+    assert found == memlayout.analyze(text) and "ML322" in {one.code for one in found.diagnostics}
+
+
 def test_an_edit_outside_the_text_is_refused():
     with pytest.raises(ValueError, match="not a range"):
         memlayout.Document("").edit(0, 1, "")
