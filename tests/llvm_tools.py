@@ -123,11 +123,11 @@ def run(text):
 
 
 def run_if_it_lowers(text):
-    """None if LLVM folds a cast that is never run with the one before it, and then rejects that."""
+    """None if LLVM folds a cast that is never run into the op beside it, and then rejects that."""
     try:
         return run(text)
     except Rejected as error:
-        if "are cast incompatible" not in str(error) or not takes(text):
+        if not re.search("are cast incompatible|inferred input/output operand", str(error)) or not takes(text):
             raise
         return None
 

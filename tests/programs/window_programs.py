@@ -150,12 +150,14 @@ def vector(code):
     is_plain = window.strides[-1] == count == 1 and rng.random() < 0.5  # LLVM lowers no wider vector.load
     axes = range(rank - count, rank) if is_plain or rng.random() < 0.7 else rng.sample(range(rank), count)
     start = [rng.randrange(size) for size in window.sizes]
-    fits = is_plain or rng.random() < 0.5
+    # LLVM packs narrow lanes at a unit stride unless they are masked, and its folders drop masks.
+    would_pack = element != "i64" and window.strides[-1] == 1
+    fits = is_plain or would_pack or rng.random() < 0.5
     lanes = [rng.randint(1, window.sizes[axis] - start[axis] if fits else 4) for axis in axes]
     shape = "x".join(map(str, lanes))
     type_, at = f"vector<{shape}x{element}>", f"{window.name}[{', '.join(map(code.index, start))}]"
     mask = ""
-    if list(axes) == list(range(rank - count, rank)) and rng.random() < 0.3:
+    if list(axes) == list(range(rank - count, rank)) and rng.random() < 0.3 and not would_pack:
         mask = ", " + code.value(
             f"vector.create_mask {', '.join(code.index(rng.randint(0, n)) for n in lanes)} : "
             f"vector<{shape}xi1>"
@@ -168,9 +170,7 @@ def vector(code):
     value = code.value(f"{read} : {window.type}, {type_}")
     for lane in product(*map(range, lanes)):
         code.mix(code.value(f"vector.extract {value}{list(lane)} : {element} from {type_}"), element)
-    # LLVM packs narrow lanes at a unit stride, and what a load of one element then finds is undefined.
-    would_pack = element != "i64" and window.strides[-1] == 1
-    if not (window.may_overlap or would_pack):
+    if not (window.may_overlap or would_pack):  # a load of one element is undefined after a packed store
         bits = code.value(f"vector.broadcast {code.constant(5)} : {element} to {type_}")
         flipped = code.value(f"arith.xori {value}, {bits} : {type_}")
         code.line(
