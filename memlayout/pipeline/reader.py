@@ -13,7 +13,7 @@ from dataclasses import fields, replace
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from .. import limits
+from .. import facts, limits
 from ..errors import InputError, SourceError
 from ..goals import Goals
 from ..groups.fates import Fate
@@ -21,6 +21,7 @@ from ..groups.nodes import Node, Symbol
 from ..groups.summary import Summary
 from ..groups.view_nodes import ViewGraph, find_views
 from ..syntax import requests
+from ..syntax.lexical import is_in_code
 from ..syntax.splices import Splice
 from .fragments import Fragment, Placed
 from .pieces import Parts, Split, closed_runs, resplit, split, with_stubs
@@ -29,6 +30,7 @@ from .source import UNRANKED, Source
 from .together import Edits, Survey
 
 _T = TypeVar("_T")
+_OVERSIZED = facts.Initializer("oversized")  # the limits grow with the whole module
 _Make = Callable[[str, Surroundings], Fragment]
 
 
@@ -144,7 +146,7 @@ class Reader:
         goals = Goals.of(config)
         # These follow bases down the calls, and into the bodies of the callees.
         needs_bodies = (
-            goals.refused or _tracks_requests(source) or (goals.removes_views and UNRANKED.search(text))
+            goals.refused or _tracks_requests(source) or (goals.removes_views and is_in_code(UNRANKED, text))
         )
         parts = None if needs_bodies else with_stubs(found, old and old.parts)
         self._cuts[number] = _Cut(text, found, parts)
@@ -220,6 +222,7 @@ def _are_independent(fragments: Sequence[Fragment], source: Source) -> bool:
         len(set(names)) == len(names)
         and not any(fragment.keeps_a_tuple for fragment in fragments)
         and all(summary.tracks_plain == tracks_plain for summary in _summaries(fragments))
+        and not any(_OVERSIZED in group.facts for one in _summaries(fragments) for group in one.groups)
         and sum(fragment.growth for fragment in fragments) < limits.COPY_GROWTH // 2
     )
 

@@ -199,3 +199,18 @@ def test_a_quick_fix_sets_an_option(editor, tmp_path):
     editor.open(MAIN)
     [change] = editor.changes("func.func private", 'Set in memlayout.toml: externals = "assume"')
     assert applied(config, change) == config.replace("keep", "assume")
+
+
+def test_each_declaration_that_a_finding_offers_frees_the_buffer(editor, tmp_path):
+    (path := tmp_path / "memlayout.toml").write_text(
+        config := '[ops]\n"acme.other" = { role = "allocation" }\n'
+    )
+    editor.open(BLOCKED)
+    [found] = memlayout.analyze(BLOCKED).diagnostics
+    lines = [line for line in found.fix if not line.startswith("-")]
+    assert any(line.startswith("ops.") for line in lines)
+    for line in lines:
+        path.write_text(config)
+        [change] = editor.changes('"acme.scan"', line)
+        path.write_text(applied(config, change))
+        assert not memlayout.analyze(BLOCKED, memlayout.Config.load(path)).layouts_stay
