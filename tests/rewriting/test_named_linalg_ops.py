@@ -3,6 +3,7 @@
 import itertools
 import re
 
+import fixtures
 import llvm_tools
 import pytest
 
@@ -311,6 +312,11 @@ def test_transposing_matmul_is_a_matmul_with_other_maps(name):
 def test_every_described_op_is_covered():
     elsewhere = {"generic", "fill", "select", "index"}
     described = {name.removeprefix("linalg.") for name in described_ops() if name.startswith("linalg.")}
+    folder = fixtures.TESTS / "dialects"
+    with_dialects = "".join(
+        map(fixtures.read, [folder / "test_more_linalg.py", *folder.glob("cases/*.mlir")])
+    )
+    elsewhere |= described & set(re.findall(r"\w+", with_dialects))
     assert described == {*OPS, *FLOAT_OPS, *elsewhere, *GONE_FROM_LLVM_22}
 
 
