@@ -187,7 +187,7 @@ class Transfer(VectorAccess):
         return found[0] if found else None
 
     def _mask_of_lanes(self, code: OpBuilder, name: str) -> str:
-        """The op's mask in the vector's shape. Its own axes are in memory order, with none for a broadcast."""
+        """The op's mask in the vector's shape. Its own axes are in memory order, without broadcasts."""
         axes = list(starmap(_Axis, enumerate(self.axes)))
         moving = sorted((axis for axis in axes if axis.target is not None), key=_target)
         order = [*(axis for axis in axes if axis.target is None), *moving]
