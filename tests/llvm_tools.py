@@ -127,7 +127,9 @@ def run_if_it_lowers(text):
     try:
         return run(text)
     except Rejected as error:
-        if not re.search("are cast incompatible|inferred input/output operand", str(error)) or not takes(text):
+        if not re.search("are cast incompatible|inferred input/output operand", str(error)) or not takes(
+            text
+        ):
             raise
         return None
 
