@@ -167,8 +167,10 @@ class Transfer(VectorAccess):
 
     @property
     def may_split(self) -> bool:
-        has_mask_axes = not (self.mask and self.axes) or any(axis is not None for axis in self.axes)
-        return has_mask_axes and not self._is_masked_by_parent and super().may_split
+        moving = [axis for axis in self.axes if axis is not None]
+        may_reorder = bool(moving) and not is_packed(self.vector)
+        mask_fits = not self.mask or list(self.axes) == sorted(moving) or may_reorder
+        return mask_fits and not self._is_masked_by_parent and super().may_split
 
     @property
     def data_type(self) -> str:

@@ -88,8 +88,8 @@ def test_a_dialect_may_put_anything_in_its_body(body):
 
 
 def test_a_comment_in_a_type_does_not_hide_a_layout_or_show_one():
-    assert codes(f"func.func private @f(!async.value<memref // here\n <2x3xi32, {FLIP}>>)") == ["ML206"]
-    assert codes(f"func.func private @f(!async.value<i8 // not {OLD}\n>)") == []
+    assert codes(f"func.func private @f(!acme.future<memref // here\n <2x3xi32, {FLIP}>>)") == ["ML206"]
+    assert codes(f"func.func private @f(!acme.future<i8 // not {OLD}\n>)") == []
 
 
 @pytest.mark.parametrize(
