@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .. import facts
 from ..goals import Goals
 from ..groups.nodes import Witness
-from ..groups.views import Demand
+from ..groups.views import Demand, allocates
 from ..layout.affine import AffineMap, dimensions
 from ..layout.shape import Form, NoForm, Shape, identity_form, linear, row_major_strides
 from ..roles.role import Examination
@@ -27,6 +27,7 @@ def assign(exam: Examination, goals: Goals, assigned: Mapping[int, Assignment]) 
     for position, node in enumerate(graph.buffers):
         node.is_sealed, is_view, memref = goals.removes_aliases, node in graph.views, node.memref
         if given := assigned.get(position):
+            is_view = is_view and not allocates(graph.steps.get(node))
             form = None if is_view else identity_form(memref.shape, given.map)
             assert not isinstance(form, NoForm)
             node.assigned, node.request = form, "asked" if given.is_asked else "followed"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from .. import traits
 from ..program.program import Program
 from ..roles.access import Access
 from ..roles.bulk import Bulk
-from ..roles.flow import Call, FunctionOp, Label, passed
+from ..roles.flow import aliases_of
 from ..roles.metadata import Metadata
 from ..roles.queries import ShapeQuery
 from ..roles.reinterpretation import Reinterpretation
@@ -29,7 +29,7 @@ class MemoryUses:
 
     def _of(self, value: Value) -> tuple[list[Use], list[Value]]:
         if value not in self._known:
-            found = [(use, self.aliases(use)) for use in value.uses]
+            found = [(use, aliases_of(self._program, use)) for use in value.uses]
             self._known[value] = (
                 [use for use, aliases in found if not self._is_harmless(use, bool(aliases))],
                 [alias for _, aliases in found for alias in aliases],
@@ -43,24 +43,6 @@ class MemoryUses:
         if isinstance(role, Reinterpretation | Metadata) or traits.NEEDS_THE_ADDRESS in use.op.traits:
             return False
         return has_alias or isinstance(role, Bulk | Structured | ShapeQuery)
-
-    def aliases(self, use: Use) -> Sequence[Value]:
-        """The view that the op makes of it, or the parameter as which it arrives."""
-        program, op = self._program, use.op
-        if traits.VIEW_LIKE in op.traits:
-            return op.results[:1]
-        call = program.role(op)
-        target = program.lookup(op, call.callee) if isinstance(call, Call) and call.callee else None
-        function = program.role(target) if target else None
-        if not (isinstance(call, Call) and isinstance(function, FunctionOp)) or function.is_declaration:
-            return ()
-        label = function.op.regions[0].blocks[0].label
-        entry = program.role(label) if label else None
-        parameters = entry.bindings if isinstance(entry, Label) and entry.bindings else function.parameters
-        pairs = zip(call.arguments, parameters, strict=False)
-        return [
-            value for argument, parameter in pairs if passed(argument) is use for value in parameter.values
-        ]
 
 
 def views_of(value: Value) -> Iterator[Value]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ..groups.nodes import Node, Place
 from ..groups.summary import Group, Request
+from ..groups.views import allocates
 from ..layout.shape import Form, identity_form
 from ..walk import reach
 from .assignment import Assignment
@@ -46,7 +47,8 @@ def spread(linked: Linked) -> dict[Node, Assignment]:
         request = first[owner]
         for node in group.nodes:
             if node.type.is_tracked and node.memref.ranked and len(node.memref.shape) == request.map.dims:
-                if node not in linked.summaries[node.place.unit].views:
+                summary = linked.summaries[node.place.unit]
+                if node not in summary.views or allocates(summary.steps.get(node)):
                     _check(request, node)
                 way = (
                     "asks for"

@@ -138,6 +138,11 @@ class Step(NamedTuple):
     gives_symbol: bool  # an affine op needs a size of its plain result as a symbol
 
 
+def allocates(step: Step | None) -> bool:
+    """Whether a view is of memory that its own op makes."""
+    return step is not None and step.source is None
+
+
 class Making(NamedTuple):
     """A step, with the view that it starts from."""
 

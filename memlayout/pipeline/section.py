@@ -119,7 +119,7 @@ def read_section(
 def leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
     """Whether a new shape has several axes or run-time sizes, which the same rewrite takes as any others."""
     for node, fate in zip(summary.buffers, fates, strict=True):
-        form = fate.form or (None if node in summary.views else node.form)
+        form = fate.form or (node.assigned if node in summary.views else node.form)
         step = summary.steps.get(node)
         if (
             fate.goes

@@ -98,10 +98,14 @@ class Allocation(Sized):
     @staticmethod
     def compose_flat(making: Making) -> View:
         """No map of one result has run-time strides, so such a buffer is a view of its own memory."""
-        [sizes] = making.lists
+        [sizes], node = making.lists, making.node
+        if node and node.assigned:  # a request comes first
+            return views.whole(
+                Base(node, node.memref.shape, sizes, True, layout=node.assigned.map, is_sealed=True)
+            )
         length = views.product(sizes)
         length = views.ZERO if length.is_constant and length.constant < 0 else length
-        base = Base(making.node, views.static([length]), (length,), True, is_sealed=True)
+        base = Base(node, views.static([length]), (length,), True, is_sealed=True)
         return views.strided(base, views.ZERO, views.packed_strides(sizes), sizes)
 
     def result_node(self, graph: GraphBuilder) -> Node | None:
@@ -114,7 +118,7 @@ class Allocation(Sized):
         if graph.removes_views and symbols and max(symbols) < len(self.symbols):
             graph.view(self.op, None, self.ref, Recipe(self.compose, (self.sizes, self.symbols), (), True))
         elif memref.is_tracked and None in memref.shape[1:] and graph.goals.flattens(len(memref.shape)):
-            graph.view(self.op, None, self.ref, Recipe(self.compose_flat, [self.sizes], (), True))
+            graph.view(self.op, None, self.ref, Recipe(self.compose_flat, [self.sizes], (), True, True))
         elif node:
             graph.sizes[node] = self.sizes
             graph.note(node, facts.Holds("allocation"), self.op)
@@ -122,7 +126,7 @@ class Allocation(Sized):
     def rewrite(self, out: Conversion) -> None:
         if not ((node := out.graph.node_at(self.ref)) and out.goes(node)):
             return
-        if node in out.graph.views:
+        if node in out.graph.views and not node.request:
             view, code = out.views.resolve(node), out.before(self.op)
             base = view.view.base
             sizes = [out.views.size(view, size, code, "length") for size in base.sizes if size.terms]

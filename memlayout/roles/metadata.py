@@ -15,10 +15,12 @@ from ..layout.affine import number
 from ..layout.view_forms import LaneFit
 from ..program.program import Program
 from ..program.validity import must_not_be_a_dimension
-from ..syntax.ir import Use
+from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
+from ..walk import reach
 from .access import Access, Subscript
-from .memory import memref_of
+from .flow import aliases_of
+from .memory import Allocation, WholeUse, memref_of
 from .role import Examination, Role
 
 
@@ -36,22 +38,41 @@ class MemoryUse(Role):
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         """The base answers for any view."""
 
-    @property
-    def gives_address(self) -> bool:
-        """Whether it gives a pointer that is not only compared."""
-        users = (use.op for value in self.op.results for use in value.uses)
-        return traits.FREES_SEVERAL not in self.op.traits and any(
-            traits.COMPARES not in op.traits for op in users
-        )
+    def gives_address(self, program: Program) -> bool:
+        """Whether it gives a pointer that is not only compared. Deallocation compares them in a buffer."""
+        if traits.FREES_SEVERAL in self.op.traits:
+            return False
+        tables: list[Value] = []
+        for use in (use for value in self.op.results for use in value.uses):
+            role = program.role(use.op)
+            table = (
+                role.subscripts[0].buffer.use.value
+                if isinstance(role, Access) and role.stored is use
+                else None
+            )
+            if table and isinstance(program.role(table.op), Allocation):
+                tables.append(table)
+            elif traits.COMPARES not in use.op.traits:
+                return True
+        names = reach(tables, lambda value: (one for use in value.uses for one in aliases_of(program, use)))
+        return not all(_keeps_to_itself(program, use) for value in names for use in value.uses)
 
     def examine(self, exam: Examination) -> None:
-        if self.gives_address:
+        if exam.program.types.tracks_plain and self.gives_address(exam.program):
             exam.keep_order(exam.graph.node_of(self.buffers[0].use), self.op)
 
     def rewrite(self, out: Conversion) -> None:
         for buffer in self.buffers:
             if view := out.view(buffer.use):
                 out.retarget(buffer, out.views.memory(view, out.before(self.op))[0])
+
+
+def _keeps_to_itself(program: Program, use: Use) -> bool:
+    """Whether a use of a buffer of pointers at most compares them."""
+    role = program.role(use.op)
+    if type(role) is Access and role.stored is not use:
+        return all(traits.COMPARES in one.op.traits for value in use.op.results for one in value.uses)
+    return isinstance(role, WholeUse) or bool(aliases_of(program, use))
 
 
 @dataclass(eq=False)
@@ -87,7 +108,8 @@ class Metadata(MemoryUse):
                 if not ((step := exam.graph.step_of.get(op)) and step.source is node)
             )
             if not all(
-                traits.FREES in op.traits or (type(role) is MemoryUse and not role.gives_address)
+                traits.FREES in op.traits
+                or (type(role) is MemoryUse and not role.gives_address(exam.program))
                 for op, role in roles
             ):
                 exam.keep_order(node, self.op)

@@ -164,7 +164,10 @@ def _of_type(node: Node, op: Op, name: str) -> Iterator[Leftover]:
         if not memref.strides:
             yield Leftover("layout without strides", op, detail)
     if memref.ranked and len(memref.shape) != 1:
-        yield Leftover("several axes" if memref.shape else "rank 0", op, f"{name} is still a {memref.text}")
+        why = ", whose strides are known only at run time" if None in memref.shape[1:] else ""
+        yield Leftover(
+            "several axes" if memref.shape else "rank 0", op, f"{name} is still a {memref.text}{why}"
+        )
     if 0 in memref.shape or not _IN_C.fullmatch(memref.element.spelling):
         yield Leftover("element type", op, f"{name} is a {memref.text}, and C has no such array")
 

@@ -244,3 +244,27 @@ def test_a_masked_transfer_that_permutes_or_broadcasts_moves_in_parts(options, r
     output = memlayout.normalize(text, Config(**options)).text
     assert T not in output
     assert llvm_tools.run(output) == sum(value * 3**at for at, value in enumerate(values))
+
+
+def test_a_buffer_with_run_time_sizes_takes_a_request_and_then_one_axis():
+    text = PROGRAM.partition("\n")[2].replace(T, "memref<?x?xi32>").replace("%x, %y", "%x, %x")
+    text = re.sub(r".*%g\b.*\n", "", text).replace("alloc()", f"alloc(%two, %three) {ASK}")
+    text = text.replace("  %b =", "%two = arith.constant 2 : index\n%three = arith.constant 3 : index\n%b =")
+    output = memlayout.normalize(text, Config(flatten=True)).text
+    assert "?x?" not in output and llvm_tools.run(output) == llvm_tools.run(text) == 20
+
+
+def test_pointers_that_deallocation_compares_do_not_stop_a_request():
+    text = f"""func.func @main() -> i32 {{
+      %true = arith.constant true
+      %b = memref.alloc() {ASK} : {T}
+      %other = memref.alloc() : {T}
+      {FILL}
+      %x = affine.load %b[1, 2] : {T}
+      bufferization.dealloc (%b, %other : {T}, {T}) if (%true, %true)
+      return %x : i32
+    }}"""
+    lowered = llvm_tools.opt(text, "--bufferization-lower-deallocations")
+    assert "dealloc_helper" in lowered
+    output = memlayout.normalize(lowered).text
+    assert "memref<3x2xi32>" in output and llvm_tools.run(output) == 12
