@@ -159,7 +159,7 @@ def _note_references(graph: GraphBuilder, unknown: dict[Op, list[Node]]) -> None
             not own and (user.uses or user.results) and undescribed.spells_no_type(graph.program, user)
         )
         for buffer in signature:
-            if is_untyped:
+            if is_untyped or (buffer.type.is_tracked and any(one.type.is_tracked for one in own)):
                 graph.note(buffer, facts.LeavesTo(user.name), user)
             if misreading := graph.program.misreading(user):
                 graph.note(buffer, facts.Misread(user.name), user, misreading)

@@ -36,6 +36,9 @@ def tie_wrapped(graph: GraphBuilder, pairs: Sequence[tuple[Binding, Binding]]) -
         if held and holder and (part := holder.parts[0]):
             graph.tie(part, held)
             graph.bar(held, "nowhere", inner.op, f"{outer.type.text} cannot carry it")
+        elif held:  # a plain buffer is not followed into another type
+            graph.note(held, facts.LeavesTo(inner.op.name), inner.op)
+            graph.bar(held, "nowhere", inner.op, f"{outer.type.text} cannot carry it")
 
 
 @dataclass(eq=False)
@@ -61,6 +64,10 @@ class Sharing(Flow):
                 graph.bar(node, "nowhere", self.op, f"{self.op.name} cannot carry it")
                 if obstacle:
                     graph.note(node, facts.Unsupported(self.op.name), self.op, obstacle)
+                elif node.type.is_tracked:
+                    graph.note(
+                        node, facts.Unsupported(self.op.name), self.op, "its plain buffers keep their shape"
+                    )
 
     def examine(self, exam: Examination) -> None:
         for nodes in _by_type([exam.graph.bindings.get(binding) for binding in self.bindings]):
