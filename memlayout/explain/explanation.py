@@ -21,7 +21,7 @@ from .impact import count_impact
 
 
 class Explanation:
-    """Complete once it is made. `listing.py` and `proofs.py` read it."""
+    """It never changes once made. `listing.py` and `proofs.py` read it."""
 
     def __init__(
         self,
@@ -30,6 +30,7 @@ class Explanation:
         remarks: Iterable[Remark],
     ) -> None:
         self.verdicts = verdicts
+        self._origins = origins
         self.narrator = narrator = Narrator(origins)
         self.summaries: dict[str, list[Summary]] = defaultdict(list)  # by file
         self.told: dict[Group, list[Told]] = {}  # for each group that stays, the causes in itself
@@ -55,12 +56,21 @@ class Explanation:
             unfixable,
         )
         self._trace_chains()
-        for remark in form_remarks(verdicts, narrator):
-            narrator.remark(remark)
         for summary in verdicts.linked.summaries.values():
             self.summaries[narrator.path(summary.unit)].append(summary)
             for remark in (*self._gains(summary), *summary.remarks):
                 narrator.remark(remark)
+
+    @cached_property
+    def _forms(self) -> Narrator:
+        """Every view that travels gets a note, which a rewrite never shows. So these are told on request."""
+        narrator = Narrator(self._origins)
+        for remark in form_remarks(self.verdicts, narrator):
+            narrator.remark(remark)
+        return narrator
+
+    def findings(self, path: str) -> list[Finding]:
+        return [*self.narrator.findings(path), *self._forms.findings(path)]
 
     @cached_property
     def groups(self) -> Mapping[str, Mapping[Group, Sequence[Node]]]:

@@ -130,11 +130,12 @@ class Narrator:
     def findings(self, path: str) -> Iterable[Finding]:
         return self._findings.get(path, {}).values()
 
-    def diagnostics(self, path: str, ignored: Ignored) -> tuple[Diagnostic, ...]:
-        def rank(diagnostic: Diagnostic) -> tuple[object, ...]:
-            if diagnostic.severity == "note":
-                return 1, diagnostic.code, diagnostic.sites[0].range
-            return 0, -diagnostic.frees, -diagnostic.holds, diagnostic.sites[0].range, diagnostic.code
 
-        found = (finding.diagnostic(ignored) for finding in self.findings(path))
-        return tuple(sorted((diagnostic for diagnostic in found if diagnostic.sites), key=rank))
+def ranked(findings: Iterable[Finding], ignored: Ignored) -> tuple[Diagnostic, ...]:
+    def rank(diagnostic: Diagnostic) -> tuple[object, ...]:
+        if diagnostic.severity == "note":
+            return 1, diagnostic.code, diagnostic.sites[0].range
+        return 0, -diagnostic.frees, -diagnostic.holds, diagnostic.sites[0].range, diagnostic.code
+
+    found = (finding.diagnostic(ignored) for finding in findings)
+    return tuple(sorted((diagnostic for diagnostic in found if diagnostic.sites), key=rank))

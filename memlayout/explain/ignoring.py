@@ -72,7 +72,7 @@ def ignored_in(
     if not (codes or baseline or has_comments):
         return
     left, commented = [], cache(partial(_commented, lines))  # One line may hold many ops.
-    for finding in explanation.narrator.findings(path):
+    for finding in explanation.findings(path):
         for range_, site in finding.sites.items():
             near = {range_.start.line, finding.op_lines[range_]} if has_comments else ()
             if finding.code in codes or any(finding.code in commented(line) for line in near):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import cast
+from typing import NamedTuple, cast
 
 from ..callgraph import other_end
 from ..groups.fates import TypeConverter
@@ -16,7 +16,19 @@ from ..results import Buffer, Diagnostic, Function, Reason, Site, Status, is_obs
 from ..syntax.lexical import Span
 from ..syntax.types import padding_bytes
 from .explanation import Explanation
-from .findings import Ignored, Told
+from .findings import Ignored, Told, ranked
+
+
+class Tally(NamedTuple):
+    """What a rewrite's summary needs of an analysis. It takes no position of a buffer or a function."""
+
+    going: int  # buffers
+    staying: int
+    codes: frozenset[str]  # for which buffers stay
+    functions: int  # in which a layout goes
+    diagnostics: Sequence[Diagnostic]  # without the notes on how views travel
+    target: str | None
+    obstacles: int
 
 
 class FileListing:
@@ -33,16 +45,30 @@ class FileListing:
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        return self._narrator.diagnostics(self.path, self.ignored)
+        return ranked(self.explanation.findings(self.path), self.ignored)
 
     @property
     def ignored_count(self) -> int:
-        findings = self._narrator.findings(self.path) if self.ignored else ()
+        findings = self.explanation.findings(self.path) if self.ignored else ()
         return sum((finding, range_) in self.ignored for finding in findings for range_ in finding.sites)
 
     @property
     def obstacles(self) -> int:
         return sum(len(one.sites) for one in self._narrator.findings(self.path) if is_obstacle(one.code))
+
+    def tally(self, target: str | None) -> Tally:
+        going = sum(map(self._types.goes, self.named))
+        groups = {group for _, _, group in self.named.values()}
+        statuses = (self._status(symbol) for symbol in self.symbols)
+        return Tally(
+            going,
+            len(self.named) - going,
+            frozenset(code for group in groups for code in self._codes(group)),
+            sum(status in ("normalizable", "partial") for status in statuses),
+            ranked(self._narrator.findings(self.path), self.ignored),
+            target,
+            self.obstacles,
+        )
 
     def _heard(self, causes: Sequence[Told], most: int | None = None) -> list[Told]:
         return list(
@@ -110,6 +136,9 @@ class FileListing:
 
     # Functions
 
+    def _status(self, function: Symbol) -> Status:
+        return cast("Status", self._verdicts.functions[function].only("status").head.arguments[0])
+
     @cached_property
     def functions(self) -> tuple[Function, ...]:
         numbers = {symbol: number for number, symbol in enumerate(self.symbols)}
@@ -122,7 +151,7 @@ class FileListing:
             buffers[node.place.function].append(buffer)
         functions = []
         for symbol in self.symbols:
-            hop, status = self._verdicts.hops.get(symbol), self._verdicts.functions[symbol].only("status")
+            hop = self._verdicts.hops.get(symbol)
             call = hop.call if hop else None
             functions.append(
                 Function(
@@ -130,7 +159,7 @@ class FileListing:
                     modules=symbol.modules,
                     range=self._narrator.range(symbol.unit, symbol.span),
                     name_range=self._narrator.range(symbol.unit, symbol.name_span),
-                    status=cast("Status", status.head.arguments[0]),
+                    status=self._status(symbol),
                     reasons=self._reasons(symbol),
                     buffers=tuple(buffers.get(symbol, ())),
                     callees=tuple(callees.get(symbol, ())),

@@ -247,7 +247,7 @@ def _summary(run: Run, options: Namespace) -> str:
     if options.check:
         return f"{run.source.path}: {'would change' if run.splices else 'nothing would change'}"
     public, declared = len(interface.changed_public(run)), len(interface.changed_declarations(run))
-    return f"{run.source.path}: {wording.outcome(run.analysis(), bool(run.splices), public, declared)}"
+    return f"{run.source.path}: {wording.outcome(run.tally(), bool(run.splices), public, declared)}"
 
 
 def _show(options: Namespace) -> int:

@@ -13,7 +13,7 @@ from ..analysis.verdicts import Verdicts, decide, with_only
 from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
 from ..explain.ignoring import ignored_in
-from ..explain.listing import FileListing
+from ..explain.listing import FileListing, Tally
 from ..explain.proofs import prove
 from ..goals import Goals
 from ..groups.fates import STAYS, Fate
@@ -100,9 +100,16 @@ class Run:
             listing.diagnostics,
             listing.selective_gain,
             self,
-            self.source.config.target if self.source.config.normalize else None,
+            self._target,
             listing.obstacles,
         )
+
+    def tally(self) -> Tally:
+        return self.listing.tally(self._target)
+
+    @property
+    def _target(self) -> str | None:
+        return self.source.config.target if self.source.config.normalize else None
 
     def chain(self, function: int) -> tuple[Site, ...]:
         symbol = self.listing.symbols[function]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from ..explain.listing import Tally
 from ..results import Analysis, Buffer, Diagnostic, Function, Site, is_obstacle
 from . import FileReport
 
@@ -35,7 +36,7 @@ def buffer_summary(report: FileReport) -> str:
     return " ".join(parts)
 
 
-def readiness(analysis: Analysis) -> str:
+def readiness(analysis: Analysis | Tally) -> str:
     """The verdict of the next stage, where one was named."""
     goal = f" for {analysis.target}" if analysis.target else ""
     if not analysis.obstacles:
@@ -114,33 +115,30 @@ def some(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def outcome(analysis: Analysis, changed: bool, public: int, declared: int) -> str:
+def outcome(tally: Tally, changed: bool, public: int, declared: int) -> str:
     """What a rewrite changed and what stayed, in one line."""
     places = Counter[str]()
-    for diagnostic in analysis.diagnostics:
+    for diagnostic in tally.diagnostics:
         places[diagnostic.code] += len(diagnostic.sites)
     done = [
         f"{verb} {count(places[code], noun)}"
         for code, verb, noun in (("ML401", "decomposed", "signature"), ("ML411", "folded", "shape"))
         if places[code]
     ]
-    if going := sum(buffer.normalized for buffer in analysis.buffers):
-        functions = sum(function.status in ("normalizable", "partial") for function in analysis.functions)
-        done.append(
-            f"normalized {count(going, 'buffer')}"
-            + (f" in {count(functions, 'function')}" if functions else "")
-        )
+    if tally.going:
+        where = f" in {count(tally.functions, 'function')}" if tally.functions else ""
+        done.append(f"normalized {count(tally.going, 'buffer')}{where}")
     parts = [", ".join(done) or ("rewritten" if changed else "nothing changed")]
-    if staying := len(analysis.buffers) - going:
+    if staying := tally.staying:
         own = {
             found.code
-            for found in analysis.diagnostics
+            for found in tally.diagnostics
             if found.severity == "warning" and not is_obstacle(found.code)
         }
-        codes = ", ".join(sorted(own.union(*(buffer.codes for buffer in analysis.buffers))))
+        codes = ", ".join(sorted(own | tally.codes))
         why = f"({codes}), and `memlayout analyze` says why" if codes else "(ignored)"
         parts.append(f"{count(staying, 'layout stays', 'layouts stay')} {why}")
-    elif analysis.buffers:
+    elif tally.going:
         parts.append("no layout stays")
     if places["ML403"]:
         parts.append("some tuples stay (ML403)")
@@ -154,7 +152,7 @@ def outcome(analysis: Analysis, changed: bool, public: int, declared: int) -> st
         parts.append(f"a declared op keeps its indices in {count(places['ML306'], 'place')} (ML306)")
     if places["ML323"]:
         parts.append(f"{count(places['ML323'], 'function is', 'functions are')} no longer reentrant (ML323)")
-    return "; ".join(filter(None, [*parts, readiness(analysis)]))
+    return "; ".join(filter(None, [*parts, readiness(tally)]))
 
 
 def _interface(public: int, declared: int, on_trust: int) -> str:

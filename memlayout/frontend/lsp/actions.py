@@ -54,7 +54,7 @@ def actions_at(snapshot: Snapshot, where: lsp.Range, new_config_in: Path | None)
     yield from _rewrites(snapshot, snapshot.text.offset(where.start))
     listing, titles = snapshot.run.listing, set()
     config = nearest_file(snapshot.file.folder) or (new_config_in and new_config_in / FILE_NAME)
-    for finding in listing.explanation.narrator.findings(listing.path):
+    for finding in listing.explanation.findings(listing.path):
         for range_, site in finding.sites.items():
             shown = snapshot.text.range(range_)
             is_near = shown.start.line <= where.end.line and where.start.line <= shown.end.line
