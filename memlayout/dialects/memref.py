@@ -239,7 +239,7 @@ def _slice(kind: type[Slice], *keywords: Sequence[str]) -> Reader:
             for before in keywords:
                 cursor.expect(*before)
                 start = cursor.position
-                lists.append(cursor.enclosed("[]", cursor.mixed))
+                lists.append(cursor.mixed_list())
                 spans.append((start, cursor.last))
             generic, shared = None, source_and_result(cursor)
             cursor.refuse_overrides(*SLICE_ATTRIBUTES, "operandSegmentSizes")

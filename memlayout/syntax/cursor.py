@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 from ..errors import SourceError
@@ -23,6 +24,8 @@ _NO_SPACE = frozenset(map(chr, range(33, 127))) - {"/"}  # what starts neither a
 _WORD = re.compile(WORD)
 _INTEGER = re.compile(rf"(?:-{SPACE})?(?:0x[0-9a-fA-F]++|[0-9]++)")
 _PROPERTIES = re.compile(rf"<{SPACE}(?:\{{|#{SUFFIX}{SPACE}>)")
+_PLAIN_LIST = re.compile(r"\[[\w%, ]{1,200}+\]")
+_PLAIN_ITEM = re.compile(rf"[0-9]{{1,18}}|%{SUFFIX}")
 _ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
 
 
@@ -97,7 +100,7 @@ class Cursor:
         start = self.position
         if start >= self.op.end or self.text[start] != token[0]:
             return False
-        if len(token) > 1 and not self.starts_with(token):
+        if len(token) > 1 and not self.text.startswith(token, start, self.op.end):
             return False
         if token[0].isalpha() and (word := _WORD.match(self.text, start)) and word[0] != token:
             return False
@@ -217,6 +220,20 @@ class Cursor:
     def mixed(self) -> int | Use:
         return self.use() if self.peek_any("%") else self.integer()
 
+    def mixed_list(self) -> list[int | Use]:
+        """`[%i, 4]`. The same few lists recur, so a plainly spelled one is split only once."""
+        start = self.position
+        found = _PLAIN_LIST.match(self.text, start, self.op.end)
+        if not (found and (plain := _plain_items(found[0]))):
+            return self.enclosed("[]", self.mixed)
+        items: list[int | Use] = []
+        for offset, number in plain:
+            if number is None:
+                self.position = start + offset
+            items.append(self.use() if number is None else number)
+        self.advance(found.end())
+        return items
+
     def symbol(self) -> SymbolRef:
         for symbol in self.op.symbols:
             if symbol.start == self.position:
@@ -261,6 +278,9 @@ class Cursor:
 
     def type(self) -> TypeRef:
         start = self.position
+        if (ref := self.types.known_at(start)) and ref.end <= self.op.end:
+            self.advance(ref.end)
+            return ref
         end = self.types.end_of_type(start)
         if end is None or end > self.op.end:
             raise self._lacks("a type")
@@ -415,6 +435,18 @@ class Cursor:
         self.dictionary()
         if is_aliased:  # only now, so that a symbol's name has been read
             raise Unreadable("its properties are an alias")
+
+
+@lru_cache(maxsize=1024)
+def _plain_items(spelling: str) -> list[tuple[int, int | None]]:
+    """The offset of each item, and its number or None for a value. Empty unless all are spelled plainly."""
+    items, offset = [], 1
+    for item in spelling[1:-1].split(", "):
+        if not _PLAIN_ITEM.fullmatch(item):
+            return []
+        items.append((offset, None if item[0] == "%" else int(item)))
+        offset += len(item) + 2
+    return items
 
 
 def defined(use: Use) -> Use:

@@ -41,6 +41,8 @@ _NEARBY = _LONG = 4096  # characters
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
 _FLAT_GROUP = re.compile(rf"""\({_FLAT}\)|\[{_FLAT}\]|<[^()\[\]{{}}<>"/-]*+>""")
+_IN_TYPES = r'[^()\[\]{}"/#!]*+'
+_TYPE_LIST = re.compile(rf"\({_IN_TYPES}(?:\[{_IN_TYPES}\]{_IN_TYPES}){{1,256}}+\)")  # with strides
 _BRACKET_OR_STRING = r"""(?P<open>[(\[{<]) | (?P<close>[)\]}>]) | (?P<string>") | (?P<end>\Z)"""
 _PLAIN = r'[^()\[\]{}<>"/\#!-]*+'
 _PLAIN_BRACES = rf"\{{{_PLAIN}(?:(?:{_FLAT_GROUP.pattern}){_PLAIN}){{0,256}}+\}}"  # as an innermost loop has
@@ -72,7 +74,7 @@ def skip_string(text: str, start: int) -> int:
 
 def skip_group(text: str, start: int) -> int:
     """The position just past the bracket that closes the one at `start`."""
-    if flat := _FLAT_GROUP.match(text, start):
+    if flat := _FLAT_GROUP.match(text, start) or _TYPE_LIST.match(text, start):
         return flat.end()
     if text[start] == "<" and _DIALECT_NAME.search(text, max(0, start - 256), start):
         return skip_dialect_body(text, start)
@@ -258,6 +260,8 @@ def without_comments(text: str) -> str:
 
 
 def may_have_comment(text: str, start: int, end: int) -> bool:
+    if end - start < _NEARBY:
+        return text.find("//", start, end) >= 0
     return find_rare(text, "//", start, end) >= 0
 
 

@@ -130,8 +130,10 @@ def _merged(written: Sequence[tuple[int, str]], inner: Sequence[Splice]) -> str:
 
 def line_start(text: str, position: int) -> int | None:
     """The start of the line, if only indentation lies between it and `position`."""
-    floor = max(0, position - 4096)
-    start = floor + len(text[floor:position].rstrip(" \t"))
+    for reach in (64, 4096):  # the first nearly always does, and copies less
+        floor = max(0, position - reach)
+        if (start := floor + len(text[floor:position].rstrip(" \t"))) > floor:
+            break
     return start if start == 0 or text[start - 1] in "\n\ufeff" else None
 
 

@@ -13,8 +13,9 @@ from sys import intern
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD
 
 _PUNCTUATION = r"""[^%"{}()\[\]<>^@!\#/A-Za-z_0-9-]*+"""
-_ANGLES = r"""<[^<>()\[\]{}"/-]*+>"""
-_IGNORED = rf"""(?: [0-9][\w.]*+ | ->? | <= | /(?!/) | vector{_ANGLES}
+_SIMPLE = r"""[^<>()\[\]{}"/-]*+"""
+_ANGLES = rf"<{_SIMPLE}(?:<\[{_SIMPLE}\]{_SIMPLE}>{_SIMPLE}|)>"  # it may have `strided<[...]>` inside
+_IGNORED = rf"""(?: [0-9][\w.]*+ | ->? | <= | /(?!/) | vector<{_SIMPLE}>
     | to(?![\w$.]) | index(?![\w$.]) | [if][0-9]++(?![\w$.]) )"""
 _FLAT = r"""[^()\[\]{}<>"/@^!\#=]{0,120}+"""  # between brackets, where only values mean anything
 _EQUALS = rf"(?::{SPACE}[0-9]++{SPACE}|)={SPACE}"

@@ -59,15 +59,18 @@ class TypeReader:
         self.text = module.text
         self._known: dict[str, Type] = {}
 
+    def known_at(self, start: int) -> TypeRef | None:
+        """The type at `start`, if it is short, ends in `>`, and was read before."""
+        text, limit = self.text, start + _SHORT
+        end = text.find(">", start, limit) + 1
+        known = self._known.get(text[start:end])
+        if end and not known:  # the first `>` may close `strided<`
+            known = self._known.get(text[start : (end := text.find(">", end, limit) + 1)])
+        return TypeRef(known, start, end) if known else None
+
     def end_of_type(self, start: int) -> int | None:
         """Where the type that starts at `start` ends, if one does."""
         text = self.text
-        if text[start : (end := text.find(">", start, start + _SHORT) + 1)] in self._known:
-            return end
-        if (
-            end and text[start : (end := text.find(">", end, start + _SHORT) + 1)] in self._known
-        ):  # `strided<>`
-            return end
         if text.startswith("(", start):
             arrow = skip_space(text, skip_group(text, start))
             if not text.startswith("->", arrow):
@@ -82,12 +85,15 @@ class TypeReader:
 
     def ref_at(self, start: int) -> TypeRef:
         """The type that is known to start at `start`."""
+        if ref := self.known_at(start):
+            return ref
         end = self.end_of_type(start)
         assert end
         return TypeRef(self.at(start, end), start, end)
 
     def type_at(self, start: int) -> Type:
-        return self.at(start, self.end_of_type(start) or start)
+        ref = self.known_at(start)
+        return ref.type if ref else self.at(start, self.end_of_type(start) or start)
 
     def at(self, start: int, end: int, depth: int = 0) -> Type:
         spelling = self.text[start:end]
