@@ -31,10 +31,11 @@ class Fact:
     Real dataclasses would add a tenth to the time of a short run.
     """
 
-    columns: ClassVar[tuple[str, ...]] = ()  # each instance has its own
+    columns: ClassVar[tuple[str, ...]] = ()  # each instance that has any has its own
 
     def __init__(self, *columns: str) -> None:
-        vars(self).update(zip(type(self).__annotations__, columns, strict=True), columns=columns)
+        if columns or type(self).__annotations__:
+            vars(self).update(zip(type(self).__annotations__, columns, strict=True), columns=columns)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and other.columns == self.columns

@@ -107,8 +107,9 @@ def _note_unspelled(graph: GraphBuilder, ops: list[Op]) -> Iterator[Remark]:
     """Pin the ops that spell a layout which their role did not claim. Yields those in attributes instead."""
     program, starts = graph.program, sorted(graph.spellings)
     for op in (op for op in ops if not all(map(graph.spellings.__contains__, op.mentions))):
-        in_code = set(undescribed.outside_attributes(program, op))
-        for ref in program.mentions(op):
+        unspelled = [ref for ref in program.mentions(op) if ref.start not in graph.spellings]
+        in_code = set(undescribed.outside_attributes(program, op) if unspelled else ())
+        for ref in unspelled:
             index = bisect_right(starts, ref.start) - 1
             if index >= 0 and ref.end <= program.types.ref_at(starts[index]).end:
                 continue

@@ -318,7 +318,9 @@ def _identity_maps(form: _Form) -> list[AffineMap]:
 
 
 def _any_rank(form: _Form, body: Body | None) -> Structured:
-    return replace(form.role(_identity_maps(form), body), takes_any_rank=True)
+    role = form.role(_identity_maps(form), body)
+    role.takes_any_rank = True
+    return role
 
 
 def _pointwise(name: str) -> Callable[[_Form], Role]:

@@ -43,6 +43,7 @@ class Conversion(Patch, TypeConverter):
         self._plans = plans
         self.names = OneName(self.program)
         self.plain_accesses: set[Use] = set()  # affine ones that must not stay so
+        self._views: dict[Value | None, Resolved | None] = {}
         self._retargeted: dict[int, str] = {}
         self._companion_names: dict[Value, list[str]] = {}
         given_views = {phi for source, phi in graph.flows if source in graph.views or phi in graph.views}
@@ -66,8 +67,13 @@ class Conversion(Patch, TypeConverter):
 
     def view(self, use: Use) -> Resolved | None:
         """The map to its base, if the operand is a view that goes."""
-        node = self.graph.node_of(use) if self.graph.views else None
-        return self.views.resolve(node) if node and node in self.graph.views and self.goes(node) else None
+        if not self.graph.views:
+            return None
+        if use.value not in self._views:
+            node = self.graph.node_of(use)
+            goes = node in self.graph.views and self.goes(node)
+            self._views[use.value] = self.views.resolve(node) if node and goes else None
+        return self._views[use.value]
 
     def strided(self, use: Use) -> Resolved | None:
         """Like `view`, but also for a buffer with static strides that is normalized."""
@@ -210,9 +216,9 @@ class Conversion(Patch, TypeConverter):
         self, buffer: Typed, indices: Sequence[Expr], terms: Terms, op: Op, view: Resolved | None = None
     ) -> Located:
         """Where a logical element is once the rewrite is done. New ops go before `op`."""
-        node = self.graph.node_of(buffer.use)
         if view := view or self.view(buffer.use):
             return self.views.locate(view, indices, terms, self.before(op))
+        node = self.graph.node_of(buffer.use)
         if not (node and self.goes(node)):
             return Located(self.operand(buffer), tuple(indices))
         assert node.form

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..layout import tiling, views
-from ..layout.affine import Expr
+from ..layout.affine import Expr, are_linear
 from ..layout.shape import Shape
 from ..syntax.ir import Op
 from ..syntax.lists import Typed
@@ -38,12 +39,15 @@ class LoopNest:
     ) -> None:
         self._out, self._op, self._code = out, op, code
         self._reached: dict[object, list[str]] = {}
-        static: Shape = tuple(size if isinstance(size, int) else None for size in sizes)
-        self._digits = tuple(tiling.Digit(loop, 1, size) for loop, size in enumerate(static))
+        static: Shape = tuple([size if isinstance(size, int) else None for size in sizes])
         divided = [index for access in accesses if access for index in self._divisions(*access)]
-        self._digits = tiling.split_loops(divided, static) if divided else self._digits
+        self._digits = tiling.split_loops(divided, static) if divided else _unsplit(static)
+        self._is_split = bool(divided) and len(self._digits) > len({digit.loop for digit in self._digits})
         self._sizes = [sizes[digit.loop] if digit.size is None else digit.size for digit in self._digits]
         self._names = [code.fresh("ijklmn"[at % 6]) for at in range(len(self._digits))]
+        self._variables = Terms()
+        for name in self._names:
+            self._variables.of(name)
         # An output is often an input too, and then its indices are computed once.
         self._keys = [one and (_buffer_key(one[0]), tuple(one[1])) for one in accesses]
         distinct = dict(zip(self._keys, accesses, strict=True))
@@ -53,25 +57,21 @@ class LoopNest:
         if isinstance(buffer, Operand):
             return ()
         out, view = self._out, self._out.view(buffer.use)
-        node = out.graph.node_of(buffer.use)
-        if view and (view.view.base.unravels or view.view.is_moved):
+        if view and not (view.view.base.unravels or view.view.is_moved):
+            return ()
+        if view:
             base = view.view.base.reached
             located = views.locate(view.view, view.view.offsets, view.view.steps, indices)
             if base is not view.view.base:
                 located = views.unravel(located[0], base.sizes)
             return base.layout(located) if base.layout else located
+        node = out.graph.node_of(buffer.use)
         form = out.graph.form(node) if out.goes(node) else None
         return [index for index in form.map(indices) if index.applications()] if form else ()
 
-    def _terms(self) -> Terms:
-        terms = Terms()
-        for name in self._names:
-            terms.of(name)
-        return terms
-
     def _element(self, buffer: Typed | Operand, indices: Sequence[Expr]) -> _Element:
-        out, terms = self._out, self._terms()
-        if len(self._digits) > len({digit.loop for digit in self._digits}):
+        out, terms = self._out, self._variables.copy()
+        if self._is_split:
             indices = [
                 index.substitute(lambda var: tiling.index_of(self._digits, var.position)) for index in indices
             ]
@@ -84,9 +84,10 @@ class LoopNest:
                 tiling.within_tiles(index, sizes).applications() for index in self._divisions(buffer, indices)
             ):
                 view = view.undivided
-        out.names.note_loops(out.base_of(buffer.use), self._op)
+        if out.names.has_any_affine_op:
+            out.names.note_loops(out.base_of(buffer.use), self._op)
         operand, located = out.locate(buffer, indices, terms, self._op, view)
-        if any(index.applications() for index in located):
+        if not are_linear(located):
             located = tuple(
                 tiling.within_tiles(index, tuple(digit.size for digit in self._digits)) for index in located
             )
@@ -104,7 +105,7 @@ class LoopNest:
             self._code.close_loop()
 
     def index(self, loop: int) -> tuple[Expr, Terms]:
-        return tiling.index_of(self._digits, loop), self._terms()
+        return tiling.index_of(self._digits, loop), self._variables.copy()
 
     def _subscript(self, access: int) -> tuple[Operand, list[str]]:
         buffer, indices, terms = self._elements[key := self._keys[access]]
@@ -118,6 +119,11 @@ class LoopNest:
 
     def store(self, access: int, value: Operand) -> None:
         self._code.store(*self._subscript(access), value)
+
+
+@lru_cache(maxsize=256)
+def _unsplit(sizes: Shape) -> tuple[tiling.Digit, ...]:
+    return tuple(tiling.Digit(loop, 1, size) for loop, size in enumerate(sizes))
 
 
 def _buffer_key(buffer: Typed | Operand) -> object:

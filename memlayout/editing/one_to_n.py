@@ -103,6 +103,8 @@ class OneToN:
             columns.append((entry.use.start, entry.use.end, names))
         if entry.ref:
             columns.append((entry.ref.start, entry.ref.end, expanded.types))
+        if len(columns) == 1 and columns[0][:2] == (entry.start, entry.end):  # a bare name or type
+            return list(columns[0][2][: len(expanded.types)])
         copies = []
         for position in range(len(expanded.types)):
             splices = [Splice(start, end, texts[position]) for start, end, texts in columns]

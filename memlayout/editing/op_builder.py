@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..layout import affine
 from ..layout.affine import Expr, Var
-from ..layout.arith import as_arith
+from ..layout.arith import Side, as_arith
 from ..layout.views import packed_strides
 from ..program.llvm_release import LlvmRelease
 from ..syntax.lexical import repeats_a_group
@@ -38,7 +38,7 @@ def clash_among(names: Set[str], kind: Literal["loop", "store", "size", "linalg"
     return taken and f"its '{taken}' attribute could mean something else to the op that replaces it"
 
 
-@dataclass
+@dataclass(slots=True)
 class Line:
     """Attributes would go between `head` and `tail`."""
 
@@ -74,6 +74,8 @@ class OpBuilder:
         return self.generic and self.llvm.is_at_least(17)
 
     def op_name(self, name: str) -> str:
+        if not self._bare_dialects:
+            return name
         dialect, _, rest = name.partition(".")
         return _NAMES_OF_2020.get(name, rest) if dialect in self._bare_dialects else name
 
@@ -101,6 +103,12 @@ class OpBuilder:
         self.lines.append(Line(self._depth, self.fresh(result.name) if result else "", head, tail))
         return self.lines[-1].result
 
+    def _custom(self, hint: str, name: str, head: str, tail: str) -> str:
+        """The commonest ops come here directly, since custom syntax needs no typed operands."""
+        result = self.fresh(hint) if hint else ""
+        self.lines.append(Line(self._depth, result, self.op_name(name) + head, tail))
+        return result
+
     def any_op(self, name: str, operands: Sequence[Operand], result: Operand, attributes: str) -> str:
         """An op whose custom syntax is not known."""
         head = _generic_head(name, operands, "") + (f" {attributes}" if attributes else "")
@@ -112,6 +120,8 @@ class OpBuilder:
         self.lines[-1].result = name
 
     def literal(self, attribute: str, type_: str, hint: str) -> str:
+        if not self.generic:
+            return self._custom(hint, "arith.constant", "", f" {attribute}")
         return self.op(
             "arith.constant", ("", f" {attribute}"), (), Operand(hint, type_), f"value = {attribute}"
         )
@@ -134,20 +144,16 @@ class OpBuilder:
             return self._affine("affine.apply", (expr,), terms, hint)
         if expr.is_constant:
             return self.literal(f"{affine.wrapped(expr.constant)} : index", "index", hint)
-        steps = as_arith(expr)
-        values: list[str] = []
-        for name, *sides in steps:
-            operands = [
-                terms.names[side]
-                if isinstance(side, Var)
-                else self.constant(side.constant)
-                if isinstance(side, Expr)
-                else values[side]
-                for side in sides
-            ]
-            values.append(
-                self.arithmetic(name, operands, "index", hint if len(values) == len(steps) - 1 else "index")
-            )
+        steps, values = as_arith(expr), list[str]()
+
+        def operand(side: Side) -> str:
+            if isinstance(side, Var):
+                return terms.names[side]
+            return values[side] if isinstance(side, int) else self.constant(side.constant)
+
+        for name, left, right in steps:
+            own = hint if len(values) == len(steps) - 1 else "index"
+            values.append(self.arithmetic(name, (operand(left), operand(right)), "index", own))
         return values[-1]
 
     def _affine(self, op: str, results: tuple[Expr, ...], terms: Terms, hint: str) -> str:
@@ -159,12 +165,12 @@ class OpBuilder:
 
     def index(self, expr: Expr, terms: Terms, hint: str) -> str:
         """A value for `expr`, with no new op if it is a value already."""
-        if self._may_be_affine and not all(atom.is_affine for atom in expr.applications()):
+        if self._may_be_affine and not all(one.is_affine for one in expr.applications()):
             expr = self._multiplied(expr, terms)
+        if isinstance(atom := expr.atom, Var):
+            return terms.names[atom]
         if expr.is_constant:
             return self.constant(expr.constant)
-        if isinstance(expr.atom, Var):
-            return terms.names[expr.atom]
         return self.apply(expr, terms, hint)
 
     def _multiplied(self, expr: Expr, terms: Terms) -> Expr:
@@ -213,8 +219,11 @@ class OpBuilder:
         )
 
     def arithmetic(self, name: str, operands: Sequence[str], type_: str, hint: str) -> str:
+        custom = f" {', '.join(operands)}", f" : {type_}"
+        if not self.generic:
+            return self._custom(hint, name, *custom)
         typed = [Operand(operand, type_) for operand in operands]
-        return self.op(name, (f" {', '.join(operands)}", f" : {type_}"), typed, Operand(hint, type_))
+        return self.op(name, custom, typed, Operand(hint, type_))
 
     def convert(self, name: str, source: Operand, result: Operand) -> str:
         return self.op(name, (f" {source.name}", f" : {source.type} to {result.type}"), [source], result)
@@ -266,11 +275,16 @@ class OpBuilder:
 
     def load(self, buffer: Operand, at: Sequence[str], element: Operand) -> Operand:
         custom = f" {buffer.name}{spell_mixed(at)}", f" : {buffer.type}"
+        if not self.generic:
+            return Operand(self._custom(element.name, "memref.load", *custom), element.type)
         return Operand(self.op("memref.load", custom, [buffer, *indices(at)], element), element.type)
 
     def store(self, buffer: Operand, at: Sequence[str], value: Operand) -> None:
         custom = f" {value.name}, {buffer.name}{spell_mixed(at)}", f" : {buffer.type}"
-        self.op("memref.store", custom, [value, buffer, *indices(at)])
+        if self.generic:
+            self.op("memref.store", custom, [value, buffer, *indices(at)])
+        else:
+            self._custom("", "memref.store", *custom)
 
     def transpose(self, vector: Operand, order: Sequence[int], result: Operand) -> str:
         custom = f" {vector.name}, {spell_mixed(order)}", f" : {vector.type} to {result.type}"
@@ -339,7 +353,9 @@ class OpBuilder:
     def close_loop(self) -> None:
         if self.generic:
             self.op("scf.yield", ("", ""), ())
-        self.close_region(*(("})", " : (index, index, index) -> ()") if self.generic else ("}", "")))
+            self.close_region("})", " : (index, index, index) -> ()")
+        else:
+            self.close_region("}", "")
 
     def open_region(self, head: str, arguments: Sequence[Operand] = ()) -> None:
         if not self._depth:

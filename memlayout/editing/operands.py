@@ -25,19 +25,29 @@ class Terms:
 
     def __init__(self) -> None:
         self.names: dict[Var, str] = {}
-        self._variables: dict[str, Var] = {}
+        self._variables: dict[str, Expr] = {}
+
+    def copy(self) -> Terms:
+        other = Terms()
+        other.names, other._variables = self.names.copy(), self._variables.copy()
+        return other
 
     def of(self, size: Size, kind: str = "d") -> Expr:
         if isinstance(size, int):
             return affine.number(size)
-        if size not in self._variables:
-            self._variables[size] = var = Var(kind, len(self.names))
-            self.names[var] = size
-        return affine.of(self._variables[size])
+        if (expr := self._variables.get(size)) is None:
+            var, expr = _variable(kind, len(self.names))
+            self.names[var], self._variables[size] = size, expr
+        return expr
 
     def spell(self, subscripts: tuple[Expr, ...]) -> str:
         """What an affine access has between its brackets."""
         return _template(subscripts).format(*self.names.values())
+
+
+@lru_cache(maxsize=1024)
+def _variable(kind: str, position: int) -> tuple[Var, Expr]:
+    return Var(kind, position), affine.variable(kind, position)
 
 
 @lru_cache(maxsize=1024)

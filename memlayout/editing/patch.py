@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 from .. import traits
 from ..program.program import Program
@@ -137,7 +137,7 @@ class Patch:
     def builder(self, op: Op) -> OpBuilder:
         """A builder in the spelling of `op`, whose lines the caller places."""
         bare = self._bare_dialects if is_from_2020(op) else ()
-        return OpBuilder(partial(self.fresh, op), self.program.llvm, op.generic, bare, self.may_be_affine(op))
+        return OpBuilder(self.fresh.beside(op), self.program.llvm, op.generic, bare, self.may_be_affine(op))
 
     def may_be_affine(self, op: Op) -> bool:
         """Whether new ops beside `op` may be of the affine dialect."""
@@ -150,8 +150,10 @@ class Patch:
         ]
 
     def before(self, op: Op) -> OpBuilder:
-        while op.parent and traits.CLOSED_REGION in op.parent.traits:
-            op = op.parent
+        if code := self._before.get(op):
+            return code
+        while (parent := op.parent) and traits.CLOSED_REGION in parent.traits:
+            op = parent
         if op not in self._before:
             self._before[op] = self.builder(op)
         return self._before[op]
@@ -168,11 +170,13 @@ class Patch:
 
     def render(self, op: Op, lines: Sequence[Line]) -> list[str]:
         """New ops take the location of the op that they serve."""
+        if not lines:
+            return []
         step, end = self.indentation(op), seams.end_before_location(self.text, op)
         location = f" {on_one_line(self.text[end : op.end]).lstrip()}" if end < op.end else ""
         return [
             f"{step * line.depth}{line.result}{line.result and ' = '}{line.head}{line.tail}"
-            + (location if line.ends_op else "")
+            f"{location if line.ends_op else ''}"
             for line in lines
         ]
 
@@ -184,7 +188,8 @@ class Patch:
             self.replace((end, end), "".join(gap + line for line in self.render(op, builder.lines)))
         written = {op: builder.lines for op, builder in self._before.items() if builder.lines}
         for op in {**written, **self._deleted}:
-            gap, lines = self.line_break(op), self.render(op, written.get(op, ()))
+            lines = self.render(op, written.get(op, ()))
+            gap = self.line_break(op) if lines else ""
             if op not in self._deleted:
                 self.replace((op.start, op.start), "".join(line + gap for line in lines))
             elif lines:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from string import ascii_letters, digits
 
 from .. import traits
@@ -12,6 +13,7 @@ from ..syntax.ir import Op
 from ..syntax.lexical import SPACE, STRING, Span, skip_group, without_comments
 from ..syntax.splices import Splice, place
 
+_START = attrgetter("start")
 _IN_WORD = frozenset(ascii_letters + digits + "_$.")
 _AFTER_NAME = _IN_WORD | {"-"}
 _LAST_NAME = re.compile(r"%[\w$.-]*\Z")
@@ -43,7 +45,7 @@ def spaced(text: str, splices: Iterable[Splice]) -> Iterator[Splice]:
 def open_op_before(text: str, op: Op) -> Op | None:
     """The op before `op`, if it could swallow a following `%name` or keyword, as `vector.print` does."""
     ops = op.block.ops
-    position = bisect_left(ops, op.start, key=lambda other: other.start)
+    position = bisect_left(ops, op.start, key=_START)
     previous = ops[position - 1] if position else None
     if previous is None or previous.generic or previous.regions or previous.mentions:
         return None

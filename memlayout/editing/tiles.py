@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence, Set
 
 from ..goals import Goals
+from ..groups.views import Resolved
 from ..layout import views
 from ..layout.affine import AffineMap, Expr, Var
 from ..layout.shape import Form, Shape, identity_form
@@ -25,9 +26,11 @@ def loop_axes(operands: Sequence[Typed], maps: Sequence[AffineMap]) -> list[list
     """For each loop, the axes of operands that give its length."""
     found: list[list[tuple[Typed, int]]] = [[] for _ in range(maps[0].dims)]
     for operand, mapping in zip(operands, maps, strict=True):
+        if not isinstance(operand.ref.type, Memref):
+            continue
         for axis, result in enumerate(mapping.results):
-            if isinstance(result.atom, Var) and isinstance(operand.ref.type, Memref):
-                found[result.atom.position].append((operand, axis))
+            if isinstance(atom := result.atom, Var):
+                found[atom.position].append((operand, axis))
     return found
 
 
@@ -53,14 +56,19 @@ def placed(
     return Placed(indices, shape, (True,) * len(indices), may_expand and not type_.is_laid_out)
 
 
+def needs_loops(view: Resolved | None) -> bool:
+    """Whether only a loop can reach the elements of an operand that is this view."""
+    return view is not None and not (view.view.is_permuted_base and view.view.base.reached is view.view.base)
+
+
 def placed_after(out: Conversion, operand: Typed, indices: tuple[Expr, ...]) -> Placed | None:
     """None if only a loop can reach the operand's elements."""
     node = out.graph.node_of(operand.use)
     if resolved := out.view(operand.use):
-        view = resolved.view
-        if not view.is_permuted_base or view.base.reached is not view.base:
+        if needs_loops(resolved):
             return None
-        located = tuple(views.locate(view, view.offsets, view.steps, indices))
+        view = resolved.view
+        located = views.locate(view, view.offsets, view.steps, indices)
         may_expand = (
             not out.goals.removes_aliases and usage(out.program, out.base_of(operand.use)).may_have_two_names
         )

@@ -22,7 +22,7 @@ from ..groups.views import (
     ViewResolver,
 )
 from ..layout import affine, views
-from ..layout.affine import Expr, Var
+from ..layout.affine import Expr
 from ..layout.shape import Shape, are_compatible
 from ..layout.view_forms import ViewForm
 from ..layout.views import Base
@@ -68,6 +68,8 @@ class ViewValues:
     # Indices
 
     def size(self, view: Resolved, expr: Expr, code: OpBuilder, hint: str) -> Size:
+        if expr.is_constant:
+            return expr.constant
         terms = Terms()
         [spelled] = self.over(view.symbols, [expr], terms, code)
         return spelled.constant if spelled.is_constant else code.index(spelled, terms, hint)
@@ -79,14 +81,15 @@ class ViewValues:
         self, symbols: Symbols, exprs: Sequence[Expr], terms: Terms, code: OpBuilder, multiplies: bool = False
     ) -> tuple[Expr, ...]:
         """`exprs` over the values in `terms`. Where they multiply, what can be a symbol is one."""
-        multiplies = multiplies or any(expr.applications() for expr in exprs)
-
-        def value(var: Var) -> Expr:
+        exprs, values = tuple(exprs), []
+        if not (variables := affine.variables_in(exprs)):
+            return exprs
+        multiplies = multiplies or not affine.are_linear(exprs)
+        for var in variables:
             scalar, validity = symbols.meanings[var.position]
             kind = "s" if multiplies and validity == Validity.SYMBOL else "d"
-            return terms.of(self._scalar(symbols, scalar, code), kind)
-
-        return tuple(expr.substitute(value) if expr.terms else expr for expr in exprs)
+            values.append(terms.of(self._scalar(symbols, scalar, code), kind))
+        return affine.substituted(exprs, tuple(values))
 
     def _scalar(self, symbols: Symbols, scalar: Scalar, code: OpBuilder) -> Size:
         if isinstance(scalar, Index):
@@ -257,7 +260,7 @@ class ViewValues:
     def map_over(self, view: Resolved, terms: Terms, code: OpBuilder) -> tuple[views.Exprs, views.Exprs]:
         """The offsets and the steps. Call it before `terms` gets a name that may have to be a symbol."""
         offsets, steps = view.view.offsets, view.view.steps
-        spelled = self.over(view.symbols, (*offsets, *steps), terms, code, any(step.terms for step in steps))
+        spelled = self.over(view.symbols, offsets + steps, terms, code, bool(affine.variables_in(steps)))
         return spelled[: len(offsets)], spelled[len(offsets) :]
 
     def locate(self, view: Resolved, indices: Sequence[Expr], terms: Terms, code: OpBuilder) -> Located:

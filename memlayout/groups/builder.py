@@ -107,6 +107,8 @@ class GraphBuilder(Recorder):
         self.merge_parts(first, second)
 
     def merge_parts(self, first: Node, second: Node) -> None:
+        if not any(first.parts):
+            return
         for mine, theirs in zip(first.parts, second.parts, strict=False):
             if mine and theirs:
                 self.merge(mine, theirs)
@@ -199,10 +201,14 @@ class GraphBuilder(Recorder):
         """The op makes its result as a view of `source`."""
         assert isinstance(result.type, Memref)
         node, origin = self.spellings.get(result.start), source and self._base(source)
-        if hidden := next((use for use in op.uses if use.value in self.program.module.shadowed), None):
+        shadowed = self.program.module.shadowed
+        if shadowed and (hidden := next((use for use in op.uses if use.value in shadowed), None)):
             for one in (origin, node):  # its operands would be named again at the view's uses
                 self.note(one, facts.HiddenName(op.name), op, hidden_name(hidden))
-        lists = [[self._item(item, source) for item in items] for items in recipe.lists]
+        lists = [
+            [item if isinstance(item, int) else self._item(item, source) for item in items]
+            for items in recipe.lists
+        ]
         is_top_level = all(value.is_top_level for value in op.results)
         self.steps[op] = Step(
             recipe.compose,
@@ -249,7 +255,8 @@ class GraphBuilder(Recorder):
         type_ = binding.type
         node = self.new_node(type_, binding.op, binding.span) if self.tracking.touches(type_) else None
         self.bindings[binding] = node
-        self._flows += ((None, position) for position in (node.positions() if node else ()))
+        if node:
+            self._flows += [(None, position) for position in node.positions()]
         for entry in binding.entries:
             if ref := entry.ref:
                 if ref.type is not type_ and ref.type.key != type_.key:
@@ -272,6 +279,8 @@ class GraphBuilder(Recorder):
             raise SourceError(
                 op.start, f"{called} disagrees with {what}: it has {len(mine)}, not {len(theirs)}"
             )
+        if not mine:
+            return
         pairs = [(at, *pair) for at, pair in enumerate(zip(mine, theirs, strict=True))]
         for position, first, second in pairs:
             if second and first.type.key != second.type.key:

@@ -32,7 +32,7 @@ class TypeConverter:
         """Whether the node's own layout is removed."""
         return node is not None and self._fates.get(node, STAYS).goes
 
-    def companions(self, node: Node) -> list[str]:
+    def companions(self, node: Node) -> Sequence[str]:
         """What each index that travels beside the node is called."""
         fate = self.fate(node)
         return fate.form.companions if fate.form and fate.goes else [f"size{axis}" for axis in fate.sizes]

@@ -19,6 +19,7 @@ class Places:
         }
         self._fitting = Offers(program)
         self._offered: dict[Op, tuple[Offer, ...]] = {}
+        self._last: tuple[Op, Place] | None = None  # one op is asked about several times in a row
         self.stubs = frozenset(symbol for op, symbol in self.symbols.items() if program.is_stub(op))
 
     def _modules(self, op: Op) -> tuple[str, ...]:
@@ -29,10 +30,14 @@ class Places:
         return tuple(reversed(names))
 
     def __call__(self, op: Op) -> Place:
+        if (last := self._last) and last[0] is op:
+            return last[1]
         symbols = self.symbols
         function = symbols.get(op.function) if op.function else None
         name = symbols[op].name if op in symbols else op.name
-        return Place(self.unit, op.name, op.head, function, name, self._offers(op))
+        place = Place(self.unit, op.name, op.head, function, name, self._offers(op))
+        self._last = op, place
+        return place
 
     def _offers(self, op: Op) -> tuple[Offer, ...]:
         if traits.OF_LLVM in op.traits or not op.has_prefix:

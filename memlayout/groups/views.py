@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from .. import limits, traits
@@ -83,10 +84,10 @@ class Symbols:
         self._known: dict[Scalar, Expr] = {}
 
     def of(self, scalar: Scalar, validity: Validity) -> Expr:
-        if scalar not in self._known:
-            self._known[scalar] = affine.of(Var("s", len(self.meanings)))
+        if (symbol := self._known.get(scalar)) is None:
+            symbol = self._known[scalar] = affine.variable("s", len(self.meanings))
             self.meanings.append((scalar, validity))
-        return self._known[scalar]
+        return symbol
 
     def validity(self, expr: Expr) -> Validity:
         least = Validity.SYMBOL
@@ -149,7 +150,7 @@ class Making(NamedTuple):
 
     @property
     def lists(self) -> list[Exprs]:
-        return [tuple(item or views.ZERO for item in items) for items in self.given]
+        return [tuple([item or views.ZERO for item in items]) for items in self.given]
 
     def computed(self, formula: Formula, *inputs: Expr) -> Expr:
         return self.symbols.of(Computed(self.step.at, formula, inputs), _validity(self.step.is_top_level))
@@ -257,14 +258,16 @@ class ViewResolver:
         self._known: dict[Node, Resolved] = {}
 
     def __call__(self, source: Node) -> Resolved:
-        chain = [source]  # not recursive, because a chain may have thousands of links
-        while chain[-1] not in self._known and (step := self._step(chain[-1])) and step.source:
-            chain.append(step.source)
-        for node in reversed(chain):
-            if node not in self._known:
-                step = self._step(node)
-                self._known[node] = self.apply(step, node) if step else self._start(node)
-        return self._known[source]
+        known, node = self._known, source
+        chain = []  # not recursive, because a chain may have thousands of links
+        while node not in known:
+            chain.append((node, step := self._step(node)))
+            if not (step and step.source):
+                break
+            node = step.source
+        for node, step in reversed(chain):
+            known[node] = self.apply(step, node) if step else self._start(node)
+        return known[source]
 
     def _step(self, node: Node) -> Step | None:
         return None if node.type.is_tracked and self._stays(node) else self._steps.get(node)
@@ -306,22 +309,34 @@ class ViewResolver:
         """The view that an op makes. `node` is its result, unless the type of that is plain."""
         view, symbols = self(step.source) if step.source else (views.whole(Base(None, (), ())), Symbols())
 
-        def expr(item: Item) -> Expr | None:
+        def expr(item: tuple[Index, Validity] | SourceSize | None) -> Expr | None:
             if isinstance(item, SourceSize):
                 return view.sizes[item.axis]
-            return number(item) if isinstance(item, int) else item and symbols.of(*item)
+            return item and symbols.of(*item)
 
         def settled(item: Expr) -> Expr:
-            if len(item.terms) + len(item.applications()) > limits.VIEW_TERMS:
-                return making.computed("value", item)
-            return affine.in_64_bits(item)
+            return making.computed("value", item) if _is_long(item) else affine.in_64_bits(item)
 
-        making = Making(step, node, view, symbols, [tuple(map(expr, one)) for one in step.lists])
+        given = [
+            [number(item) if isinstance(item, int) else expr(item) for item in one] for one in step.lists
+        ]
+        making = Making(step, node, view, symbols, given)
         made = step.compose(making)
         assert step.result.strides
         made = views.refined(made, step.result.shape, step.result.strides)
+        if _are_settled((*made.offsets, *made.steps, *made.sizes)):
+            return Resolved(made, symbols)
         offsets, steps, sizes = (tuple(map(settled, one)) for one in (made.offsets, made.steps, made.sizes))
         return Resolved(View(made.base, offsets, made.axes, steps, sizes), symbols)
+
+
+def _is_long(expr: Expr) -> bool:
+    return len(expr.terms) + len(expr.applications()) > limits.VIEW_TERMS
+
+
+@lru_cache(maxsize=4096)
+def _are_settled(exprs: Exprs) -> bool:
+    return not any(_is_long(expr) or affine.in_64_bits(expr) != expr for expr in exprs)
 
 
 def new_base(symbols: Symbols, node: Node, shape: Shape, is_allocation: bool) -> Base:

@@ -6,7 +6,7 @@ An expression is a sum of atoms in a fixed order, so spellings that MLIR holds e
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache, reduce
 from math import gcd
 from operator import floordiv, mod, mul
@@ -36,21 +36,11 @@ class Apply(NamedTuple):
 Atom = Var | Apply
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Expr:
+class Expr(NamedTuple):
+    """A tuple, because expressions are keys of caches, and tuples are hashed and compared without a call."""
+
     terms: tuple[tuple[Atom, int], ...] = ()
     constant: int = 0
-    _hash: int = field(init=False, repr=False, compare=False)
-
-    def __post_init__(self) -> None:
-        # Expressions are cache keys for every access, and hashing one afresh would walk all of it.
-        object.__setattr__(self, "_hash", hash((self.terms, self.constant)))
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __reduce__(self) -> tuple[type[Expr], tuple[object, ...]]:
-        return Expr, (self.terms, self.constant)  # another process hashes strings differently
 
     @property
     def is_constant(self) -> bool:
@@ -63,7 +53,7 @@ class Expr:
             return self.terms[0][0]
         return None
 
-    def __add__(self, other: Expr | int) -> Expr:
+    def __add__(self, other: Expr | int) -> Expr:  # type: ignore[override]
         if isinstance(other, int):
             return Expr(self.terms, self.constant + other)
         return total((self, other))
@@ -71,8 +61,10 @@ class Expr:
     def __sub__(self, other: Expr | int) -> Expr:
         return self + other * -1
 
-    def __mul__(self, other: Expr | int) -> Expr:
+    def __mul__(self, other: Expr | int) -> Expr:  # type: ignore[override]
         if isinstance(other, int):
+            if other == 1:
+                return self
             terms = tuple((atom, factor * other) for atom, factor in self.terms) if other else ()
             return Expr(terms, self.constant * other)
         if other.is_constant:
@@ -157,6 +149,28 @@ def wrapped(value: int) -> int:
     return (value + _HALF) % (2 * _HALF) - _HALF
 
 
+@lru_cache(maxsize=4096)
+def are_linear(exprs: tuple[Expr, ...]) -> bool:
+    return all(isinstance(atom, Var) for expr in exprs for atom, _ in expr.terms)
+
+
+@lru_cache(maxsize=4096)
+def variables_in(exprs: tuple[Expr, ...]) -> tuple[Var, ...]:
+    """In the order in which they first appear."""
+    found: list[Var] = []
+    for expr in exprs:
+        for atom, _ in expr.terms:
+            found += [atom] if isinstance(atom, Var) else variables_in((atom.left, atom.right))
+    return tuple(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=4096)
+def substituted(exprs: tuple[Expr, ...], values: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    """`values` has one for each of `variables_in(exprs)`."""
+    replace = dict(zip(variables_in(exprs), values, strict=True)).__getitem__
+    return tuple(expr.substitute(replace) for expr in exprs)
+
+
 def in_64_bits(expr: Expr) -> Expr:
     if all(-_HALF <= factor < _HALF for factor in (expr.constant, *(factor for _, factor in expr.terms))):
         return expr
@@ -183,6 +197,11 @@ def of(atom: Atom) -> Expr:
     return Expr(((atom, 1),))
 
 
+@lru_cache(maxsize=1024)
+def variable(kind: str, position: int) -> Expr:
+    return of(Var(kind, position))
+
+
 @lru_cache(maxsize=256)
 def dimension(position: int) -> Expr:
     return of(Var("d", position))
@@ -204,6 +223,7 @@ def total(parts: Iterable[Expr]) -> Expr:
     return Expr(tuple(terms), constant)
 
 
+@lru_cache(maxsize=4096)
 def times(first: Expr, second: Expr) -> Expr:
     """The product, multiplied out and with its factors in order, so that equal products compare equal."""
     if first.is_constant or second.is_constant:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from itertools import count
 from typing import Literal, NamedTuple
 
 from .affine import AffineMap, Expr, number
@@ -37,16 +39,9 @@ class ViewForm(NamedTuple):
         return physical_shape(self.carried, self.layout)
 
     @property
-    def companions(self) -> list[str]:
+    def companions(self) -> Sequence[str]:
         """What the travelling indices are called, in their order."""
-        is_flat = self.name == "flat"
-        names = [
-            *("offset" if is_flat else f"offset{axis}" for axis in range(len(self.offsets))),
-            *(f"size{axis}" for axis in range(len(self.sizes))),
-            *(f"{'stride' if is_flat else 'step'}{axis}" for axis in range(len(self.steps))),
-            *(f"base_size{axis}" for axis in range(len(self._lost))),
-        ]
-        return [name for name, item in zip(names, self._items, strict=True) if item is None]
+        return _companions(self)
 
     @property
     def _items(self) -> Shape:
@@ -65,17 +60,15 @@ class ViewForm(NamedTuple):
 
     def arrived(self, base: Base, companion: Callable[[int], Expr]) -> View:
         """`base` is the buffer that travels."""
-        positions = iter(range(len(self._items)))
-
-        def known(item: int | None) -> Expr:
-            return companion(next(positions)) if item is None else number(item)
-
-        offsets, given, steps, lost = (
-            tuple(map(known, items)) for items in (self.offsets, self.sizes, self.steps, self._lost)
-        )
-        base = base._replace(
-            sizes=lost or base.sizes, layout=self.layout, is_sealed=self.is_sealed or base.is_sealed
-        )
+        positions = count()
+        offsets, given, steps, lost = [
+            tuple([companion(next(positions)) if item is None else number(item) for item in items])
+            for items in (self.offsets, self.sizes, self.steps, self._lost)
+        ]
+        if self.layout or self.is_sealed or base.layout:
+            base = base._replace(
+                sizes=lost or base.sizes, layout=self.layout, is_sealed=self.is_sealed or base.is_sealed
+            )
         if self.of is not None:
             base = flattened(whole(base), None).base
         sizes = tuple(
@@ -103,6 +96,18 @@ class ViewForm(NamedTuple):
             sizes=tuple(number_ if size is None else size for size, number_ in sizes),
             steps=common(self.steps, other.steps),
         )
+
+
+@lru_cache(maxsize=1024)
+def _companions(form: ViewForm) -> tuple[str, ...]:
+    is_flat = form.name == "flat"
+    names = [
+        *("offset" if is_flat else f"offset{axis}" for axis in range(len(form.offsets))),
+        *(f"size{axis}" for axis in range(len(form.sizes))),
+        *(f"{'stride' if is_flat else 'step'}{axis}" for axis in range(len(form.steps))),
+        *(f"base_size{axis}" for axis in range(len(form._lost))),
+    ]
+    return tuple(name for name, item in zip(names, form._items, strict=True) if item is None)
 
 
 def plain_form(shape: Shape, is_allocation: bool = False) -> ViewForm:

@@ -6,11 +6,11 @@ Offsets, steps and sizes are expressions over symbols. What a symbol stands for 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from .affine import AffineMap, Expr, apply, number, simplify, times, total
+from .affine import AffineMap, Expr, apply, are_linear, number, simplify, times, total
 from .shape import Form, Shape, Strided, identity_form, row_major_strides
 
 Exprs = tuple[Expr, ...]
@@ -67,7 +67,7 @@ class View(NamedTuple):
 
     @property
     def offset(self) -> Expr:
-        return total(map(times, self.offsets, self.base.strides))
+        return _position(self.offsets, self.base.sizes)
 
     @property
     def strides(self) -> Exprs:
@@ -118,12 +118,18 @@ def product(factors: Sequence[Expr]) -> Expr:
     return reduce(times, factors, ONE)
 
 
+@lru_cache(maxsize=1024)
 def packed_strides(sizes: Exprs) -> Exprs:
     return tuple(product(sizes[axis + 1 :]) for axis in range(len(sizes)))
 
 
+@lru_cache(maxsize=1024)
+def _position(indices: Exprs, sizes: Exprs) -> Expr:
+    return total(map(times, indices, packed_strides(sizes)))
+
+
 def static(items: Sequence[Expr]) -> Shape:
-    return tuple(item.constant if item.is_constant else None for item in items)
+    return tuple([None if terms else constant for terms, constant in items])
 
 
 def whole(base: Base) -> View:
@@ -147,21 +153,26 @@ def flattened(view: View, origin: Hashable, unravels: bool = False) -> View:
     return strided(flat, view.offset, view.strides, view.sizes)
 
 
-def locate(view: View, offsets: Exprs, steps: Exprs, indices: Sequence[Expr]) -> list[Expr]:
+def locate(view: View, offsets: Exprs, steps: Exprs, indices: Sequence[Expr]) -> Exprs:
     """An element's indices in the base. `offsets` and `steps` are the view's, in the terms of `indices`."""
+    return _located(view.axes, offsets, steps, tuple(indices))
+
+
+@lru_cache(maxsize=4096)
+def _located(axes: tuple[int, ...], offsets: Exprs, steps: Exprs, indices: Exprs) -> Exprs:
     located = list(offsets)
-    for axis, step, index in zip(view.axes, steps, indices, strict=True):
+    for axis, step, index in zip(axes, steps, indices, strict=True):
         located[axis] += index * step
-    return located
+    return tuple(located)
 
 
-def unravel(position: Expr, sizes: Exprs) -> list[Expr]:
+def unravel(position: Expr, sizes: Exprs) -> Exprs:
     """The indices of an element, from its place in row-major order. The first size does not matter."""
     indices = []
     for axis, (size, pitch) in enumerate(zip(sizes, packed_strides(sizes), strict=True)):
         row = apply("floordiv", position, ONE if pitch == ZERO else pitch)
         indices.append(apply("mod", row, size) if axis and size != ZERO else row)
-    return indices
+    return tuple(indices)
 
 
 def physical_shape(shape: Shape, layout: AffineMap | None) -> Shape:
@@ -173,12 +184,20 @@ def physical_shape(shape: Shape, layout: AffineMap | None) -> Shape:
 
 
 def sliced(view: View, offsets: Exprs, sizes: Exprs, steps: Exprs, kept: Sequence[int]) -> View:
-    starts = list(view.offsets)
-    for axis, step, offset in zip(view.axes, view.steps, offsets, strict=True):
-        starts[axis] += times(offset, step)
-    return permuted(
-        View(view.base, tuple(starts), view.axes, tuple(map(times, view.steps, steps)), sizes), kept
-    )
+    starts, scaled = _slice(view.offsets, view.axes, view.steps, offsets, steps)
+    full = View(view.base, starts, view.axes, scaled, sizes)
+    return full if list(kept) == list(range(len(sizes))) else permuted(full, kept)
+
+
+@lru_cache(maxsize=4096)
+def _slice(
+    starts: Exprs, axes: tuple[int, ...], outer_steps: Exprs, offsets: Exprs, steps: Exprs
+) -> tuple[Exprs, Exprs]:
+    """The offsets and the steps of a slice, in the base."""
+    moved = list(starts)
+    for axis, step, offset in zip(axes, outer_steps, offsets, strict=True):
+        moved[axis] += times(offset, step)
+    return tuple(moved), tuple(map(times, outer_steps, steps))
 
 
 def permuted(view: View, order: Sequence[int]) -> View:
@@ -281,7 +300,7 @@ def _as_window(base: Base, offset: int, strides: Exprs, sizes: Exprs) -> View | 
         fits = (axis for axis in range(last) if shape[axis] != 1 and stride and stride % pitches[axis] == 0)
         axes.append(next(fits, last))
         steps.append(number(stride // pitches[axes[-1]]))
-    offsets = tuple(unravel(number(offset), base.sizes))
+    offsets = unravel(number(offset), base.sizes)
     for axis, limit in enumerate(shape):
         along = [at for at, other in enumerate(axes) if other == axis]
         span = reach(offsets[axis], tuple(steps[at] for at in along), tuple(sizes[at] for at in along))
@@ -294,14 +313,14 @@ def refined(view: View, shape: Shape, layout: Strided) -> View:
     """The view with what its type promises."""
     sizes, steps, base = list(view.sizes), list(view.steps), view.base
     for axis, size in enumerate(shape):
-        if size is not None and not sizes[axis].is_constant:
+        if size is not None and sizes[axis].terms:
             if not base.of:  # a flat base is made earlier, where the promise may not hold
                 base = base._replace(
                     sizes=tuple(number(size) if one == sizes[axis] else one for one in base.sizes)
                 )
             sizes[axis] = number(size)
     for axis, stride in enumerate(layout.strides):
-        if stride is not None and not steps[axis].is_constant:
+        if stride is not None and steps[axis].terms:
             pitch = base.strides[view.axes[axis]]
             if pitch.is_constant and pitch.constant and stride % pitch.constant == 0:
                 steps[axis] = number(stride // pitch.constant)
@@ -311,5 +330,7 @@ def refined(view: View, shape: Shape, layout: Strided) -> View:
     return View(base, offsets, view.axes, tuple(steps), tuple(sizes))
 
 
-def simplified(indices: Sequence[Expr]) -> Exprs:
+def simplified(indices: Exprs) -> Exprs:
+    if are_linear(indices):
+        return indices
     return tuple(simplify(index) if index.applications() else index for index in indices)

@@ -129,11 +129,12 @@ class Bulk(Role):
         """A copy between layouts, as one `linalg.generic` whose maps are permutations."""
         rank, element = len(self.memrefs[0].shape), self.memrefs[0].element
         views = [view for buffer in self.buffers if (view := out.view(buffer.use))]
+        if not all(view.view.is_whole for view in views):
+            return False
         target = out.graph.form(out.graph.node_at(self.buffers[-1].ref))
         if (
             is_from_2020(self.op)
             or isinstance(element, Memref)
-            or not all(view.view.is_whole for view in views)
             or (target and not target.is_one_to_one)
             or clash_among(self.attributes.entries.keys(), "linalg")
         ):

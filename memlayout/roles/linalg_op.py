@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from .. import traits
+from ..editing import tiles
+from ..editing.op_builder import OpBuilder
 from ..editing.operands import Operand
 from ..editing.tiles import Body
 from ..layout.affine import AffineMap
+from ..program.program import Program
 from ..program.validity import takers_of_symbol
 from ..syntax.attributes import Attributes, Unreadable
 from ..syntax.cursor import Generic
@@ -46,6 +50,7 @@ class LinalgOp(Role):
     body: Body | None = None  # for a named op that is written without its region
     arguments: Span | None = None  # the `(%in: T, ...)` before the region of `linalg.map` or `reduce`
     is_named: bool = True
+    _read: Sequence[bool] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         if len(self.maps) != len(self.operands) or len({mapping.dims for mapping in self.maps}) != 1:
@@ -92,8 +97,27 @@ class LinalgOp(Role):
         is_yield = traits.LINALG_YIELD in last.traits and len(last.uses) == counts[1] - counts[0]
         return is_yield and all(use.value for use in last.uses) and len(self.body_arguments) in counts
 
-    def elements(self, fresh: Callable[[str], str]) -> list[Operand]:
-        types = [ref.type.element if isinstance(ref.type, Memref) else ref.type for _, ref in self.operands]
+    @cached_property
+    def loop_axes(self) -> Sequence[Sequence[tuple[Typed, int]]]:
+        return tiles.loop_axes(self.operands, self.maps)
+
+    def elements_read(self, program: Program) -> Sequence[bool]:
+        """Which operands a named op's body reads, found by writing it once on trial. Raises Unreadable."""
+        assert self.body
+        if self._read is None:
+            code = OpBuilder(str, program.llvm)
+            marked = [Operand(f"<{at}>", type_) for at, type_ in enumerate(self._element_types)]
+            text = " ".join([self.body(code, marked).name, *[line.head for line in code.lines]])
+            self._read = [element.name in text for element in marked]
+        return self._read
+
+    @property
+    def _element_types(self) -> list[str]:
         return [
-            Operand(fresh("in" if at < self.input_count else "out"), t.spelling) for at, t in enumerate(types)
+            (type_.element if isinstance(type_, Memref) else type_).spelling
+            for _, (type_, _, _) in self.operands
         ]
+
+    def elements(self, fresh: Callable[[str], str]) -> list[Operand]:
+        types = enumerate(self._element_types)
+        return [Operand(fresh("in" if at < self.input_count else "out"), type_) for at, type_ in types]

@@ -8,7 +8,7 @@ from .. import traits
 from ..editing import tiles
 from ..editing.conversion import Conversion
 from ..editing.loop_nest import LoopNest
-from ..editing.op_builder import Line, OpBuilder
+from ..editing.op_builder import Line
 from ..editing.operands import Operand, Terms
 from ..layout.affine import AffineMap, Expr, dimension
 from ..layout.tiling import Tiling
@@ -97,10 +97,10 @@ def _rebuild_indices(out: Conversion, role: LinalgOp, tiling: Tiling) -> None:
 
 def become_loops(out: Conversion, role: LinalgOp) -> None:
     op, indices = role.op, _loop_indices(out, role)
-    sizes = [out.common_size(axes, out.before(op)) for axes in tiles.loop_axes(role.operands, role.maps)]
+    sizes = [out.common_size(axes, out.before(op)) for axes in role.loop_axes]
     code, elements = out.before(op) if role.body else out.builder(op), role.elements(str)
     if role.body:
-        is_read = _elements_read(out, role)
+        is_read = role.elements_read(out.program)
     else:
         arguments = role.body_arguments
         is_read = [at < len(arguments) and bool(arguments[at].uses) for at in range(len(elements))]
@@ -147,15 +147,6 @@ def become_loops(out: Conversion, role: LinalgOp) -> None:
         for use in (subscript.buffer.use for subscript in access.subscripts):
             out.names.note_lost_symbol(out.base_of(use), use)
     _wrap_body(out, role, code.lines, body, attributes)
-
-
-def _elements_read(out: Conversion, role: LinalgOp) -> list[bool]:
-    """Which operands a named op's body reads, found by writing it once on trial."""
-    assert role.body
-    code = OpBuilder(str, out.program.llvm)
-    marked = [Operand(f"<{at}>", element.type) for at, element in enumerate(role.elements(str))]
-    text = " ".join([role.body(code, marked).name, *(line.head for line in code.lines)])
-    return [element.name in text for element in marked]
 
 
 def _wrap_body(out: Conversion, role: LinalgOp, lines: list[Line], body: Line, attributes: str) -> None:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import ClassVar
 
 from .. import facts, traits
 from ..editing import tiles
 from ..editing.conversion import Conversion
-from ..editing.op_builder import OpBuilder, clash_among
+from ..editing.op_builder import clash_among
 from ..goals import Goals
 from ..groups.builder import GraphBuilder
 from ..groups.nodes import Node
@@ -35,6 +34,7 @@ class Structured(LinalgOp):
     fallback: Bulk | None = None  # for a fill or a copy that converts nothing
     takes_any_rank: bool = False  # it has no attribute about particular axes
     _obstacle: str | None = field(default=None, init=False)
+    _loop_obstacle: str | None = field(default=None, init=False)
 
     def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
         return self.fallback.sharpened(types) if self.fallback else ()
@@ -61,13 +61,18 @@ class Structured(LinalgOp):
             return "a linalg.index in its body cannot be read"
         try:
             if self.body:
-                self.body(OpBuilder(str, program.llvm), self.elements(str))
+                self.elements_read(program)
         except Unreadable as problem:
             return str(problem)
         return None
 
     def _why_not_loops(self, program: Program) -> str | None:
-        if not all(tiles.loop_axes(self.operands, self.maps)):
+        if self._loop_obstacle is None:
+            self._loop_obstacle = self._find_loop_obstacle(program) or ""
+        return self._loop_obstacle or None
+
+    def _find_loop_obstacle(self, program: Program) -> str | None:
+        if not all(self.loop_axes):
             return "no operand gives the length of one of its loops"
         if any(
             mapping.results
@@ -199,37 +204,46 @@ class Structured(LinalgOp):
             exam.note(
                 node, facts.Composed(self.op.name, "invalid" if problem else "valid"), self.op, problem or ""
             )
-        for axes in tiles.loop_axes(self.operands, self.maps):
+        for axes in self.loop_axes:
             sizes = [(own, axis) for operand, axis in axes if (own := graph.node_at(operand.ref))]
             if sizes and len(sizes) == len(axes):  # otherwise a buffer with no layout knows the length
                 exam.need(self.op, sizes)
 
     # The rewrite
 
-    def rewrite(self, out: Conversion) -> None:
-        nodes = [out.graph.node_at(operand.ref) for operand in self.operands]
-        if not any(map(out.moves, nodes)):
-            return
-        pairs = zip(self.operands, self.maps, strict=True)
-        places = (tiles.placed_after(out, one, mapping.results) for one, mapping in pairs)
-        shapes = list(filter(None, takewhile(bool, places)))
-        forms = [out.graph.form(node) if out.goes(node) else None for node in nodes]
-        found = self._tiling(shapes, forms) if len(shapes) == len(nodes) else None
-        # MLIR checks a sum such as `d0 + d1` against static sizes, even where the op never runs.
-        has_sums = any(
-            not isinstance(result.atom, Var) for mapping in self.maps for result in mapping.results
-        )
-        hides_sizes = has_sums and any(
+    def _hides_sizes(self, out: Conversion) -> bool:
+        """MLIR checks a sum such as `d0 + d1` against static sizes, even where the op never runs."""
+        has_sums = not all(isinstance(result.atom, Var) for one in self.maps for result in one.results)
+        return has_sums and any(
             out.view(use) and isinstance(ref.type, Memref) and None in ref.type.shape
             for use, ref in self.operands
         )
+
+    def _tiling_after(
+        self, out: Conversion, nodes: Sequence[Node | None]
+    ) -> tuple[list[Placed], Tiling | None]:
+        """Where the operands' elements will be, and the loops of one linalg op over them, if there is one."""
+        needs_loops = any(tiles.needs_loops(out.view(use)) for use, _ in self.operands)
+        hides_sizes = self._hides_sizes(out)
         is_sealed = any((view := out.view(use)) and view.view.base.is_sealed for use, _ in self.operands)
+        if needs_loops:
+            return [], None
+        pairs = zip(self.operands, self.maps, strict=True)
+        shapes = [shape for one, mapping in pairs if (shape := tiles.placed_after(out, one, mapping.results))]
+        found = self._tiling(shapes, [out.graph.form(node) if out.goes(node) else None for node in nodes])
         if (
             found
             and hides_sizes
             and (any(found.expansions) or (is_sealed and self._may_become_loops(out.program)))
         ):
-            found = None
+            return shapes, None
+        return shapes, found
+
+    def rewrite(self, out: Conversion) -> None:
+        nodes = [out.graph.node_at(operand.ref) for operand in self.operands]
+        if not any(map(out.moves, nodes)):
+            return
+        shapes, found = self._tiling_after(out, nodes)
         needs_only_types = found is not None and self._needs_only_types(found)
         if self.fallback and not needs_only_types and self.fallback.stays_one_op(out):
             return
@@ -237,7 +251,7 @@ class Structured(LinalgOp):
             # Some named ops want a size to be static on all their operands or on none.
             as_typed = needs_only_types and self.is_named and any(None in shape.shape for shape in shapes)
             operands = tiles.tiled_operands(
-                out, self.op, self.operands, shapes, found, as_typed or hides_sizes
+                out, self.op, self.operands, shapes, found, as_typed or self._hides_sizes(out)
             )
             swaps = (
                 not needs_only_types

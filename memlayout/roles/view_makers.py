@@ -72,9 +72,10 @@ class ViewMaker(Role):
             return
         # A plain result that is followed is made anew only if it stays, which the verdicts will tell.
         gives_symbol = self.after.is_tracked and must_stay_a_symbol(graph.program, op)
-        graph.view(
-            op, self.viewed(graph), self.result, self.recipe_in(graph)._replace(gives_symbol=gives_symbol)
-        )
+        source_of_view, recipe = self.viewed(graph), self.recipe_in(graph)
+        if gives_symbol:
+            recipe = recipe._replace(gives_symbol=True)
+        graph.view(op, source_of_view, self.result, recipe)
         if not (self.after.is_laid_out or self.after.is_tracked):
             self.note_symbols(graph, source)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...editing.op_builder import OpBuilder
 from ...editing.operands import Operand
@@ -35,6 +36,7 @@ POINTWISE = [
 ]
 
 
+@lru_cache(maxsize=64)
 def _scalar(type_: str) -> tuple[bool, int]:
     """Whether the type is a float, and its width."""
     found = re.fullmatch(r"(i|b?f)([0-9]{1,4})", type_)
