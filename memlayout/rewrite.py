@@ -118,6 +118,7 @@ def _rewrite_select(out: Conversion, select: Select) -> None:
 
 
 def _respell_types(out: Conversion) -> None:
-    for ref in map(out.program.types.ref_at, out.graph.spellings):
+    gone = {start for op in out.deleted for start in op.mentions}
+    for ref in (out.program.types.ref_at(start) for start in out.graph.spellings if start not in gone):
         if (new := out.type_at(ref)) != ref.type.text:
             out.respell((ref.start, ref.end), new)

@@ -13,7 +13,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -59,9 +59,18 @@ class Clause:
     head: _Literal
     body: tuple[_Literal, ...]
     excluded: tuple[tuple[str, str], ...]  # each `Variable != "value"`
-    head_text: str
-    body_text: str
     variables: tuple[str, ...]
+    syntax: ast.Compare
+
+    # Most runs load few of the clauses into the engine, so only those are spelled.
+
+    @cached_property
+    def head_text(self) -> str:
+        return ast.unparse(self.syntax.left)
+
+    @cached_property
+    def body_text(self) -> str:
+        return " & ".join(f"({ast.unparse(node)})" for node in _conjuncts(self.syntax.comparators[0]))
 
 
 class Derivation(NamedTuple):
@@ -143,10 +152,9 @@ def read_clauses(program: str) -> tuple[Clause, ...]:
         variables = sorted(
             {term.id for literal in body for term in literal.terms if isinstance(term, ast.Name)}
         )
-        texts = ast.unparse(rule.left), " & ".join(f"({ast.unparse(node)})" for node in conjuncts)
         clauses.append(
             Clause(
-                name, reason, statement.lineno, _literal(rule.left), body, excluded, *texts, tuple(variables)
+                name, reason, statement.lineno, _literal(rule.left), body, excluded, tuple(variables), rule
             )
         )
     return tuple(clauses)

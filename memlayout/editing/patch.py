@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from .. import traits
@@ -98,6 +98,10 @@ class Patch:
     def delete(self, op: Op) -> None:
         """What is written before the op takes its place."""
         self._deleted[op] = None
+
+    @property
+    def deleted(self) -> Iterable[Op]:
+        return self._deleted.keys()
 
     def indent(self, span: Span, extra: str) -> None:
         self._indented += [(span, extra)] if extra else []

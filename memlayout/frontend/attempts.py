@@ -11,10 +11,11 @@ from ..errors import InputError
 _T = TypeVar("_T")
 
 
-def attempt(job: Callable[..., _T], work: tuple[Any, ...]) -> _T | InputError:
+def attempt(job: Callable[..., _T], work: tuple[Any, ...], is_alone: bool = False) -> _T | InputError:
     """`work` starts with the source that an error is about."""
     try:
-        collector.sweep()  # what the file before this one left
+        if not is_alone:
+            collector.sweep()  # what the file before this one left
         return job(*work)
     except InputError as error:
         return InputError(error.message, error.line, error.column, error.path or work[0].path)

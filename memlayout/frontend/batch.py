@@ -66,7 +66,9 @@ def run(paths: Sequence[str], options: Namespace, with_edits: bool) -> Batch:
             message = error.message if is_own else f"{error.message}; {name} is skipped"
             errors[path] = InputError(message, error.line, error.column, error.path or name)
     if len(sources) < 2:
-        results = {path: attempt(_alone, (source, with_edits)) for path, source in sources.items()}
+        results = {
+            path: attempt(_alone, (source, with_edits), is_alone=True) for path, source in sources.items()
+        }
         errors |= {path: result for path, result in results.items() if isinstance(result, InputError)}
         runs = {path: result for path, result in results.items() if isinstance(result, Run)}
         return Batch(runs, errors, [[path] for path in runs], separate)

@@ -17,7 +17,6 @@ from ..pipeline.run import Run
 from ..report import FileReport, Link, printable, wording
 from . import batch, files, usage, writing
 from .formats import FORMATS
-from .globs import Glob
 from .usage import UsageError
 
 BAD_INPUT = 2
@@ -53,6 +52,8 @@ def _default_paths(options: Namespace) -> tuple[list[str], list[str]]:
     if not (path and (patterns := Config.load(path).files)):
         named = ["."] if options.project else [files.STDIO]
         return named, list(files.expand(named))
+    from .globs import Glob
+
     folder = Path(os.path.relpath(Path(path).parent))
     globs = {pattern: Glob.of(pattern, folder) for pattern in patterns}
     found = {pattern: glob.expand() for pattern, glob in globs.items()}

@@ -340,11 +340,10 @@ def _are_settled(exprs: Exprs) -> bool:
 
 
 def new_base(symbols: Symbols, node: Node, shape: Shape, is_allocation: bool) -> Base:
-    bare = Base(node, shape, ())
-    sizes = tuple(
-        symbols.of(Dim(bare, axis), _validity(node.is_top_level)) if size is None else number(size)
-        for axis, size in enumerate(shape)
-    )
+    def size_of(axis: int) -> Expr:
+        return symbols.of(Dim(Base(node, shape, ()), axis), _validity(node.is_top_level))
+
+    sizes = tuple([size_of(axis) if size is None else number(size) for axis, size in enumerate(shape)])
     return Base(node, shape, sizes, is_allocation, is_sealed=node.is_sealed)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..analysis.assignment import Assignment
 from ..analysis.linking import link
-from ..analysis.spreading import Refusal, spread
 from ..analysis.symbols import resolve
 from ..errors import InputError
 from ..explain.explanation import Explanation
@@ -22,6 +21,8 @@ def assignments(digests: Sequence[Digest], flags: Iterable[str]) -> list[Assigne
         raise InputError(f"the request '{missing}' names no buffer of the program")
     if not matched:
         return [{} for _ in digests]
+    from ..analysis.spreading import Refusal, spread
+
     try:
         found = spread(link(summaries, resolve(export for digest in digests for export in digest.exports)))
     except Refusal as refusal:

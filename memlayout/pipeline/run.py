@@ -14,7 +14,6 @@ from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
 from ..explain.ignoring import ignored_in
 from ..explain.listing import FileListing, Tally
-from ..explain.proofs import prove
 from ..goals import Goals
 from ..groups.fates import STAYS, Fate
 from ..groups.nodes import Node, Symbol
@@ -116,6 +115,8 @@ class Run:
         return self.listing.explanation.chain(symbol, symbol.unit)
 
     def why(self, function: int) -> Proof:
+        from ..explain.proofs import prove
+
         listing = self.listing
         return prove(listing.explanation, listing.symbols[function], listing.functions[function])
 

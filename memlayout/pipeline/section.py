@@ -205,7 +205,7 @@ class Section:
         draft.take(Outcome(late, ()))
         if has_requests:
             draft.take(Outcome(requests.removals(draft.text), ()))
-        if repeats is None:
+        if has_goals and repeats is None:
             repeats = bool(summary and leaves_more_to_do(summary, fates))
         if has_goals and repeats and not self.links:  # other files could not follow a second rewrite
             config = replace(self.config, layouts=())

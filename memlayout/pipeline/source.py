@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from ..analysis.exports import exports
 from ..config import Config
@@ -20,11 +21,13 @@ from ..syntax.lexical import SPACE, Span, is_in_code, section_breaks
 from ..syntax.positions import Lines, Origin
 from ..syntax.splices import apply
 from ..transforms import Pass
-from ..transforms.boundaries import Boundaries, Culprits
-from ..transforms.type_rules import Splitter, TypeRule, tuple_rule
 from .layouts import Assigned, assignments
 from .section import WHOLE, Digest, Section, Surroundings, read_section
 from .stages import located_errors
+
+if TYPE_CHECKING:
+    from ..transforms.boundaries import Culprits
+    from ..transforms.type_rules import TypeRule
 
 UNRANKED = re.compile(rf"memref{SPACE}<{SPACE}\*")
 _BYTES = re.compile(rf"memref{SPACE}<{SPACE}[0-9]+{SPACE}x{SPACE}i8\b")
@@ -68,9 +71,11 @@ class Source:
     def _passes(self) -> Iterator[Pass]:
         """The rewrites that come before normalization. Most runs have none, and need not load them."""
         config = self.config
-        if rules := [*self.rules, *([tuple_rule(config.tuple_ops)] if config.decompose_tuples else [])]:
+        if self.rules or config.decompose_tuples:
             from ..transforms.decompose import decompose
+            from ..transforms.type_rules import tuple_rule
 
+            rules = [*self.rules, *([tuple_rule(config.tuple_ops)] if config.decompose_tuples else [])]
             yield partial(decompose, rules=rules, kept=self.kept, keeps_public=config.keep_public)
         if config.fold_shapes:
             from ..transforms.fold import fold
@@ -122,6 +127,9 @@ class Source:
         return sections
 
     def tuple_digest(self) -> Digest:
+        from ..transforms.boundaries import Boundaries
+        from ..transforms.type_rules import Splitter, tuple_rule
+
         config, origin = self.config, Origin(self.path, self.lines, 0)
         with located_errors(origin):
             program = read_program(self.text, config, skim=False)

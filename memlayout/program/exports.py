@@ -9,10 +9,11 @@ from .. import limits, traits
 from ..layout.shape import Foreign
 from ..syntax.ir import Op, Region
 from ..syntax.lexical import STRING, SUFFIX, without_comments
+from ..syntax.patterns import deferred
 from ..syntax.types import FunctionType, Memref, TupleType, Type, Vector
 from .outline import Outline
 
-_ALIAS = re.compile(rf"{STRING}|[#!]{SUFFIX}|\s+")
+_ALIAS = deferred(rf"{STRING}|[#!]{SUFFIX}|\s+")
 
 # Only its dialect knows that `!llvm.ptr<0>` is `!llvm.ptr`, so such a type goes by its name.
 # A tensor goes by its shape and elements.

@@ -11,10 +11,11 @@ from ..syntax.cursor import Cursor
 from ..syntax.ir import Op
 from ..syntax.lexical import SPACE, without_comments
 from ..syntax.lists import TypeRef
+from ..syntax.patterns import deferred
 from ..syntax.types import Memref
 from .program import Program
 
-_SUBSCRIPT = re.compile(rf"{SPACE}(?:at{SPACE})?\[")
+_SUBSCRIPT = deferred(rf"{SPACE}(?:at{SPACE})?\[")
 _VALUE = re.compile(r"%[\w$.#-]+")
 _MANY_ELEMENTS = re.compile(r"\b(?:vector|tensor|tuple)\s*<|![\w$]")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 from typing import ClassVar
 
@@ -144,7 +145,6 @@ class Access(Role):
             if generic:
                 operands[generic.uses.index(use)] = operand
         segments = list(self.segments)
-        starts = [0, *accumulate(segments)]
         for subscript in reversed(self.subscripts):
             is_demoted = subscript.buffer.use in out.plain_accesses and self.may_become_plain
             if not (is_demoted or out.moves(subscript.node(out.graph))):
@@ -156,6 +156,7 @@ class Access(Role):
                     out.operand(subscript.buffer),
                     *indices(names),
                 ]
+                starts = [0, *accumulate(self.segments)]
                 for at, size in enumerate(self.segments):  # empty segments may start there too
                     if starts[at] == first and (size or not subscript.operands):
                         segments[at] += len(names) - len(subscript.operands)
@@ -172,14 +173,28 @@ class Access(Role):
     def logical(self, out: Conversion, subscript: Subscript, terms: Terms) -> tuple[Expr, ...]:
         dims = subscript.map.dims
         symbols = [terms.of(out.name(use), "s") for use in subscript.operands[dims:]]  # a value may be both
-        return subscript.map([*(terms.of(out.name(use)) for use in subscript.operands[:dims]), *symbols])
+        return subscript.map([terms.of(out.name(use)) for use in subscript.operands[:dims]] + symbols)
 
     def _spell(self, out: Conversion, subscripts: tuple[Expr, ...], terms: Terms) -> str:
         text = terms.spell(subscripts)
         return out.before(self.op).affine_subscript(subscripts, terms) if "#" in text else text
 
+    def _by_template(self, out: Conversion, subscript: Subscript) -> str | None:
+        """The commonest new subscript: an affine one that stays so, on a buffer, with distinct operands."""
+        use = subscript.buffer.use
+        if self.generic or not subscript.map_name or use in out.plain_accesses:
+            return None
+        form, names = out.graph.form(out.graph.node_of(use)), list(map(out.name, subscript.operands))
+        if not form or len(set(names)) < len(names):
+            return None
+        text = _template(subscript.map, form.map).format(*names)
+        return None if "#" in text else text
+
     def _respell(self, out: Conversion, subscript: Subscript, changes: dict[str, str | None]) -> list[str]:
         """Edit a custom op's subscript; return the operands that a generic op's needs."""
+        if text := self._by_template(out, subscript):
+            out.replace(subscript.span, text)
+            return []
         buffer, use, view = subscript.buffer, subscript.buffer.use, self.view_for(out, subscript)
         terms = out.terms_for(buffer, self.op, view) if view else Terms()
         located = out.locate(buffer, self.logical(out, subscript, terms), terms, self.op, view)
@@ -206,6 +221,14 @@ class Access(Role):
         if not self.generic:
             out.replace(subscript.span, ", ".join(names))
         return names
+
+
+@lru_cache(maxsize=1024)
+def _template(subscript: AffineMap, layout: AffineMap) -> str:
+    """The composed subscript, with `{0}` for its first operand. The terms come in the order of `logical`."""
+    terms, fields = Terms(), [f"{{{at}}}" for at in range(subscript.dims + subscript.symbols)]
+    symbols = [terms.of(name, "s") for name in fields[subscript.dims :]]
+    return terms.spell(layout(subscript([*map(terms.of, fields[: subscript.dims]), *symbols])))
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, cast
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
 
 from ..config import Config
 from ..editing.conversion import Conversion
@@ -15,11 +15,13 @@ from ..groups.graph import Graph
 from ..groups.nodes import Node
 from ..groups.records import Recorder
 from ..groups.views import Demand, Wanted
-from ..layout.reach import Reach
 from ..program.program import Description, Program
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Typed, TypeRef
 from ..syntax.types import Memref
+
+if TYPE_CHECKING:
+    from ..layout.reach import Reach
 
 
 class Examination(Recorder):

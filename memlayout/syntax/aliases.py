@@ -9,9 +9,11 @@ from heapq import merge
 from ..walk import reach
 from .ir import Alias
 from .lexical import STRING, SUFFIX, code_between
+from .patterns import deferred
 from .splices import Splice, is_replaced, place, removal
 
-_REFERENCE = re.compile(rf"#{SUFFIX}|!{SUFFIX}|{STRING}")
+_REFERENCE = deferred(rf"#{SUFFIX}|!{SUFFIX}|{STRING}")
+_ATTRIBUTE = re.compile(rf"#{SUFFIX}")  # with one first character, a search is several times faster
 
 
 def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[Splice]) -> list[Splice]:
@@ -20,7 +22,7 @@ def with_unused_removed(text: str, aliases: Mapping[str, Alias], splices: list[S
 
     def references(source: str, start: int, end: int) -> Iterator[tuple[int, str]]:
         for code, shift in code_between(source, start, end):
-            for found in _REFERENCE.finditer(code):
+            for found in (_REFERENCE if '"' in code or "!" in code else _ATTRIBUTE).finditer(code):
                 if code[found.start()] in "#!" and found[0] in aliases:
                     yield found.start() + shift, found[0]
 

@@ -21,12 +21,13 @@ from .lexical import (
     without_comments,
 )
 from .lists import Count
+from .patterns import deferred
 from .type_reader import TypeReader
 
-_KEY = re.compile(rf"({WORD}|{STRING})(?:{SPACE}={SPACE})?")
+_KEY = deferred(rf"({WORD}|{STRING})(?:{SPACE}={SPACE})?")
 _NO_NAMES = frozenset[str]()
 _SPLAT = re.compile(r"dense\s*+<\s*+([0-9]++)\s*+>\s*+:\s*+(?:vector|tensor)\s*+<\s*+([0-9]{1,9})\s*+x")
-_LIST_START = re.compile(
+_LIST_START = deferred(
     rf"array{SPACE}<{SPACE}\w++{SPACE}(?::|(?=>))|(?:dense{SPACE}<{SPACE})?\[|dense{SPACE}<"
 )
 

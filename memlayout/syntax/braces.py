@@ -13,6 +13,7 @@ from .. import traits
 from ..errors import SourceError
 from .ir import Op
 from .lexical import SPACE, STRING, SUFFIX, SYMBOL_PATH, WORD, skip_group
+from .patterns import deferred
 
 _RESULT = rf"%{SUFFIX}(?:{SPACE}:{SPACE}[0-9]++)?"
 _OPENING = re.compile(
@@ -22,7 +23,7 @@ _OPENING = re.compile(
                      | {WORD} (?P<key>) )""",
     re.VERBOSE,
 )
-_PIECE = re.compile(
+_PIECE = deferred(
     rf"""{SPACE}(?: (?P<term>[%\#!]{SUFFIX}(?:\#[0-9]++)?|{SYMBOL_PATH}|{STRING}|[0-9][\w.]*+|{WORD})
                   | (?P<joint>->|[=,:+-]) | (?P<group>[(\[{{<]) | (?P<end>\}}) )""",
     re.VERBOSE,

@@ -15,6 +15,7 @@ from .attributes import Attribute, Attributes, CutShort, Unreadable
 from .ir import Op, SymbolRef, Use
 from .lexical import SPACE, STRING, SUFFIX, WORD, Span, read_integer, skip_group, without_comments
 from .lists import Entry, Listing, Typed, TypeRef
+from .patterns import deferred
 from .type_reader import TypeReader
 from .types import FunctionType, Type
 
@@ -26,7 +27,7 @@ _INTEGER = re.compile(rf"(?:-{SPACE})?(?:0x[0-9a-fA-F]++|[0-9]++)")
 _PROPERTIES = re.compile(rf"<{SPACE}(?:\{{|#{SUFFIX}{SPACE}>)")
 _PLAIN_LIST = re.compile(r"\[[\w%, ]{1,200}+\]")
 _PLAIN_ITEM = re.compile(rf"[0-9]{{1,18}}|%{SUFFIX}")
-_ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
+_ATOM = deferred(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
 
 
 @dataclass(slots=True)

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from math import prod
 
 from .lexical import SPACE, Span, skip_space, skip_string, without_comments
+from .patterns import deferred
 from .types import COMPLEX, Type, byte_width
 
-_DENSE = re.compile(rf"dense{SPACE}<{SPACE}")
+_DENSE = deferred(rf"dense{SPACE}<{SPACE}")
 _ELEMENT = re.compile(r"\([^()]*+\)|[^\s,\[\]]++")
 _ZERO = re.compile(r"false|0+(\.0*)?([eE][-+]?0+)?")
 _DIGITS_AT_ONCE = 1 << 16

@@ -15,6 +15,7 @@ from ..errors import SourceError
 from .attributes import splat_of
 from .ir import Op
 from .lexical import SUFFIX, code_between, not_code, on_one_line
+from .patterns import deferred
 from .splices import Splice, apply
 from .type_reader import TypeReader
 
@@ -23,7 +24,7 @@ _EDITED = (
     "function_type|type|arg_attrs|res_attrs|operandSegmentSizes|operand_segment_sizes|case_operand_segments"
 )
 _EDITED_VALUES = ("{", "(", "[", "!", "array", "dense", "memref")
-_USE = re.compile(
+_USE = deferred(
     rf"""[)\]]\s*+<\s*+(?P<properties>\#{SUFFIX})\s*+>
     | (?<![\w$.])"?(?:{_EDITED})"?\s*+=\s*+(?P<attribute>\#{SUFFIX})(?!<)
     | :\s*+(?P<signature>!{SUFFIX})\s*+(?=\Z|loc\b|\{{\Z)""",

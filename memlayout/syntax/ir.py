@@ -101,7 +101,7 @@ class Op:
 
     @property
     def has_prefix(self) -> bool:
-        return self.name.count(".") > 0
+        return "." in self.name
 
     @property
     def is_alias(self) -> bool:

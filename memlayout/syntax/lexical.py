@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterator
 
 from ..errors import SourceError
+from .patterns import deferred
 
 Span = tuple[int, int]
 
@@ -28,6 +29,7 @@ SECTION_BREAK = re.compile(r"(?m)^[ \t]*+// -----[^\n]*")
 _SPACE = re.compile(SPACE)
 _STRING = re.compile(STRING)
 _SYMBOL = re.compile(SYMBOL)
+_BARE_SYMBOL = re.compile(f"@{WORD}")
 _NOT_CODE = re.compile(rf'"|//|[#!]{SUFFIX}<')
 _COMMENT_OR_STRING = re.compile(rf"{STRING}|//")
 _COMMENT = re.compile(COMMENT)
@@ -35,7 +37,7 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _DIALECT_NAME = re.compile(rf"[#!]{SUFFIX}\Z")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
-_COLON_OR_ASIDE = re.compile(rf"[:{{]|(?<![\w$.])loc{SPACE}\(|[#!]{SUFFIX}<|{SYMBOL_PATH}|{STRING}|{COMMENT}")
+_COLON_OR_ASIDE = deferred(rf"[:{{]|(?<![\w$.])loc{SPACE}\(|[#!]{SUFFIX}<|{SYMBOL_PATH}|{STRING}|{COMMENT}")
 _INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
 _NEARBY = _LONG = 4096  # characters
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -52,7 +54,7 @@ _NEXT_BRACKET = re.compile(
     (?:{_BRACKET_OR_STRING} | [\#!]{SUFFIX}(?P<body><) | )""",
     re.VERBOSE,
 )
-_NEXT_BRACKET_IN_BODY = re.compile(
+_NEXT_BRACKET_IN_BODY = deferred(
     rf"""(?:[^()\[\]{{}}<>"-]++ | ->?){{0,2048}} (?:{_BRACKET_OR_STRING} | )""", re.VERBOSE
 )
 
@@ -198,6 +200,8 @@ def unquote(spelling: str) -> str:
 
 
 def symbol_path(spelling: str) -> tuple[str, ...]:
+    if _BARE_SYMBOL.fullmatch(spelling):
+        return (spelling[1:],)
     return tuple(unquote(name[1:]) for name in _SYMBOL.findall(without_comments(spelling)))
 
 

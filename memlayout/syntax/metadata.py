@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from ..errors import SourceError
 from .ir import Entry, Unreadable
 from .lexical import COMMENT, SPACE, STRING, WORD, skip_space, skip_string, unquote
+from .patterns import deferred
 
-_KEY = re.compile(rf"({WORD}|{STRING}){SPACE}:{SPACE}")
+_KEY = deferred(rf"({WORD}|{STRING}){SPACE}:{SPACE}")
 _WORD = re.compile(WORD)
-_END = re.compile(rf"#(-\}})|{STRING}|{COMMENT}")
+_END = deferred(rf"#(-\}})|{STRING}|{COMMENT}")
 _DEPTH = 3  # a kind of resources, their dialect, and their keys
 
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from .. import traits
 from .ir import Block, Module, Op, Region, Use, Value
 from .lexical import SPACE, SUFFIX
+from .patterns import deferred
 
 Scope = dict[str, Sequence[Value]]
 Hidden = dict[str, Sequence[Value] | None]  # what names meant outside a region
 
-_BINDING = re.compile(rf"{SPACE}(?:=|loc\b)|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}{SPACE}\){SPACE}(?:=|in\b)")
+_BINDING = deferred(rf"{SPACE}(?:=|loc\b)|(?:{SPACE},{SPACE}%{SUFFIX}){{0,64}}{SPACE}\){SPACE}(?:=|in\b)")
 
 
 def resolve(module: Module, region: Region, scope: Scope, function: Op | None) -> None:

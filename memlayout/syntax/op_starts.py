@@ -11,6 +11,7 @@ import re
 from .. import traits
 from .ir import Op
 from .lexical import SPACE, SUFFIX, has_type_colon, skip_space, without_comments
+from .patterns import deferred
 
 _FUNC_OR_BUILTIN_OP = re.compile(
     rf"""return\b | call{SPACE}[@\#] | call_indirect{SPACE}% | unrealized_conversion_cast\b
@@ -18,7 +19,7 @@ _FUNC_OR_BUILTIN_OP = re.compile(
     re.VERBOSE,
 )
 _FUNC_OR_BUILTIN_VALUES = frozenset({"call", "call_indirect", "constant", "unrealized_conversion_cast"})
-_STANDARD_OP = re.compile(
+_STANDARD_OP = deferred(
     rf"br{SPACE}\^|(?:cond_br|switch|store|dealloc|prefetch|dma_start|dma_wait|assert){SPACE}%"
 )
 _LOOP_BOUNDS = frozenset({"max", "min", "affine_map", "true", "false"})  # may follow `%i =`
@@ -43,7 +44,7 @@ _CONTINUATIONS = frozenset(
 _CLAUSE = re.compile(rf"[(<\[]|{SPACE}[=,]")  # after a keyword
 _AWAITS_A_TYPE = re.compile(r"\s(?:to|into)\s*+\Z")
 _BINDER = re.compile(rf"%{SUFFIX}\s*+=")
-_GENERIC_OPERANDS = re.compile(
+_GENERIC_OPERANDS = deferred(
     rf"""{SPACE}\({SPACE}(?:%{SUFFIX}{SPACE}(?:\#[0-9]++{SPACE})?(?:,{SPACE})?)*+\)
     {SPACE}(?:[\[<({{]|:{SPACE}[(!])""",
     re.VERBOSE,

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from .lexical import SPACE, STRING, SUFFIX, WORD, find_rare, not_code, skip_group, skip_space, unquote
+from .patterns import deferred
 from .splices import Splice, attribute_removal
 
 ATTRIBUTE = "memlayout.layout"
-_KEY = re.compile(rf'memlayout\.layout(?![\w$.])("?){SPACE}(?:={SPACE})?')
-_VALUE = re.compile(rf"#{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*|")
-_FLAG = re.compile(
+_KEY = deferred(rf'memlayout\.layout(?![\w$.])("?){SPACE}(?:={SPACE})?')
+_VALUE = deferred(rf"#{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*|")
+_FLAG = deferred(
     rf"\s*@({STRING}|[\w$.-]+)\s*(?::\s*(%[\w$.#-]+|(?:argument|result) ?[0-9]+)\s*)?=(.+)", re.DOTALL
 )
 

@@ -14,12 +14,13 @@ from math import prod
 from . import dense
 from .ir import Entry, Module
 from .lexical import SPACE, STRING, SUFFIX, WORD, not_code, unquote
+from .patterns import deferred
 from .splices import Splice, is_replaced, place, removal, replacement
 from .types import Type, byte_width
 
-_REFERENCE = re.compile(rf"dense_resource{SPACE}<{SPACE}({WORD}|{STRING}){SPACE}>")
+_REFERENCE = deferred(rf"dense_resource{SPACE}<{SPACE}({WORD}|{STRING}){SPACE}>")
 _ALIGNMENT = re.compile(r'"0x[0-9a-fA-F]{8}')
-_KEY = re.compile(rf"[%^!#@]{SUFFIX}|[0-9][\w.]*+|({WORD}|{STRING})")  # the others are names and numbers
+_KEY = deferred(rf"[%^!#@]{SUFFIX}|[0-9][\w.]*+|({WORD}|{STRING})")  # the others are names and numbers
 _BEFORE_OTHER_STRINGS = ("@", "sym_name = ", "dense<")
 
 

@@ -18,16 +18,17 @@ from . import characters, lexical, metadata, op_starts
 from .braces import Braces
 from .ir import LABEL, Alias, Block, Module, Op, Region, SymbolRef, Use, Value
 from .lexical import SPACE, STRING, SUFFIX
+from .patterns import deferred
 from .skimming import may_hold_layout, symbols_in
 from .tokens import TOKEN, values_in
 from .type_reader import TypeReader, too_deep
 
-_RESULT = re.compile(rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]++))?")
-_BETWEEN_RESULTS = re.compile(rf"(?:{SPACE}:{SPACE}[0-9]++)?{SPACE},{SPACE}")
+_RESULT = deferred(rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]++))?")
+_BETWEEN_RESULTS = deferred(rf"(?:{SPACE}:{SPACE}[0-9]++)?{SPACE},{SPACE}")
 _TYPE_NAME = r"(?:[su]?i[0-9]+|[bt]?f[0-9]\w*|index|none|memref|tensor|vector|tuple|complex)(?![\w.])"
-_AFTER_LABEL = re.compile(rf"{SPACE}:(?!{SPACE}(?:[(!]|{_TYPE_NAME}))")
+_AFTER_LABEL = deferred(rf"{SPACE}:(?!{SPACE}(?:[(!]|{_TYPE_NAME}))")
 _MAY_NAME_SOMETHING = re.compile(r"[@!#]|memref")
-_ALIAS_OR_STRING = re.compile(rf"[!#]{SUFFIX}|{STRING}")
+_ALIAS_OR_STRING = deferred(rf"[!#]{SUFFIX}|{STRING}")
 _ALIAS_DEFINITION = re.compile(rf"{SPACE}={SPACE}(?:type\s++)?")
 _LOCATION_ALIAS = re.compile(r"(?<=(?<![\w$.])loc\()#[\w$-]++\)")
 _NAMELESS = "?"

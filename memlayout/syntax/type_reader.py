@@ -29,6 +29,7 @@ from .lexical import (
     without_comments,
 )
 from .lists import TypeRef
+from .patterns import deferred
 from .types import AsyncValue, FunctionType, Memref, TupleType, Type, Vector
 
 _NAMED = re.compile(rf"![\w$-]++(?![.<])|(?:!{SUFFIX}|{WORD})({SPACE}<)?")  # an alias has no brackets
@@ -36,10 +37,10 @@ _SHORT = 120  # characters, within which a type that was seen before is recogniz
 _ALIAS = re.compile(rf"[!#]{SUFFIX}")
 _SIZE = re.compile(rf"{SPACE}(\?|\*|[0-9]++|\[{SPACE}[0-9]++{SPACE}\]){SPACE}x")
 _LEADING_ZEROS = re.compile(r"(?<![0-9])0+(?=[0-9])")
-_INNER_TYPE = re.compile(rf"(?:\b|(?<=x))memref\s*+<|!{SUFFIX}|{STRING}")
+_INNER_TYPE = deferred(rf"(?:\b|(?<=x))memref\s*+<|!{SUFFIX}|{STRING}")
 _INTEGER_TYPE = re.compile(r"([su]?i)0++(?=[0-9])")
 _VERBOSE_DIALECT_TYPE = re.compile(r"(![\w$]++)<([A-Za-z][\w.]*+(?:<.*>)?)>", re.DOTALL)
-_SPACE_NUMBER = re.compile(
+_SPACE_NUMBER = deferred(
     r"(-?)\s*+(0x[0-9a-fA-F]{1,64}|[0-9]{1,80})\s*+(?::\s*+(?:[su]?i([0-9]{1,4})|index))?"
 )
 _NESTING = {"<": 1, "(": 1, ">": -1, ")": -1}
@@ -59,14 +60,20 @@ class TypeReader:
         self.text = module.text
         self._known: dict[str, Type] = {}
 
-    def known_at(self, start: int) -> TypeRef | None:
-        """The type at `start`, if it is short, ends in `>`, and was read before."""
+    def _recognized(self, start: int) -> str | None:
+        """The spelling at `start`, if it is that of a short type that ends in `>` and was read before."""
         text, limit = self.text, start + _SHORT
         end = text.find(">", start, limit) + 1
-        known = self._known.get(text[start:end])
-        if end and not known:  # the first `>` may close `strided<`
-            known = self._known.get(text[start : (end := text.find(">", end, limit) + 1)])
-        return TypeRef(known, start, end) if known else None
+        if (spelling := text[start:end]) in self._known:
+            return spelling
+        if end and (spelling := text[start : text.find(">", end, limit) + 1]) in self._known:  # `strided<>`
+            return spelling
+        return None
+
+    def known_at(self, start: int) -> TypeRef | None:
+        """The type at `start`, if it can be told without reading it."""
+        spelling = self._recognized(start)
+        return TypeRef(self._known[spelling], start, start + len(spelling)) if spelling else None
 
     def end_of_type(self, start: int) -> int | None:
         """Where the type that starts at `start` ends, if one does."""
@@ -92,8 +99,8 @@ class TypeReader:
         return TypeRef(self.at(start, end), start, end)
 
     def type_at(self, start: int) -> Type:
-        ref = self.known_at(start)
-        return ref.type if ref else self.at(start, self.end_of_type(start) or start)
+        spelling = self._recognized(start)
+        return self._known[spelling] if spelling else self.at(start, self.end_of_type(start) or start)
 
     def at(self, start: int, end: int, depth: int = 0) -> Type:
         spelling = self.text[start:end]

@@ -18,8 +18,9 @@ from ..layout.shape import (
     row_major_strides,
     symbolic_strides,
 )
+from .patterns import deferred
 
-COMPLEX = re.compile(r"complex\s*<\s*(\w+)\s*>")
+COMPLEX = deferred(r"complex\s*<\s*(\w+)\s*>")
 
 
 @dataclass(eq=False)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from .ir import Module, Op
 from .lexical import COMMENT, SPACE, STRING, SUFFIX, skip_group
+from .patterns import deferred
 
 # An op's own syntax may leave out the name of its dialect's type, as in `: <memref<8xi8>>`.
-_TYPE_PART = re.compile(
+_TYPE_PART = deferred(
     rf"{STRING}|{COMMENT}|(?P<memref>\bmemref\b)"
     rf"|(?P<wrapper>!{SUFFIX}<|(?<=[\s:,(])<(?={SPACE}(?:memref|!)))|[!#]{SUFFIX}"
 )

@@ -9,7 +9,6 @@ from ...layout.affine import AffineMap
 from ...program.program import Reader
 from ...roles.access import Access, Subscript
 from ...roles.role import Role
-from ...roles.spanning import Dma, VectorAccess
 from ...roles.undescribed import SUBSCRIPT
 from ...syntax.attributes import Unreadable
 from ...syntax.cursor import Cursor, Generic
@@ -160,6 +159,8 @@ def vector_access(
     is_affine: bool, stores: bool, plain_name: str | None = None, masked: bool = False
 ) -> Reader:
     def read(cursor: Cursor) -> Role:
+        from ...roles.spanning import VectorAccess
+
         found = indexed(cursor, is_affine, stores)
         vector, count = lanes(found, -1)
         rank = len(found.subscript.map.results)
@@ -183,6 +184,8 @@ def dma(map_names: Sequence[str | None], count_after: int) -> Reader:
     """A DMA op: one subscript for each of `map_names`, with the element count after the given one."""
 
     def read(cursor: Cursor) -> Role:
+        from ...roles.spanning import Dma
+
         generic, subscripts, plain = None, [], []
         if cursor.op.generic:
             generic, position = cursor.generic(), 0
