@@ -105,11 +105,13 @@ def _note_shadowed(graph: GraphBuilder) -> None:
 
 def _note_unspelled(graph: GraphBuilder, ops: list[Op]) -> Iterator[Remark]:
     """Pin the ops that spell a layout which their role did not claim. Yields those in attributes instead."""
-    program, starts = graph.program, sorted(graph.spellings)
+    program, starts, type_at = graph.program, sorted(graph.spellings), graph.program.types.type_at
     for op in (op for op in ops if not all(map(graph.spellings.__contains__, op.mentions))):
-        unspelled = [ref for ref in program.mentions(op) if ref.start not in graph.spellings]
-        in_code = set(undescribed.outside_attributes(program, op) if unspelled else ())
-        for ref in unspelled:
+        unspelled = [at for at in op.mentions if at not in graph.spellings and type_at(at).has_layout]
+        if not unspelled:
+            continue
+        in_code = set(undescribed.outside_attributes(program, op))
+        for ref in map(program.types.ref_at, unspelled):
             index = bisect_right(starts, ref.start) - 1
             if index >= 0 and ref.end <= program.types.ref_at(starts[index]).end:
                 continue

@@ -171,7 +171,8 @@ def _groups(graph: Graph, records: Sequence[Records]) -> Partition[Node]:
 
 
 def _type_witnesses(graph: Graph, nodes: Sequence[Node]) -> Iterator[Witness]:
-    yield from layout_witnesses([node for node in nodes if node not in graph.views])
+    if buffers := [node for node in nodes if node not in graph.views]:
+        yield from layout_witnesses(buffers)
     if nodes[0].type.is_tracked and all(node.type.is_tracked for node in nodes):
         yield Witness(nodes[0], facts.Plain(), nodes[0].place)
     if view := next((node for node in nodes if node in graph.views), None):

@@ -79,7 +79,7 @@ class OneToN:
     ) -> None:
         for listing in listings:
             texts = [self._copies(entry, operands) for entry in listing.entries]
-            if any(copies is not None for copies in texts):
+            if texts.count(None) < len(texts):
                 self._edit_listing(listing, texts)
         for count in counts:
             growth = sum(
@@ -118,7 +118,7 @@ class OneToN:
 
     def _edit_listing(self, listing: Listing, texts: Sequence[list[str] | None]) -> None:
         entries = listing.entries
-        if all(copies == [] for copies in texts):
+        if texts.count([]) == len(texts):
             if listing.vanishes:
                 self.patch.replace(listing.vanishes, "")
             else:

@@ -82,7 +82,8 @@ class View(NamedTuple):
 
     @property
     def is_permuted_base(self) -> bool:
-        return len(self.axes) == len(self.offsets) and all(map(self.spans, range(len(self.axes))))
+        rank = len(self.offsets)
+        return len(self.axes) == self.offsets.count(ZERO) == rank and all(map(self.spans, range(rank)))
 
     @property
     def is_whole(self) -> bool:

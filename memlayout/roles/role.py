@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from ..config import Config
 from ..editing.conversion import Conversion
@@ -92,4 +92,4 @@ class Role(Description):
 
 
 def role_of(program: Program, op: Op) -> Role | None:
-    return cast("Role | None", program.role(op))  # every reader in `dialects/` gives one
+    return program.role(op)  # type: ignore[return-value]  # every reader in `dialects/` gives one

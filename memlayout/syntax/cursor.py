@@ -326,8 +326,10 @@ class Cursor:
                 raise Unreadable(f"its '{name}' attribute overrides its own syntax")
 
     def colon_type(self) -> TypeRef:
-        self.dictionary()
-        self.expect(":")
+        self.attributes.anchor = self.last
+        if not self.take(":"):
+            self.dictionary()
+            self.expect(":")
         return self.type()
 
     def at_region(self) -> bool:
