@@ -142,6 +142,7 @@ class _Chooser:
         self.feeds: dict[Node | None, dict[Node, None]] = defaultdict(dict)
         self.roots = roots
         self._resolvers: dict[Node | None, ViewResolver] = {}
+        self._names: dict[frozenset[facts.Fact], FormName | None] = {}
         phis = linked.phis
         edges = {phis[bar.node]: bar for bar in reversed(linked.barriers) if bar.node in views}
         buffers = (node for summary in linked.summaries.values() for node in summary.buffers)
@@ -261,15 +262,20 @@ class _Chooser:
                 )
         group: Group = self.linked.group_of[phi]
         row = frozenset([*self.known[phi], *(fact for fact in group.facts if isinstance(fact, facts.Option))])
-        conclusions = solver.solve([row])[row]
-        if not conclusions.holds("form"):
+        if (form := self._name_for(row)) is None:
             return None
-        form = cast("FormName", conclusions.only("form").head.arguments[0])
         if facts.AtEdge() in row or not sources:
             return plain_form(memref.shape) if form == "plain" else typed_form(memref.shape, memref.strides)
         forms = [form_of(form, view, memref.shape, is_sealed) for view in views]
         is_alike = old and (old.name, old.is_sealed) == (form, is_sealed)
         return reduce(ViewForm.joined, [*forms, old] if old and is_alike else forms)
+
+    def _name_for(self, row: frozenset[facts.Fact]) -> FormName | None:
+        if row not in self._names:
+            conclusions = solver.solve([row])[row]
+            name = conclusions.only("form").head.arguments[0] if conclusions.holds("form") else None
+            self._names[row] = cast("FormName | None", name)
+        return self._names[row]
 
     def _is_sealed(self, phi: Node, views: Sequence[View], sources: Sequence[tuple[Node, Node]]) -> bool:
         """Whether the sources' own buffers can travel, with no new alias of any."""

@@ -33,6 +33,8 @@ class OneToN:
         self._binding_of = {entry: binding for binding in bindings for entry in binding.entries}
 
     def name_values(self, op: Op, bindings: Sequence[Binding]) -> None:
+        if self.bindings.keys().isdisjoint(bindings):
+            return
         expanded = {
             value: self.bindings[binding]
             for binding in bindings

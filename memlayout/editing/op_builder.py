@@ -127,13 +127,13 @@ class OpBuilder:
         )
 
     def constant(self, value: int) -> str:
-        if value not in self._constants:
-            self._constants[value] = self.literal(f"{affine.wrapped(value)} : index", "index", f"c{value}")
+        if (name := self._constants.get(value)) is None:
+            name = self._constants[value] = self.literal(*_index_literal(value))
             if self._depth:
                 self.lines[-1].depth = 0
                 self.lines.insert(self._outermost, self.lines.pop())
                 self._outermost += 1
-        return self._constants[value]
+        return name
 
     def value(self, size: Size) -> str:
         return self.constant(size) if isinstance(size, int) else size
@@ -369,6 +369,12 @@ class OpBuilder:
     def close_region(self, head: str, tail: str) -> None:
         self._depth -= 1
         self.lines.append(Line(self._depth, "", head, tail))
+
+
+@lru_cache(maxsize=1024)
+def _index_literal(value: int) -> tuple[str, str, str]:
+    """Its attribute, its type and a hint for its name."""
+    return f"{affine.wrapped(value)} : index", "index", f"c{value}"
 
 
 @lru_cache(maxsize=1024)

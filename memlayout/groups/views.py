@@ -259,6 +259,8 @@ class ViewResolver:
 
     def __call__(self, source: Node) -> Resolved:
         known, node = self._known, source
+        if node in known:
+            return known[node]
         chain = []  # not recursive, because a chain may have thousands of links
         while node not in known:
             chain.append((node, step := self._step(node)))

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from itertools import count
 from typing import Literal, NamedTuple
 
 from .affine import AffineMap, Expr, number
 from .shape import Shape, Strided, row_major_strides
-from .views import ONE, Base, View, flattened, physical_shape, static, whole
+from .views import ONE, Base, Exprs, View, flattened, physical_shape, static, whole
 
 FormName = Literal["plain", "window", "flat"]
 OF_BASE = -1  # stands for a size that is the base's own along the same axis
@@ -60,21 +59,15 @@ class ViewForm(NamedTuple):
 
     def arrived(self, base: Base, companion: Callable[[int], Expr]) -> View:
         """`base` is the buffer that travels."""
-        positions = count()
-        offsets, given, steps, lost = [
-            tuple([companion(next(positions)) if item is None else number(item) for item in items])
-            for items in (self.offsets, self.sizes, self.steps, self._lost)
-        ]
+        offsets, given, steps, lost = _filled(self, tuple(map(companion, range(len(self.companions)))))
         if self.layout or self.is_sealed or base.layout:
             base = base._replace(
                 sizes=lost or base.sizes, layout=self.layout, is_sealed=self.is_sealed or base.is_sealed
             )
         if self.of is not None:
             base = flattened(whole(base), None).base
-        sizes = tuple(
-            base.sizes[axis] if size == OF_BASE else expr
-            for axis, size, expr in zip(self.axes, self.sizes, given, strict=True)
-        )
+        triples = zip(self.axes, self.sizes, given, strict=True)
+        sizes = tuple([base.sizes[axis] if size == OF_BASE else expr for axis, size, expr in triples])
         return View(base, offsets, self.axes, steps, sizes)
 
     def joined(self, other: ViewForm) -> ViewForm:
@@ -108,6 +101,14 @@ def _companions(form: ViewForm) -> tuple[str, ...]:
         *(f"base_size{axis}" for axis in range(len(form._lost))),
     ]
     return tuple(name for name, item in zip(names, form._items, strict=True) if item is None)
+
+
+@lru_cache(maxsize=1024)
+def _filled(form: ViewForm, companions: Exprs) -> tuple[Exprs, ...]:
+    """The offsets, sizes, steps and lost sizes, with the companions where the form has no number."""
+    rest = iter(companions)
+    lists = form.offsets, form.sizes, form.steps, form._lost
+    return tuple(tuple(next(rest) if item is None else number(item) for item in items) for items in lists)
 
 
 def plain_form(shape: Shape, is_allocation: bool = False) -> ViewForm:

@@ -310,8 +310,15 @@ def _as_window(base: Base, offset: int, strides: Exprs, sizes: Exprs) -> View | 
     return View(base, offsets, tuple(axes), tuple(steps), sizes)
 
 
+@lru_cache(maxsize=1024)
+def _are_numbers(exprs: Exprs) -> bool:
+    return all(expr.is_constant for expr in exprs)
+
+
 def refined(view: View, shape: Shape, layout: Strided) -> View:
     """The view with what its type promises."""
+    if (len(view.offsets) != 1 or layout.offset is None) and _are_numbers(view.sizes + view.steps):
+        return view
     sizes, steps, base = list(view.sizes), list(view.steps), view.base
     for axis, size in enumerate(shape):
         if size is not None and sizes[axis].terms:

@@ -109,6 +109,7 @@ class Program(Outline):
         self.known_views: Set[int] | None = None  # if only the rest of the file shows which buffers are views
         self.feeds_a_symbol: dict[Op, bool] = {}  # what `validity.py` has found so far
         self.usages: dict[Value, object] = {}  # and `usage.py`
+        self.tried_bodies: dict[tuple[object, ...], list[bool]] = {}  # which elements each reads
         for user in self.users_of_layouts():
             self.open(user)
 

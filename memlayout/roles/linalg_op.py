@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from .. import traits
@@ -50,7 +50,6 @@ class LinalgOp(Role):
     body: Body | None = None  # for a named op that is written without its region
     arguments: Span | None = None  # the `(%in: T, ...)` before the region of `linalg.map` or `reduce`
     is_named: bool = True
-    _read: Sequence[bool] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         if len(self.maps) != len(self.operands) or len({mapping.dims for mapping in self.maps}) != 1:
@@ -104,12 +103,13 @@ class LinalgOp(Role):
     def elements_read(self, program: Program) -> Sequence[bool]:
         """Which operands a named op's body reads, found by writing it once on trial. Raises Unreadable."""
         assert self.body
-        if self._read is None:
+        types = self._element_types
+        if (key := (self.body, *types)) not in program.tried_bodies:
             code = OpBuilder(str, program.llvm)
-            marked = [Operand(f"<{at}>", type_) for at, type_ in enumerate(self._element_types)]
+            marked = [Operand(f"<{at}>", type_) for at, type_ in enumerate(types)]
             text = " ".join([self.body(code, marked).name, *[line.head for line in code.lines]])
-            self._read = [element.name in text for element in marked]
-        return self._read
+            program.tried_bodies[key] = [element.name in text for element in marked]
+        return program.tried_bodies[key]
 
     @property
     def _element_types(self) -> list[str]:

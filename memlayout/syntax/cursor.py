@@ -163,7 +163,8 @@ class Cursor:
         return items
 
     def enclosed(self, brackets: str, item: Callable[[], _T]) -> list[_T]:
-        self.expect(brackets[0])
+        if not self.take(brackets[0]):
+            raise self._lacks(f"'{brackets[0]}'")
         return self.separated(item, brackets[1])
 
     def after(self, keyword: str, item: Callable[[], _T]) -> _T:
@@ -350,11 +351,11 @@ class Cursor:
 
     def use_entry(self) -> Entry:
         use = self.use()
-        return Entry(use.start, use.end, use=use)
+        return Entry(use.start, self.last, None, use)
 
     def type_entry(self) -> Entry:
         ref = self.type()
-        return Entry(ref.start, ref.end, ref=ref)
+        return Entry(ref.start, ref.end, None, None, ref)
 
     def parameter(self) -> Entry:
         """`%arg: T {attributes} loc(...)`, where all but the type is optional."""

@@ -112,6 +112,7 @@ def moved(unsigned: bool) -> Body:
     return lambda code, elements: _convert(code, elements[0], elements[-1].type, unsigned)
 
 
+@lru_cache(maxsize=256)  # one body for all ops of a kind, so that it is tried only once
 def pointwise(name: str) -> Body:
     def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
         inputs, result = elements[:-1], Operand(name, elements[-1].type)
