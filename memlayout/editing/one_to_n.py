@@ -33,6 +33,8 @@ class OneToN:
         self._binding_of = {entry: binding for binding in bindings for entry in binding.entries}
 
     def name_values(self, op: Op, bindings: Sequence[Binding]) -> None:
+        if self.bindings.keys().isdisjoint(bindings):
+            return
         expanded = {
             value: self.bindings[binding]
             for binding in bindings
@@ -79,7 +81,7 @@ class OneToN:
     ) -> None:
         for listing in listings:
             texts = [self._copies(entry, operands) for entry in listing.entries]
-            if any(copies is not None for copies in texts):
+            if texts.count(None) < len(texts):
                 self._edit_listing(listing, texts)
         for count in counts:
             growth = sum(
@@ -103,6 +105,8 @@ class OneToN:
             columns.append((entry.use.start, entry.use.end, names))
         if entry.ref:
             columns.append((entry.ref.start, entry.ref.end, expanded.types))
+        if len(columns) == 1 and columns[0][:2] == (entry.start, entry.end):  # a bare name or type
+            return list(columns[0][2][: len(expanded.types)])
         copies = []
         for position in range(len(expanded.types)):
             splices = [Splice(start, end, texts[position]) for start, end, texts in columns]
@@ -116,7 +120,7 @@ class OneToN:
 
     def _edit_listing(self, listing: Listing, texts: Sequence[list[str] | None]) -> None:
         entries = listing.entries
-        if all(copies == [] for copies in texts):
+        if texts.count([]) == len(texts):
             if listing.vanishes:
                 self.patch.replace(listing.vanishes, "")
             else:

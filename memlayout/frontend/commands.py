@@ -17,7 +17,6 @@ from ..pipeline.run import Run
 from ..report import FileReport, Link, printable, wording
 from . import batch, files, usage, writing
 from .formats import FORMATS
-from .globs import Glob
 from .usage import UsageError
 
 BAD_INPUT = 2
@@ -53,6 +52,8 @@ def _default_paths(options: Namespace) -> tuple[list[str], list[str]]:
     if not (path and (patterns := Config.load(path).files)):
         named = ["."] if options.project else [files.STDIO]
         return named, list(files.expand(named))
+    from .globs import Glob
+
     folder = Path(os.path.relpath(Path(path).parent))
     globs = {pattern: Glob.of(pattern, folder) for pattern in patterns}
     found = {pattern: glob.expand() for pattern, glob in globs.items()}
@@ -247,7 +248,7 @@ def _summary(run: Run, options: Namespace) -> str:
     if options.check:
         return f"{run.source.path}: {'would change' if run.splices else 'nothing would change'}"
     public, declared = len(interface.changed_public(run)), len(interface.changed_declarations(run))
-    return f"{run.source.path}: {wording.outcome(run.analysis(), bool(run.splices), public, declared)}"
+    return f"{run.source.path}: {wording.outcome(run.tally(), bool(run.splices), public, declared)}"
 
 
 def _show(options: Namespace) -> int:

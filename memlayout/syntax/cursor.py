@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 from ..errors import SourceError
@@ -14,6 +15,7 @@ from .attributes import Attribute, Attributes, CutShort, Unreadable
 from .ir import Op, SymbolRef, Use
 from .lexical import SPACE, STRING, SUFFIX, WORD, Span, read_integer, skip_group, without_comments
 from .lists import Entry, Listing, Typed, TypeRef
+from .patterns import deferred
 from .type_reader import TypeReader
 from .types import FunctionType, Type
 
@@ -23,7 +25,9 @@ _NO_SPACE = frozenset(map(chr, range(33, 127))) - {"/"}  # what starts neither a
 _WORD = re.compile(WORD)
 _INTEGER = re.compile(rf"(?:-{SPACE})?(?:0x[0-9a-fA-F]++|[0-9]++)")
 _PROPERTIES = re.compile(rf"<{SPACE}(?:\{{|#{SUFFIX}{SPACE}>)")
-_ATOM = re.compile(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
+_PLAIN_LIST = re.compile(r"\[[\w%, ]{1,200}+\]")
+_PLAIN_ITEM = re.compile(rf"[0-9]{{1,18}}|%{SUFFIX}")
+_ATOM = deferred(rf"[#^]{SUFFIX}|{WORD}|{STRING}|-?[0-9][\w.]*+")
 
 
 @dataclass(slots=True)
@@ -97,7 +101,7 @@ class Cursor:
         start = self.position
         if start >= self.op.end or self.text[start] != token[0]:
             return False
-        if len(token) > 1 and not self.starts_with(token):
+        if len(token) > 1 and not self.text.startswith(token, start, self.op.end):
             return False
         if token[0].isalpha() and (word := _WORD.match(self.text, start)) and word[0] != token:
             return False
@@ -159,7 +163,8 @@ class Cursor:
         return items
 
     def enclosed(self, brackets: str, item: Callable[[], _T]) -> list[_T]:
-        self.expect(brackets[0])
+        if not self.take(brackets[0]):
+            raise self._lacks(f"'{brackets[0]}'")
         return self.separated(item, brackets[1])
 
     def after(self, keyword: str, item: Callable[[], _T]) -> _T:
@@ -217,6 +222,20 @@ class Cursor:
     def mixed(self) -> int | Use:
         return self.use() if self.peek_any("%") else self.integer()
 
+    def mixed_list(self) -> list[int | Use]:
+        """`[%i, 4]`. The same few lists recur, so a plainly spelled one is split only once."""
+        start = self.position
+        found = _PLAIN_LIST.match(self.text, start, self.op.end)
+        if not (found and (plain := _plain_items(found[0]))):
+            return self.enclosed("[]", self.mixed)
+        items: list[int | Use] = []
+        for offset, number in plain:
+            if number is None:
+                self.position = start + offset
+            items.append(self.use() if number is None else number)
+        self.advance(found.end())
+        return items
+
     def symbol(self) -> SymbolRef:
         for symbol in self.op.symbols:
             if symbol.start == self.position:
@@ -261,6 +280,9 @@ class Cursor:
 
     def type(self) -> TypeRef:
         start = self.position
+        if (ref := self.types.known_at(start)) and ref.end <= self.op.end:
+            self.advance(ref.end)
+            return ref
         end = self.types.end_of_type(start)
         if end is None or end > self.op.end:
             raise self._lacks("a type")
@@ -305,8 +327,10 @@ class Cursor:
                 raise Unreadable(f"its '{name}' attribute overrides its own syntax")
 
     def colon_type(self) -> TypeRef:
-        self.dictionary()
-        self.expect(":")
+        self.attributes.anchor = self.last
+        if not self.take(":"):
+            self.dictionary()
+            self.expect(":")
         return self.type()
 
     def at_region(self) -> bool:
@@ -327,11 +351,11 @@ class Cursor:
 
     def use_entry(self) -> Entry:
         use = self.use()
-        return Entry(use.start, use.end, use=use)
+        return Entry(use.start, self.last, None, use)
 
     def type_entry(self) -> Entry:
         ref = self.type()
-        return Entry(ref.start, ref.end, ref=ref)
+        return Entry(ref.start, ref.end, None, None, ref)
 
     def parameter(self) -> Entry:
         """`%arg: T {attributes} loc(...)`, where all but the type is optional."""
@@ -415,6 +439,18 @@ class Cursor:
         self.dictionary()
         if is_aliased:  # only now, so that a symbol's name has been read
             raise Unreadable("its properties are an alias")
+
+
+@lru_cache(maxsize=1024)
+def _plain_items(spelling: str) -> list[tuple[int, int | None]]:
+    """The offset of each item, and its number or None for a value. Empty unless all are spelled plainly."""
+    items, offset = [], 1
+    for item in spelling[1:-1].split(", "):
+        if not _PLAIN_ITEM.fullmatch(item):
+            return []
+        items.append((offset, None if item[0] == "%" else int(item)))
+        offset += len(item) + 2
+    return items
 
 
 def defined(use: Use) -> Use:

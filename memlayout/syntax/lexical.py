@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterator
 
 from ..errors import SourceError
+from .patterns import deferred
 
 Span = tuple[int, int]
 
@@ -28,6 +29,7 @@ SECTION_BREAK = re.compile(r"(?m)^[ \t]*+// -----[^\n]*")
 _SPACE = re.compile(SPACE)
 _STRING = re.compile(STRING)
 _SYMBOL = re.compile(SYMBOL)
+_BARE_SYMBOL = re.compile(f"@{WORD}")
 _NOT_CODE = re.compile(rf'"|//|[#!]{SUFFIX}<')
 _COMMENT_OR_STRING = re.compile(rf"{STRING}|//")
 _COMMENT = re.compile(COMMENT)
@@ -35,12 +37,14 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _DIALECT_NAME = re.compile(rf"[#!]{SUFFIX}\Z")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _ITEM_BREAK = re.compile(rf"[(\[{{<,]|{STRING}|{COMMENT}")
-_COLON_OR_ASIDE = re.compile(rf"[:{{]|(?<![\w$.])loc{SPACE}\(|[#!]{SUFFIX}<|{SYMBOL_PATH}|{STRING}|{COMMENT}")
+_COLON_OR_ASIDE = deferred(rf"[:{{]|(?<![\w$.])loc{SPACE}\(|[#!]{SUFFIX}<|{SYMBOL_PATH}|{STRING}|{COMMENT}")
 _INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,19})")
 _NEARBY = _LONG = 4096  # characters
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FLAT = r'[^()\[\]{}"/]*+'
 _FLAT_GROUP = re.compile(rf"""\({_FLAT}\)|\[{_FLAT}\]|<[^()\[\]{{}}<>"/-]*+>""")
+_IN_TYPES = r'[^()\[\]{}"/#!]*+'
+_TYPE_LIST = re.compile(rf"\({_IN_TYPES}(?:\[{_IN_TYPES}\]{_IN_TYPES}){{1,256}}+\)")  # with strides
 _BRACKET_OR_STRING = r"""(?P<open>[(\[{<]) | (?P<close>[)\]}>]) | (?P<string>") | (?P<end>\Z)"""
 _PLAIN = r'[^()\[\]{}<>"/\#!-]*+'
 _PLAIN_BRACES = rf"\{{{_PLAIN}(?:(?:{_FLAT_GROUP.pattern}){_PLAIN}){{0,256}}+\}}"  # as an innermost loop has
@@ -50,7 +54,7 @@ _NEXT_BRACKET = re.compile(
     (?:{_BRACKET_OR_STRING} | [\#!]{SUFFIX}(?P<body><) | )""",
     re.VERBOSE,
 )
-_NEXT_BRACKET_IN_BODY = re.compile(
+_NEXT_BRACKET_IN_BODY = deferred(
     rf"""(?:[^()\[\]{{}}<>"-]++ | ->?){{0,2048}} (?:{_BRACKET_OR_STRING} | )""", re.VERBOSE
 )
 
@@ -72,7 +76,7 @@ def skip_string(text: str, start: int) -> int:
 
 def skip_group(text: str, start: int) -> int:
     """The position just past the bracket that closes the one at `start`."""
-    if flat := _FLAT_GROUP.match(text, start):
+    if flat := _FLAT_GROUP.match(text, start) or _TYPE_LIST.match(text, start):
         return flat.end()
     if text[start] == "<" and _DIALECT_NAME.search(text, max(0, start - 256), start):
         return skip_dialect_body(text, start)
@@ -196,6 +200,8 @@ def unquote(spelling: str) -> str:
 
 
 def symbol_path(spelling: str) -> tuple[str, ...]:
+    if _BARE_SYMBOL.fullmatch(spelling):
+        return (spelling[1:],)
     return tuple(unquote(name[1:]) for name in _SYMBOL.findall(without_comments(spelling)))
 
 
@@ -258,6 +264,8 @@ def without_comments(text: str) -> str:
 
 
 def may_have_comment(text: str, start: int, end: int) -> bool:
+    if end - start < _NEARBY:
+        return text.find("//", start, end) >= 0
     return find_rare(text, "//", start, end) >= 0
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...editing.op_builder import OpBuilder
 from ...editing.operands import Operand
@@ -35,6 +36,7 @@ POINTWISE = [
 ]
 
 
+@lru_cache(maxsize=64)
 def _scalar(type_: str) -> tuple[bool, int]:
     """Whether the type is a float, and its width."""
     found = re.fullmatch(r"(i|b?f)([0-9]{1,4})", type_)
@@ -110,6 +112,7 @@ def moved(unsigned: bool) -> Body:
     return lambda code, elements: _convert(code, elements[0], elements[-1].type, unsigned)
 
 
+@lru_cache(maxsize=256)  # one body for all ops of a kind, so that it is tried only once
 def pointwise(name: str) -> Body:
     def body(code: OpBuilder, elements: Sequence[Operand]) -> Operand:
         inputs, result = elements[:-1], Operand(name, elements[-1].type)
