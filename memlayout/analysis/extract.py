@@ -86,6 +86,7 @@ def extract(
         ),
         needs=sorted(early.needs + late.needs, key=lambda need: need.place.span),
         removes_views=goals.removes_views,
+        affine_functions={symbols[op] for op in program.affine_functions if op in symbols and op},
         tracks_plain=tracks_plain,
         goals=goals,
         requests=tuple(requests(graph, config.layouts, originals or {})) if tracks_plain else (),

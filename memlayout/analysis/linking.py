@@ -32,6 +32,11 @@ class Linked:
     resolution: Resolution
     stubs: Set[Node]  # they are in no group's `nodes`
 
+    def callees(self) -> tuple[set[Symbol], set[Symbol]]:
+        """The functions that their own module calls, and those that only other files do."""
+        own = {call.callee for call in self.calls if not call.is_link}
+        return own, {call.callee for call in self.calls if call.is_link and call.caller in own} - own
+
 
 def link(
     summaries: Sequence[Summary],

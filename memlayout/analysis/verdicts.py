@@ -169,6 +169,12 @@ def _fates(
             fates[node] = (
                 fate._replace(sizes=carried.get(phi, ()), form=forms.get(phi)) if is_special else fate
             )
+    if elsewhere := linked.callees()[1]:
+        for node, fate in fates.items():
+            if fate.goes and (function := node.place.function) in elsewhere:
+                summary = linked.summaries[node.place.unit]
+                matters = node in summary.views or function not in summary.affine_functions
+                fates[node] = fate._replace(is_called_elsewhere=matters)
     return fates
 
 

@@ -50,7 +50,7 @@ def follow_views(linked: Linked, kept: Set[Node]) -> ViewFlow:
     witnesses = [witness for known in chooser.known.values() for witness in known.values()]
     made = [(step.source, node) for node, step in steps.items() if step.source]
     edges = [(a, b) for a, b in (*flows, *made) if a.is_buffer and a not in kept and b not in kept]
-    called = {call.callee for call in linked.calls if not call.is_link}
+    called = set.union(*linked.callees())
     for summary in summaries:
         witnesses += (
             Witness(step.source, facts.GivesSymbol(node.place.op), node.place, NEEDS_A_SYMBOL)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import TypeVar
 
@@ -96,8 +96,16 @@ class Conversion(Patch, TypeConverter):
     def may_be_affine(self, op: Op) -> bool:
         """MLIR inlines no affine op into `scf.for`. With layouts alone, mlir-opt writes `affine.apply`."""
         function = op.function
-        is_free = function not in self.program.callees and function not in self._functions_with_views
+        is_free = function not in self.callees and function not in self._functions_with_views
         return is_free or is_from_2020(op) or self.names.has_affine_ops(function)
+
+    @cached_property
+    def callees(self) -> Set[Op]:
+        """The functions that may be inlined into a loop."""
+        called = {node.place.function for node, fate in self._fates.items() if fate.is_called_elsewhere}
+        return self.program.callees | {
+            op for op, symbol in self.graph.places.symbols.items() if symbol in called
+        }
 
     @cached_property
     def _functions_with_views(self) -> set[Op | None]:

@@ -16,7 +16,7 @@ class OneName:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._affine_functions = {op.function for op in program.ops if traits.AFFINE in op.traits}
+        self._affine_functions = program.affine_functions
         self.has_any_affine_op = bool(self._affine_functions)
         self._plain: dict[Value, None] = {}
         self._without_symbol: set[Use] = set()

@@ -15,6 +15,7 @@ class Fate(NamedTuple):
     is_exposed: bool = False
     sizes: tuple[int, ...] = ()  # the axes whose logical sizes travel beside it
     form: ViewForm | None = None  # of a view where sources meet
+    is_called_elsewhere: bool = False  # its function is, and must stay one that can be inlined
 
 
 STAYS = Fate(False)

@@ -96,6 +96,7 @@ class Summary:
     views: Set[Node] = frozenset()
     steps: Mapping[Node, Step] = field(default_factory=dict)
     demands: Sequence[Demand] = ()
+    affine_functions: Set[Symbol] = frozenset()  # those with an affine op
     tracks_plain: bool = False
     goals: Goals = field(default_factory=Goals)
     requests: Sequence[Request] = ()

@@ -181,6 +181,10 @@ class Outline:
         ]
 
     @cached_property
+    def affine_functions(self) -> Set[Op | None]:
+        return {op.function for op in self.ops if traits.AFFINE in op.traits}
+
+    @cached_property
     def callees(self) -> Set[Op]:
         return {call.callee for call in self.calls}
 

@@ -116,7 +116,7 @@ class Access(Role):
         return out.view(subscript.buffer.use)
 
     def stays_affine(self, out: Conversion, view: Resolved) -> bool:
-        return view.is_affine(self.op.function in out.program.callees)
+        return view.is_affine(self.op.function in out.callees)
 
     def foresee(self, out: Conversion) -> None:
         """Say what this affine access will do to the bases of its views."""

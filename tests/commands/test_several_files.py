@@ -286,3 +286,20 @@ def test_a_declaration_stays_if_its_definition_is_not_normalized(folder):
     (folder / "lib/memlayout.toml").write_text("normalize = false")
     done = command("analyze", "main.mlir", "lib", "--format", "concise", cwd=folder)
     assert re.search(r"@last is also in another file.*ML116", done.stdout)
+
+
+def test_a_function_that_another_file_calls_gains_no_affine_op():
+    tiled = "memref<8xi32, affine_map<(i) -> (i floordiv 4, i mod 4)>>"
+    texts = {
+        "get.mlir": f"""func.func @get(%m: {tiled}, %i: index) -> i32 {{
+          %v = memref.load %m[%i] : {tiled}
+          return %v : i32
+        }}""",
+        "main.mlir": f"""func.func private @get({tiled}, index) -> i32
+        func.func @f(%m: {tiled}, %i: index) {{
+          %v = call @get(%m, %i) : ({tiled}, index) -> i32
+          return
+        }}""",
+    }
+    assert "affine.apply" in memlayout.normalize(texts["get.mlir"]).text
+    assert "affine" not in memlayout.normalize_files(texts)["get.mlir"].text
