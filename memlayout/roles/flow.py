@@ -326,7 +326,10 @@ def aliases_of(program: Program, use: Use) -> Sequence[Value]:
     function = program.role(target) if target else None
     if not (isinstance(call, Call) and isinstance(function, FunctionOp)) or function.is_declaration:
         return ()
-    label = function.op.regions[0].blocks[0].label
+    body = function.op.regions[0]
+    if body.skimmed:
+        return ()
+    label = body.blocks[0].label
     entry = program.role(label) if label else None
     parameters = entry.bindings if isinstance(entry, Label) and entry.bindings else function.parameters
     pairs = zip(call.arguments, parameters, strict=False)

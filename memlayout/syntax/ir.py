@@ -1,5 +1,6 @@
 """What the scanner finds: ops, regions, blocks, values and uses, each pointing into the text.
 
+They point at each other, so none has a `repr` of its fields.
 A module has millions of these, so they store widths, which Python shares, and not ends, which it does not.
 """
 
@@ -20,7 +21,7 @@ class Unreadable(Exception):
     """The op is not in the form that its description expects, so it counts as unknown."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Value:
     name: str  # as a use spells it: `%a` or `%r#1`
     op: Op  # the op, label or function that defines it
@@ -46,7 +47,7 @@ class Value:
         return [self, *self.uses]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Use:
     """A value's name in an op. It `binds` when it introduces a region or block argument."""
 
@@ -76,7 +77,7 @@ class SymbolRef(NamedTuple):
     end: int
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Op:
     name: str
     generic: bool
@@ -131,14 +132,14 @@ class Op:
         return self.start, self.regions[0].start + 1 if self.regions else self.end
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Block:
     region: Region
     label: Op | None
     ops: list[Op]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Region:
     op: Op | None
     start: int
@@ -176,7 +177,7 @@ class Entry(NamedTuple):
     entries: Sequence[Entry] = ()  # if the value is a dictionary
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Module:
     text: str
     body: Region
