@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from .. import traits
 from ..program.program import Program
@@ -43,7 +43,3 @@ class MemoryUses:
         if isinstance(role, Reinterpretation | Metadata) or traits.NEEDS_THE_ADDRESS in use.op.traits:
             return False
         return has_alias or isinstance(role, Bulk | Structured | ShapeQuery)
-
-
-def views_of(value: Value) -> Iterator[Value]:
-    return (use.op.results[0] for use in value.uses if traits.VIEW_LIKE in use.op.traits and use.op.results)

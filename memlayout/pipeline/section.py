@@ -209,7 +209,7 @@ class Section:
             repeats = bool(summary and leaves_more_to_do(summary, fates))
         if has_goals and repeats and not self.links:  # other files could not follow a second rewrite
             config = replace(self.config, layouts=())
-            section = read_section(draft.text, draft.origin, config, (), self.links, tracks_plain=True)
+            section = read_section(draft.text, draft.origin, config, (), tracks_plain=True)
             assert section.extraction
             own = section.extraction.summary
             splices, digest = section.output(decide(link([own])).fates_in(own.unit), repeats=False)

@@ -83,6 +83,11 @@ class Outline:
     def name_of(self, op: Op) -> str:
         return self.symbols[op].path[0] if op in self.symbols else op.name
 
+    def symbol_names(self) -> set[str]:
+        """All that the module defines or names, which a new symbol must avoid."""
+        named = {symbol.path[-1] for op in self.ops for symbol in op.symbols}
+        return named.union(map(self.name_of, self.symbols))
+
     def spells_layout(self, op: Op) -> bool:
         return any(self.types.type_at(start).has_layout for start in op.mentions)
 

@@ -13,15 +13,8 @@ from .program import Program
 
 class Usage:
     def __init__(self, program: Program, buffer: Value) -> None:
-        def views(value: Value) -> Iterator[Value]:
-            return (
-                use.op.results[0]
-                for use in value.uses
-                if traits.VIEW_LIKE in use.op.traits and use.op.results
-            )
-
         self._program = program
-        uses = (use for value in reach([buffer], views) for use in value.uses)
+        uses = (use for value in reach([buffer], views_of) for use in value.uses)
         self.accesses: Sequence[Use] = [use for use in uses if not use.op.traits & _NO_ACCESS]
 
     @cached_property
@@ -61,3 +54,7 @@ def is_in_affine_loop(op: Op) -> bool:
     while parent and traits.AFFINE_LOOP not in parent.traits:
         parent = parent.parent
     return parent is not None
+
+
+def views_of(value: Value) -> Iterator[Value]:
+    return (use.op.results[0] for use in value.uses if traits.VIEW_LIKE in use.op.traits and use.op.results)

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from .. import facts, solver, traits
-from ..analysis.memory_uses import views_of
 from ..goals import Goals, Thing
 from ..groups.graph import Graph
 from ..groups.nodes import Node, Remark
 from ..groups.partition import Partition
+from ..program.usage import views_of
 from ..roles.flow import Branch, Call, Flow, FunctionOp, Label, Select, Terminator
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation

@@ -10,13 +10,14 @@ from itertools import count
 
 from .. import limits, traits
 from ..analysis.connect import Connected
-from ..analysis.memory_uses import MemoryUses, views_of
+from ..analysis.memory_uses import MemoryUses
 from ..callgraph import on_cycles
 from ..editing import seams
 from ..editing.conversion import Conversion
 from ..goals import Goals
 from ..groups.nodes import Remark
 from ..layout.shape import element_count
+from ..program.usage import views_of
 from ..roles.access import Access
 from ..roles.bulk import Bulk
 from ..roles.flow import Call, FunctionOp
@@ -40,8 +41,7 @@ class Storage:
         self._graph, self._links = read.graph, links
         self._program = program = read.graph.places.program
         self._out = Conversion(read.graph, {}, {}, goals)
-        self._symbols = {symbol.path[-1] for op in program.ops for symbol in op.symbols}
-        self._symbols.update(map(program.name_of, program.symbols))
+        self._symbols = program.symbol_names()
         self._uses = MemoryUses(program)
         self._more: list[Splice] = []
         self._moved: dict[Op, list[str]] = defaultdict(list)  # the new globals of each function

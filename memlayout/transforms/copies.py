@@ -168,9 +168,7 @@ class _Echoes(Trace):
 def _write(extraction: Extraction, versions: _Versions) -> Copies:
     places = extraction.graph.places
     program, text = places.program, places.program.text
-    taken = {symbol.path[-1] for op in program.ops for symbol in op.symbols} | set(
-        map(program.name_of, program.symbols)
-    )
+    taken = program.symbol_names()
     suffixes, originals, remarks = dict[tuple[Op, int], str](), dict[str, str](), list[Remark]()
     added, sources, shifts, growth = list[Splice](), list[int](), dict[tuple[Op | None, int], int](), 0
     for op in sorted(versions.contexts, key=lambda one: one.start):
