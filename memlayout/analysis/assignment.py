@@ -23,7 +23,8 @@ class Assignment(NamedTuple):
 
 
 def assign(exam: Examination, goals: Goals, assigned: Mapping[int, Assignment]) -> None:
-    graph, exam.has_requests = exam.graph, bool(assigned)
+    graph = exam.graph
+    stubs = {node for op, buffers in graph.signatures.items() if exam.program.is_stub(op) for node in buffers}
     for position, node in enumerate(graph.buffers):
         node.is_sealed, is_view, memref = goals.removes_aliases, node in graph.views, node.memref
         if given := assigned.get(position):
@@ -31,6 +32,8 @@ def assign(exam: Examination, goals: Goals, assigned: Mapping[int, Assignment]) 
             form = None if is_view else identity_form(memref.shape, given.map)
             assert not isinstance(form, NoForm)
             node.assigned, node.request = form, "asked" if given.is_asked else "followed"
+            if node in stubs:  # its definition tells the rules
+                continue
             if is_view:
                 exam.demands.append(Demand(node, node.place, "moved", "its source cannot take the layout"))
             exam.witness(Witness(node, facts.Assigned("request"), node.place, given.how, node.span))
@@ -41,7 +44,7 @@ def assign(exam: Examination, goals: Goals, assigned: Mapping[int, Assignment]) 
             and node not in graph.pointers
         ):
             node.assigned = None if is_view else _row_major(memref.shape)
-            if is_view or node.assigned:
+            if (is_view or node.assigned) and node not in stubs:
                 exam.witness(Witness(node, facts.Assigned("flatten"), node.place, "", node.span))
     for node, op in graph.aligned:
         exam.keep_order(node, op)

@@ -15,6 +15,7 @@ from ..groups.graph import Graph
 from ..groups.nodes import LAYOUTS, Node, Remark, node_tree
 from ..program import alias_limits
 from ..program.program import Program
+from ..questions import Asking
 from ..roles import flow, undescribed
 from ..roles.globals import GlobalUse
 from ..roles.role import Role, role_of
@@ -28,7 +29,7 @@ class Connected(NamedTuple):
     remarks: Sequence[Remark]
 
 
-def connect(program: Program, goals: Goals) -> Connected:
+def connect(program: Program, goals: Goals) -> Asking[Connected]:
     graph = GraphBuilder(program, goals=goals)
     visited, roles = _visit(graph)
     described = {op: how for op, how in visited.items() if how}
@@ -40,7 +41,8 @@ def connect(program: Program, goals: Goals) -> Connected:
     _note_shadowed(graph)
     _note_cyclic_views(graph)
     remarks = tuple(_note_unspelled(graph, list(described)))
-    return Connected(graph.finish(), described, tuple(roles), remarks)
+    views = yield from graph.find_views()
+    return Connected(graph.finish(views), described, tuple(roles), remarks)
 
 
 def _visit(graph: GraphBuilder) -> tuple[dict[Op, Knowledge | None], list[Role]]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass
 from functools import partial
 from itertools import starmap
+from typing import NamedTuple
 
 from .. import facts
 from ..config import Config
@@ -17,8 +18,11 @@ from ..groups.partition import Partition
 from ..groups.records import Records
 from ..groups.summary import Call, Group, Signature, Summary, note_exposure
 from ..program.program import Program
+from ..questions import Asking, anywhere
 from ..roles import flow
+from ..roles.following import follow
 from ..roles.globals import Global
+from ..roles.metadata import MemoryUse, leaks
 from ..roles.role import Examination, Role, role_of
 from ..syntax.ir import Op
 from ..syntax.types import Memref
@@ -39,23 +43,28 @@ class Extraction:
     plans: Mapping[Op, object]
 
 
-def extract(
-    program: Program,
-    config: Config,
-    assigned: Mapping[int, Assignment] | None = None,
-    originals: Mapping[str, str] | None = None,
-) -> Extraction:
-    """`assigned` goes by position in `Graph.buffers`. `originals` names the function that each copy is of."""
+class Requests(NamedTuple):
+    """What is known of the requests for layouts, beyond those that the module spells."""
+
+    exist: bool = False  # anywhere in the program
+    originals: Mapping[str, str] = {}  # the function that each copy is of
+    assigned: Mapping[int, Assignment] = {}  # by position in `Graph.buffers`
+
+
+def extract(program: Program, config: Config, asked: Requests) -> Asking[Extraction]:
     tracks_plain, goals = program.types.tracks_plain, Goals.of(config)
     goals = goals._replace(removes_views=goals.removes_views or tracks_plain)
-    graph, described, roles, remarks = connect(program, goals)
-    if wanting := [node for role in roles for node in _needing_rows(graph, role)]:
+    graph, described, roles, remarks = yield from connect(program, goals)
+    wanting = [node for role in roles for node in _needing_rows(graph, role)]
+    if (yield from anywhere(bool(wanting))):
         from .pitches import keep_ranks
 
-        keep_ranks(graph, wanting, _groups(graph, [graph.records]))
-    exam = Examination(graph, config)
+        yield from keep_ranks(graph, wanting, _groups(graph, [graph.records]))
+    exam = Examination(graph, config, asked.exist)
     if tracks_plain:
-        assign(exam, goals, assigned or {})
+        assign(exam, goals, asked.assigned)
+        if (yield from anywhere(any(type(role) is MemoryUse and role.op.results for role in roles))):
+            exam.following = yield from follow(program, partial(leaks, program))
     plans = {role.op: plan for role in roles if (plan := role.examine(exam)) is not None}
     if graph.views:
         _examine_views(exam)
@@ -76,6 +85,7 @@ def extract(
         ),
         signatures=signatures(graph),
         stubs=graph.places.stubs,
+        shared=graph.places.shared,
         remarks=remarks,
         merges=tuple(pair for pair in graph.merges if _may_grow(graph, pair[0])),
         flows=tuple(pair for pair in graph.flows if _may_grow(graph, pair[1]) or pair[0] in graph.views),
@@ -89,7 +99,9 @@ def extract(
         affine_functions={symbols[op] for op in program.affine_functions if op in symbols and op},
         tracks_plain=tracks_plain,
         goals=goals,
-        requests=tuple(requests(graph, config.layouts, originals or {})) if tracks_plain else (),
+        requests=sorted(requests(graph, config.layouts, asked.originals), key=lambda one: one.node.span)
+        if tracks_plain
+        else (),
         views=graph.views,
         steps=graph.steps,
         demands=tuple(exam.demands),

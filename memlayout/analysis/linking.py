@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from .. import facts
@@ -12,6 +12,7 @@ from ..groups.nodes import Node, Symbol, Unit, Witness
 from ..groups.partition import Partition
 from ..groups.sizes import Barrier
 from ..groups.summary import Call, Group, Summary, note_exposure
+from ..questions import same
 from ..syntax.lexical import Span
 from .layouts import layout_witnesses
 from .symbols import Resolution
@@ -30,7 +31,7 @@ class Linked:
     barriers: Sequence[Barrier]
     witnesses: Sequence[Witness]  # of what only linking shows
     resolution: Resolution
-    stubs: Set[Node]  # they are in no group's `nodes`
+    stubs: Mapping[Node, Node]  # each with the node that it stands for; they are in no group's `nodes`
 
     def callees(self) -> tuple[set[Symbol], set[Symbol]]:
         """The functions that their own module calls, and those that only other files do."""
@@ -41,9 +42,9 @@ class Linked:
 def link(
     summaries: Sequence[Summary],
     resolution: Resolution = NOTHING_LINKS,
-    stands_for: Mapping[Symbol, Symbol] | None = None,
+    parts: Iterable[Sequence[Summary]] = (),
 ) -> Linked:
-    """`resolution` links files. `stands_for` links the stubs in the parts of one file."""
+    """`resolution` links files. Each of `parts` lists those of one module."""
     units = {summary.unit: summary for summary in summaries}
 
     def buffers(symbol: Symbol) -> Sequence[Node]:
@@ -51,12 +52,16 @@ def link(
         signature = summary.signatures.get(symbol) if summary else None
         return signature.buffers if signature else ()
 
-    real = stands_for or {}
+    real, alike = dict[Symbol, Symbol](), list[tuple[Node, Node]]()
+    for module in parts:
+        defined_in_it = definitions(module)
+        real |= {stub: defined_in_it[stub.name] for part in module for stub in part.stubs}
+        alike += same(part.alike for part in module)
     inner = [
         pair for stub, symbol in real.items() for pair in zip(buffers(symbol), buffers(stub), strict=True)
     ]
-    stubs = {node for _, node in inner}
-    twins = [(same[0].symbol, other.symbol) for same in resolution.links for other in same[1:]]
+    stubs = {stub: node for node, stub in inner}
+    twins = [(first.symbol, other.symbol) for first, *others in resolution.links for other in others]
     pairs, unlike = list[tuple[Node, Node]](), list[Node]()
     for first, second in twins:
         sides = buffers(first), buffers(second)
@@ -69,11 +74,11 @@ def link(
         for one, other in zip(*sides, strict=True):
             pairs.append((one, other))
             unlike += (one, other) if one.assigned != other.assigned else ()
-    defined = {one.symbol for same in resolution.links if same[0].is_defined for one in same}
+    defined = {one.symbol for linked in resolution.links if linked[0].is_defined for one in linked}
     groups = [group for summary in summaries for group in summary.groups]
     group_of = {node: group for group in groups for node in group.nodes}
     # First each file's parts become what the whole file would be, and then the files meet.
-    groups = _groups(summaries, groups, group_of, inner, set(), stubs)
+    groups = _groups(summaries, groups, group_of, [*inner, *alike], set(), stubs.keys())
     groups = _groups(
         summaries, groups, group_of, pairs, {node for one in defined for node in buffers(one)}, set()
     )
@@ -97,6 +102,15 @@ def link(
     phis = Partition(*(summary.merges for summary in summaries), inner, pairs)
     barriers = [barrier for summary in summaries for barrier in summary.barriers]
     return Linked(units, groups, group_of, phis, calls, barriers, doubts, resolution, stubs)
+
+
+def definitions(summaries: Iterable[Summary]) -> dict[str, Symbol]:
+    """What the stubs in the parts of one module stand for."""
+    return {symbol.name: symbol for summary in summaries for symbol in summary.shared}
+
+
+def link_parts(summaries: Sequence[Summary]) -> Linked:
+    return link(summaries, parts=[summaries])
 
 
 def _groups(
@@ -142,7 +156,7 @@ def _merged(
                 found = [one for one in found if one.node not in defined]
             elif stubs and isinstance(fact, facts.Holds):
                 found = [one for one in found if one.node not in stubs]
-            if found and not (stubs and isinstance(fact, facts.LayoutHas | facts.View)):
+            if found and not (stubs and isinstance(fact, facts.LayoutHas | facts.View | facts.Plain)):
                 witnesses.setdefault(fact, []).extend(found)
 
     def position(witness: Witness) -> tuple[int, Span, Span]:
@@ -158,6 +172,8 @@ def _merged(
             witnesses.setdefault(witness.fact, []).append(witness)
     if any(part.is_exposed for part in parts):
         note_exposure(witnesses)
+    if stubs and all(facts.Plain() in part.witnesses for part in parts):
+        witnesses[facts.Plain()] = [Witness(nodes[0], facts.Plain(), nodes[0].place)]
     views = (node for node in nodes if node in units[node.place.unit][1].views)
     if stubs and (view := next(views, None)):
         witnesses[facts.View()] = [Witness(view, facts.View(), view.place)]

@@ -6,31 +6,66 @@ The last row gains its padding, so the buffer grows. No element moves.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import compress, count
+from typing import NamedTuple
 
-from .. import facts, traits
-from ..groups.graph import Graph
+from .. import facts
+from ..groups.graph import Graph, shared_buffers
 from ..groups.nodes import Node
 from ..groups.partition import Partition
 from ..layout.pitch import pitched_form
+from ..questions import Asking, ask, same
 from ..roles.flow import Flow
+from ..syntax.types import Memref
 
 
-def keep_ranks(graph: Graph, wanting: Sequence[Node], groups: Partition[Node]) -> None:
+class _Rows(NamedTuple):
+    """One part's share of a group."""
+
+    keys: Sequence[Hashable]  # of its buffers in the types of symbols
+    type_: object  # None if it cannot take the form
+    is_wanting: bool
+    is_allocated: bool
+
+
+def keep_ranks(graph: Graph, wanting: Sequence[Node], groups: Partition[Node]) -> Asking[None]:
     """Assign the form to each group of `wanting` that can take it."""
     members: dict[Node, list[Node]] = defaultdict(list)
-    roots = {groups[node] for node in wanting} - {groups[node] for node in _out_of_sight(graph)}
     for node in graph.buffers:
-        if groups[node] in roots:
-            members[groups[node]].append(node)
-    allocated = set(_allocations(graph))
-    for nodes in members.values():
+        members[groups[node]].append(node)
+    keys: dict[Node, list[Hashable]] = defaultdict(list)
+    for key, node in shared_buffers(graph.places.program, graph.signatures):
+        keys[groups[node]].append(key)
+    wanted, unseen, allocated = (
+        {groups[node] for node in nodes} for nodes in (wanting, _out_of_sight(graph), _allocations(graph))
+    )
+    known = []
+    for root, nodes in members.items():
+        type_ = nodes[0].type
+        is_alike = root not in unseen and all(node.type.key == type_.key for node in nodes)
+        has_rows = isinstance(type_, Memref) and type_.is_laid_out and type_.strides
+        known.append(
+            _Rows(keys[root], type_.key if is_alike and has_rows else None, root in wanted, root in allocated)
+        )
+    for nodes in compress(members.values(), (yield from ask(_keeping, known))):
         memref = nodes[0].memref
-        is_alike = all(node.type.key == memref.key and not node.assigned for node in nodes)
-        if is_alike and memref.is_laid_out and memref.strides and not allocated.isdisjoint(nodes):
-            form = pitched_form(memref.shape, memref.strides)
-            for node in nodes:
-                node.assigned = form
+        assert memref.strides
+        form = pitched_form(memref.shape, memref.strides)
+        for node in nodes:
+            node.assigned = form
+
+
+def _keeping(parts: Sequence[Sequence[_Rows]]) -> list[list[bool]]:
+    rows = [one for part in parts for one in part]
+    groups = Partition(same([(key, at) for key in one.keys] for at, one in enumerate(rows)))
+    wanted = {groups[at] for at, one in enumerate(rows) if one.is_wanting}
+    wanted &= {groups[at] for at, one in enumerate(rows) if one.is_allocated}
+    wanted -= {
+        groups[at] for at, one in enumerate(rows) if not one.type_ or one.type_ != rows[groups[at]].type_
+    }
+    numbers = count()
+    return [[groups[next(numbers)] in wanted for _ in part] for part in parts]
 
 
 def _allocations(graph: Graph) -> Iterator[Node]:
@@ -43,13 +78,7 @@ def _allocations(graph: Graph) -> Iterator[Node]:
 
 def _out_of_sight(graph: Graph) -> Iterator[Node]:
     """The nodes whose memory or type something else may decide."""
-    program = graph.places.program
     yield from graph.records.exposed
     yield from graph.views
     yield from (phi for source, phi in graph.flows if source in graph.views)
     yield from (one.node for one in graph.records.witnesses if isinstance(one.fact, facts.Cast))
-    # An edited text is read one function at a time, and there a caller sees only its callee's stub.
-    called = {call.callee for call in program.calls if call.caller is not call.callee}
-    for op, buffers in graph.signatures.items():
-        if traits.GLOBAL in op.traits or op not in called or program.is_stub(op):
-            yield from buffers

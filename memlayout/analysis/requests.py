@@ -62,6 +62,8 @@ def _named_buffers(graph: Graph, originals: Mapping[str, str]) -> Iterator[tuple
     """Each buffer under the names that a flag may give it. A parameter is its place in the signature."""
     program, named = graph.places.program, list[tuple[str, str, Node]]()
     for op, buffers in graph.signatures.items():
+        if program.is_stub(op):
+            continue
         role = program.role(op)
         if not isinstance(role, FunctionOp):
             named += ((program.name_of(op), "", node) for node in buffers[:1])

@@ -56,7 +56,7 @@ def spread(linked: Linked) -> dict[Node, Assignment]:
                     else f"follows {_name(request.node)} through {node.place.op} to"
                 )
                 found[node] = Assignment(request.map, node in asked, f"{way} {request.map}")
-    return found
+    return found | {stub: found[node] for stub, node in linked.stubs.items() if node in found}
 
 
 def _name(node: Node) -> str:

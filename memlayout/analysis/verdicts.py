@@ -175,6 +175,7 @@ def _fates(
                 summary = linked.summaries[node.place.unit]
                 matters = node in summary.views or function not in summary.affine_functions
                 fates[node] = fate._replace(is_called_elsewhere=matters)
+    fates |= {stub: fates[node] for stub, node in linked.stubs.items() if node in fates}
     return fates
 
 

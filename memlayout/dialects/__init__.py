@@ -12,6 +12,7 @@ from typing import Any
 from .. import traits
 from ..config import Config
 from ..program import ending
+from ..program.llvm_release import LlvmRelease
 from ..program.program import Program, Reader
 from ..syntax.ir import LABEL, Op
 
@@ -46,11 +47,17 @@ def shipped_traits() -> Config:
 
 
 def read_program(
-    text: str, config: Config, skim: bool = True, stubs_end: int = 0, tracks_plain: bool = False
+    text: str,
+    config: Config,
+    skim: bool = True,
+    stubs_end: int = 0,
+    tracks_plain: bool = False,
+    llvm: LlvmRelease | None = None,
 ) -> Program:
     reader_for = _reader_finder(config)
     declared = cache(partial(_declared_traits, config)) if config.ops else None
-    program = Program(text, reader_for, skim, config.llvm_version, stubs_end, declared, tracks_plain)
+    llvm = llvm or LlvmRelease(text, config.llvm_version)
+    program = Program(text, reader_for, skim, llvm, stubs_end, declared, tracks_plain)
     ending.check(program, reader_for, described_ops())
     return program
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from .. import facts, traits
@@ -14,11 +15,12 @@ from ..errors import SourceError
 from ..goals import Goals
 from ..layout.views import View
 from ..program.program import Mixed, Program
+from ..questions import Asking, ask
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lexical import Span
 from ..syntax.lists import Binding, Typed, TypeRef
 from ..syntax.types import Memref, Type
-from .graph import Graph
+from .graph import Graph, shared_buffers
 from .nodes import LAYOUTS, Node, Tracking, node_tree
 from .places import Places
 from .records import Recorder
@@ -69,15 +71,25 @@ class GraphBuilder(Recorder):
         self._users: set[tuple[Node, str]] = set()
         self._plain: dict[Value, Type] = {}  # arguments and results that are declared without a layout
 
-    def finish(self) -> Graph:
-        steps = {node: self.steps[op] for node, op in self.made.items()}
-        graph = ViewGraph(list(steps), self._nodes, self._merges, self._flows, self._barriers)
+    def find_views(self) -> Asking[frozenset[Node]]:
         if not self.removes_views:
-            views = frozenset(steps)
-        elif (known := self.program.known_views) is None:
-            views = find_views(graph, self.goals)
-        else:
-            views = frozenset(node for at, node in enumerate(graph.buffers) if at in known)
+            return frozenset(self.made)
+        buffers = [buffer for node in self._nodes for buffer in node.buffers()]
+        shared = list(shared_buffers(self.program, self.signatures))
+        graph = ViewGraph(
+            list(self.made),
+            self._nodes,
+            buffers,
+            self._merges,
+            self._flows,
+            self._barriers,
+            shared,
+            self.goals,
+        )
+        return frozenset(compress(buffers, (yield from ask(find_views, graph))))
+
+    def finish(self, views: frozenset[Node] = frozenset()) -> Graph:
+        steps = {node: self.steps[op] for node, op in self.made.items()}
         return Graph(
             self.places,
             tuple(self._nodes),

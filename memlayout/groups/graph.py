@@ -6,12 +6,12 @@ signature, loop or branch, so a value that travels beside one travels beside all
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..layout.shape import Form
-from ..program.program import Mixed
+from ..program.program import Mixed, Program
 from ..syntax.ir import Op, Use, Value
 from ..syntax.lists import Binding, TypeRef
 from .nodes import Node
@@ -66,3 +66,12 @@ class Graph:
     def keeps_indices(self, node: Node) -> bool:
         """Whether its layout is only another spelling of the identity, as `strided<[1]>` is."""
         return (form := self.form(node)) is not None and form.map.is_identity
+
+
+def shared_buffers(
+    program: Program, signatures: Mapping[Op, Sequence[Node]]
+) -> Iterator[tuple[Hashable, Node]]:
+    """Each buffer in a symbol's type, under a key that it has in the symbol's stubs too."""
+    for op, buffers in signatures.items():
+        key = program.key(op)
+        yield from (((key, position), node) for position, node in enumerate(buffers))

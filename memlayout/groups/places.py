@@ -21,6 +21,11 @@ class Places:
         self._offered: dict[Op, tuple[Offer, ...]] = {}
         self._last: tuple[Op, Place] | None = None  # one op is asked about several times in a row
         self.stubs = frozenset(symbol for op, symbol in self.symbols.items() if program.is_stub(op))
+        self.shared = [
+            symbol
+            for op, symbol in self.symbols.items()
+            if program.key(op) == symbol.name and symbol not in self.stubs
+        ]
 
     def _modules(self, op: Op) -> tuple[str, ...]:
         names = []

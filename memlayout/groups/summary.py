@@ -82,6 +82,7 @@ class Summary:
     groups: Sequence[Group]
     signatures: Mapping[Symbol, Signature]
     stubs: Set[Symbol]  # they stand for definitions elsewhere in the same file, and are not in its text
+    shared: Sequence[Symbol]  # what the stubs of the other parts may stand for
     names: Mapping[Node, str] = field(default_factory=dict)  # of results, declared arguments and globals
     functions: Sequence[Symbol] = ()
     calls: Sequence[Call] = ()
@@ -100,3 +101,4 @@ class Summary:
     tracks_plain: bool = False
     goals: Goals = field(default_factory=Goals)
     requests: Sequence[Request] = ()
+    alike: Sequence[tuple[Hashable, Node]] = ()  # those with one key are one group in all parts of a module

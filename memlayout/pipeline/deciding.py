@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import fields, replace
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 from ..analysis.linking import Linked
@@ -12,19 +12,24 @@ from ..analysis.verdicts import Verdicts
 from ..callgraph import Hop, other_end
 from ..groups.nodes import Symbol
 from ..groups.partition import Partition
+from .reader import Reading
 from .run import verdicts_on
-from .section import Digest
 
 
 class Decider:
     def __init__(self) -> None:
         self._known: dict[tuple[object, ...], Verdicts] = {}
 
-    def verdicts(self, digests: Sequence[Digest]) -> Verdicts:
+    def verdicts(self, reading: Reading) -> Verdicts:
         """What `verdicts_on` gives. No other file links with these."""
-        if not all(digest.summary and digest.definitions for digest in digests):
-            return verdicts_on(digests)
-        runs = {tuple(digest.summary for digest in run): run for run in _runs(digests)}
+        if not all(digest.summary and digest.module for digest in reading.digests):
+            return verdicts_on(reading.digests)
+        pairs = zip(reading.placed, reading.digests, strict=True)
+        each = (
+            [digest for _, digest in run]
+            for _, run in groupby(pairs, lambda one: (one[0].module, one[0].run))
+        )
+        runs = {tuple(digest.summary for digest in run): run for run in each}
         self._known = {key: self._known.get(key) or verdicts_on(run) for key, run in runs.items()}
         parts = list(self._known.values())
         if len(parts) == 1:
@@ -33,22 +38,6 @@ class Decider:
         outside = [part.groups_in[None] for part in parts if None in part.groups_in]
         groups_in = {**whole.groups_in, None: _joined(outside)} if outside else whole.groups_in
         return replace(whole, groups_in=groups_in, hops=_hops(parts))
-
-
-def _runs(digests: Sequence[Digest]) -> Iterator[Sequence[Digest]]:
-    """The shortest ones in which each stub has its definition."""
-    numbers = {digest.summary.unit: number for number, digest in enumerate(digests) if digest.summary}
-    ends = list(range(len(digests)))
-    for number, digest in enumerate(digests):
-        assert digest.summary and digest.definitions
-        for real in filter(None, (digest.definitions.get(stub.name) for stub in digest.summary.stubs)):
-            first, last = sorted((number, numbers[real.unit]))
-            ends[first] = max(ends[first], last)
-    first = reached = 0
-    for number, end in enumerate(ends):
-        if (reached := max(reached, end)) == number:
-            yield digests[first : number + 1]
-            first = number + 1
 
 
 def _joined(parts: Sequence[Any]) -> Any:

@@ -1,111 +1,199 @@
-"""Parts of a file that are read on their own, and stay valid wherever they move in it."""
+"""Parts of a file on their way through the stages. Each is read again only if it is told something new."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
+from itertools import groupby, islice
+from typing import Any, NamedTuple, NoReturn, cast
 
 from ..errors import InputError
-from ..groups.fates import Fate
-from ..groups.nodes import Symbol, Unit
-from ..groups.view_nodes import ViewGraph
-from ..syntax.lexical import Span
+from ..groups.nodes import Place
+from ..questions import Asking, Question, replayed
 from ..syntax.positions import Origin
-from ..transforms.boundaries import culprits
+from ..syntax.splices import Splice
 from .layouts import Assigned
-from .run import verdicts_on
-from .section import Digest, Output
+from .section import Digest, Output, Section
 from .source import Source
-from .together import read
+
+
+class Layouts(NamedTuple):
+    """An answer that a fragment may get before its fates."""
+
+    assigned: Sequence[Assigned]
+
+
+def _for_the_program(_: Sequence[object]) -> NoReturn:
+    raise AssertionError("other files have a say in this answer")
+
+
+def _pause(known: object) -> Question:
+    return Question(_for_the_program, known, is_for_all=True)
+
+
+def waits_for_tuples(source: Source) -> bool:
+    return source.config.decompose_tuples and len(source.spans) == 1
+
+
+def _read(source: Source) -> Asking[list[Section]]:
+    if waits_for_tuples(source):
+        digest = yield from source.tuple_digest()
+        source = replace(source, kept=[(yield _pause([_own(source, digest)]))])
+    return (yield from source.read())
+
+
+def _with_layouts(sections: Sequence[Section], layouts: Layouts) -> list[Section]:
+    return [one.with_layouts(own) for one, own in zip(sections, layouts.assigned, strict=True)]
+
+
+def _stages(source: Source) -> Asking[None]:
+    """It pauses with its tuple digests, then with its digests, and last with its outputs."""
+    sections = yield from _read(source)
+    try:
+        while isinstance(answer := (yield _pause([_own(source, one.digest) for one in sections])), Layouts):
+            sections = _with_layouts(sections, answer)
+        outputs = []
+        for section, fates in zip(sections, answer, strict=True):
+            splices, digest = yield from section.output(fates)
+            changed = (
+                Splice(start, end, "") for start, end, _ in splices if start >= source.around.stubs_end
+            )
+            outputs.append(Output(list(islice(changed, 1)), _own(source, digest)))
+    finally:
+        for section in sections:
+            section.release()
+    del sections, section, splices
+    yield _pause(outputs)
+
+
+def _own(source: Source, digest: Digest) -> Digest:
+    """Without what it says of stubs."""
+
+    def is_own(place: Place) -> bool:
+        return digest.origins[place.unit].span(*place.span)[0] >= source.around.stubs_end
+
+    return digest._replace(
+        remarks=[one for one in digest.remarks if is_own(one.place)],
+        exports=[one for one in digest.exports if is_own(one.place)],
+    )
+
+
+class _PartError(Exception):
+    def __init__(self, source: Source, error: InputError) -> None:
+        self.source, self.error = source, error
 
 
 class Fragment:
-    """What reading a text gave, without its ops. Raises InputError."""
+    """A part that has got as far as `question`. It stays valid wherever it moves in its file."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self._outputs: tuple[object, Sequence[Output]] = None, ()
-        self._assigned: Fragment | None = None
-        with read(source) as sections:
-            self.digests = [self._without_stubs(section.digest) for section in sections]
-            self.growth = sum(
-                len(new) - (end - start) for one in sections for start, end, new in one.early.splices
-            )
-            found = sections[0].extraction
-            has_stubs = source.around.has_stubs and source.config.remove_views
-            self.view_graph = ViewGraph.of(found.graph) if found and has_stubs else None
+    __slots__ = ("_answers", "_next", "_run", "_work", "question", "source")
 
-    def _start(self, digest: Digest, unit: Unit, span: Span) -> int:
-        """From the end of the stubs."""
-        return digest.origins[unit].span(*span)[0] - self.source.around.stubs_end
+    def __init__(
+        self, source: Source, answers: tuple[object, ...] = (), work: Asking[None] | None = None
+    ) -> None:
+        """`work` waits for the last of the answers. Without it, the text is read and told them all."""
+        self.source, self._answers = source, answers
+        self._work: Asking[None] | None = work or _stages(source)
+        self._next: list[Fragment] = []
+        self._run: tuple[Sequence[Fragment], Sequence[Fragment]] | None = None
+        try:
+            for answer in answers[-1:] if work else (None, *answers):
+                self.question: Question = self._work.send(answer)
+        except InputError as error:
+            raise _PartError(source, error) from None
 
-    def _without_stubs(self, digest: Digest) -> Digest:
-        return digest._replace(
-            remarks=[
-                one for one in digest.remarks if self._start(digest, one.place.unit, one.place.span) >= 0
-            ],
-            exports=[
-                one for one in digest.exports if self._start(digest, one.place.unit, one.place.span) >= 0
-            ],
-        )
+    def told(self, answer: object) -> Fragment:
+        for known in self._next:
+            if known._answers[-1] == answer:
+                return known
+        work, self._work = self._work, None
+        # A file may be told one thing alone, and another in its program.
+        self._next = [Fragment(self.source, (*self._answers, answer), work), *self._next[:1]]
+        return self._next[0]
 
-    @cached_property
-    def definitions(self) -> Mapping[str, Symbol]:
-        """What the stubs of other fragments may stand for."""
-        digest = self.digests[0]
-        symbols = (*digest.summary.signatures, *digest.summary.functions[:1]) if digest.summary else ()
-        return {one.name: one for one in symbols if not self._start(digest, one.unit, one.span)}
+    def rest(self) -> None:
+        """Free the ops."""
+        self._work = None
 
-    @cached_property
-    def keeps_a_tuple(self) -> bool:
-        if not (self.source.config.decompose_tuples and "tuple" in self.source.text):
-            return False
-        digest = self.source.tuple_digest()
-        assert digest.summary
-        return any(culprits(verdicts_on([digest]), digest.summary.unit, str))
+    @contextmanager
+    def sections(self) -> Iterator[Sequence[Section]]:
+        """Those behind its digests, read again."""
+        sections = replayed(_read(self.source), self._answers)
+        last = self._answers[-1]
+        yield _with_layouts(sections, last) if isinstance(last, Layouts) else sections
+        for section in sections:
+            section.release()
 
-    def with_layouts(self, assigned: Sequence[Assigned]) -> Fragment:
-        if not any(assigned):
-            return self
-        if not (self._assigned and self._assigned.source.assigned == assigned):
-            self._assigned = Fragment(replace(self.source, assigned=assigned))
-        return self._assigned
+    def settled_with(self, others: Sequence[Fragment]) -> Sequence[Fragment]:
+        """It and the parts that symbols connect to it, as far as they get by themselves."""
+        if self.question.is_for_all:
+            return self, *others
+        if not (self._run and self._run[0] == others):
+            run: Sequence[Fragment] = (self, *others)
+            while not run[0].question.is_for_all:
+                run = _settled(run)
+            self._run = others, run
+        return self._run[1]
 
-    def outputs(self, fates: Sequence[Sequence[Fate]], repeats: bool | None) -> Sequence[Output]:
-        if self._outputs[0] != (fates, repeats):
-            with read(self.source) as sections:
-                found = [one.output(own, repeats) for one, own in zip(sections, fates, strict=True)]
-            self._outputs = (fates, repeats), found
-        return self._outputs[1]
+
+def _settled(fragments: Sequence[Fragment]) -> list[Fragment]:
+    answers = fragments[0].question.settle([one.question.known for one in fragments])
+    return [one.told(answer) for one, answer in zip(fragments, answers, strict=True)]
 
 
 class Placed(NamedTuple):
     """A fragment in one version of a file."""
 
     fragment: Fragment
-    shift: int  # from its offsets to the file's
-    definitions: Mapping[str, Symbol] | None = None  # what its stubs stand for
-    section: int | None = None  # that it is in, unless it is the whole file
+    shift: int = 0  # from its offsets to the file's
+    module: Hashable = None  # the same for all the parts of a section
+    run: int = 0  # the same for those that symbols connect
 
     @property
     def start(self) -> int:
         return self.shift + self.fragment.source.around.stubs_end
 
-    @contextmanager
-    def errors_in(self, file: Source) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            offset = self.fragment.source.lines.offset(error.line, error.column) or 0
-            position = file.lines.position(max(self.start, self.shift + offset))
-            raise InputError(error.message, position.line, position.column) from None
+    @property
+    def known(self) -> Sequence[Any]:
+        """What it has paused with, for each of its sections."""
+        return cast("Sequence[Any]", self.fragment.question.known)
+
+    def told(self, answer: object) -> Placed:
+        return Placed(self.fragment.told(answer), *self[1:])
 
     def moved(self, digest: Digest, file: Source) -> Digest:
         origins = {
             unit: Origin(file.path, file.lines, one.base + self.shift, one.traces)
             for unit, one in digest.origins.items()
         }
-        return digest._replace(origins=origins, definitions=self.definitions)
+        return Digest(digest.summary, digest.remarks, origins, digest.exports, self.module)
+
+
+def paused(placed: Sequence[Placed]) -> list[Placed]:
+    """The same parts, once they have answered each other's questions up to the next pause."""
+    found: list[Fragment] = []
+    for _, module in groupby(placed, lambda one: one.module or one):
+        runs = [[one.fragment for one in run] for _, run in groupby(module, lambda one: one.run)]
+        while True:
+            fragments = [one for first, *others in runs for one in first.settled_with(others)]
+            if fragments[0].question.settle is _for_the_program:
+                break
+            left = iter(_settled(fragments))
+            runs = [list(islice(left, len(run))) for run in runs]
+        found += fragments
+    return [Placed(fragment, *one[1:]) for fragment, one in zip(found, placed, strict=True)]
+
+
+@contextmanager
+def errors_in(file: Source, placed: Sequence[Placed] = ()) -> Iterator[None]:
+    """Raises InputError, at the place in the file if the part is one of `placed`."""
+    try:
+        yield
+    except _PartError as failed:
+        error, own = failed.error, next((one for one in placed if one.fragment.source is failed.source), None)
+        if own is None or failed.source.text is file.text:
+            raise error from None
+        offset = failed.source.lines.offset(error.line, error.column) or 0
+        position = file.lines.position(max(own.start, own.shift + offset))
+        raise InputError(error.message, position.line, position.column) from None

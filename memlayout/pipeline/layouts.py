@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..analysis.assignment import Assignment
-from ..analysis.linking import link
-from ..analysis.symbols import resolve
 from ..errors import InputError
 from ..explain.explanation import Explanation
-from .section import Digest
+from .section import Digest, linked
 
 Assigned = Mapping[int, Assignment]  # for one section, by position in its buffers
 
@@ -24,7 +22,7 @@ def assignments(digests: Sequence[Digest], flags: Iterable[str]) -> list[Assigne
     from ..analysis.spreading import Refusal, spread
 
     try:
-        found = spread(link(summaries, resolve(export for digest in digests for export in digest.exports)))
+        found = spread(linked(digests))
     except Refusal as refusal:
         unit = refusal.place.unit
         origin = next(digest.origins[unit] for digest in digests if unit in digest.origins)

@@ -61,9 +61,15 @@ class _Circle:
         try:
             if len(self.files) == 1 and not (first.source.is_one_of_several and first.source.has_requests):
                 return {first.source.path: self._alone(first)}, Partition()
-            found = run_together([file.source for file in self.files.values()], self._each, with_edits=False)
+            return self._together()
         except InputError as error:
             return _in_file(error, first.source)
+        finally:
+            for file in self.files.values():
+                file.reader.rest()
+
+    def _together(self) -> tuple[Mapping[str, LiveRun], Partition[str]]:
+        found = run_together([file.source for file in self.files.values()], self._each, with_edits=False)
         runs = {
             name: LiveRun(
                 self._scratch, self.files[name].reader.read(run.source), run.listing, found.splices.get(name)
@@ -74,7 +80,7 @@ class _Circle:
 
     def _alone(self, file: _File) -> LiveRun:
         source, reading = file.source, file.reader.read(file.source)
-        verdicts, edits = file.decider.verdicts(reading.digests), together.Edits([], ())
+        verdicts, edits = file.decider.verdicts(reading), together.Edits([], ())
         if Goals.of(source.config).refused:
             edits = file.reader.rewrite(source, fates_of(verdicts, reading.digests))
         explanation = explained(verdicts, [*reading.digests, *edits.digests])
@@ -85,7 +91,7 @@ class _Circle:
         own: dict[object, Callable[..., Any]] = {
             together.survey: Reader.survey,
             together.rewrite: Reader.rewrite,
-            Source.tuple_digest: Reader.tuple_digest,
+            together.tuple_digests: Reader.tuple_digests,
         }
         return together.in_turn(
             lambda source, *rest: own[job](self.files[source.path].reader, source, *rest), work
@@ -148,8 +154,8 @@ class LiveRun(Run):
         number = max(0, bisect_right(self._placed, offset, key=lambda one: one.start) - 1)
         if number not in self._near:
             placed = self._placed[number]
-            with together.read(placed.fragment.source) as sections:
-                pairs = zip(sections, placed.fragment.digests, strict=True)
+            with placed.fragment.sections() as sections:
+                pairs = zip(sections, placed.known, strict=True)
                 found = [one for pair in pairs for one in self.occurrences_in(*pair, placed.shift)]
             self._near[number] = [one for one in found if one[0][0] >= placed.start]
         return self._near[number]

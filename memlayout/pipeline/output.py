@@ -4,34 +4,38 @@ from __future__ import annotations
 
 from ..analysis.connect import Connected, connect
 from ..config import Config
-from ..dialects import read_program
 from ..goals import Goals
-from ..targets.leftovers import leftovers, refused
+from ..questions import Asking, alone
+from ..targets.leftovers import leftovers, refused, returned_globals
 from ..targets.one_base import stop_travelling
-from ..targets.storage import Storage
+from ..targets.storage import store
 from ..transforms import Outcome
 from .stages import Draft, located_errors
 
 
-def finish(draft: Draft, config: Config, links: bool) -> None:
+def finish(draft: Draft, config: Config, links: bool) -> Asking[None]:
     goals = Goals.of(config)
 
     def read() -> Connected:
         with located_errors(draft.origin):
-            return connect(read_program(draft.text, config, tracks_plain=True), Goals())
+            return alone(
+                connect(draft.read(config, tracks_plain=True), Goals())
+            )  # it removes no view, so it asks nothing
 
     found = read()
-    if "travelling buffer" in goals.refused and (splices := stop_travelling(found, links)):
+    if "travelling buffer" in goals.refused and (splices := (yield from stop_travelling(found, links))):
         draft.take(Outcome(splices, ()))
         found.graph.places.program.release()
         found = read()
     graph = found.graph
     with located_errors(draft.origin):
         if "heap" in goals.refused:
-            storage = Storage(found, goals, links)
+            storage = yield from store(found, goals, links)
+            stored = Outcome(storage.splices(), storage.remarks)
             left = [*storage.left, *leftovers(graph, storage.handled)]
-            outcome = Outcome(storage.splices(), [*storage.remarks, *refused(graph, goals, left)])
         else:
-            outcome = Outcome((), list(refused(graph, goals, leftovers(graph, set()))))
-    draft.take(outcome)
+            stored, left = Outcome((), ()), list(leftovers(graph, set()))
+        if "returned global" in goals.refused:
+            left += yield from returned_globals(graph)
+        draft.take(Outcome(stored.splices, [*stored.remarks, *refused(graph, goals, left)]))
     graph.places.program.release()

@@ -1,12 +1,11 @@
-"""A file as its top-level ops, each read alone with stubs for the symbols that it names."""
+"""A file as its top-level ops, and what stands around them."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from string import digits
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from .. import traits
@@ -17,15 +16,19 @@ from ..program.llvm_release import LlvmRelease
 from ..program.program import Program
 from ..roles.flow import FunctionOp
 from ..roles.globals import Global
+from ..syntax import resources
 from ..syntax.ir import Op
-from ..syntax.lexical import SPACE, STRING, SUFFIX, Span, unquote
+from ..syntax.lexical import SPACE, STRING, SUFFIX, Span, is_in_code, unquote
 from ..syntax.skimming import symbols_in
 from ..syntax.types import spell_function
 from ..walk import reach
+from .source import UNRANKED
 
+_BLOCK = 1 << 16
 _ALIAS = re.compile(rf"[#!]{SUFFIX}")
 _NAME = re.compile(rf"@.*|{STRING}")
 
+_LOCATION = re.compile(rf"={SPACE}loc{SPACE}\(")
 _SYM_NAME = re.compile(rf'sym_name"?{SPACE}={SPACE}({STRING})')
 
 
@@ -36,7 +39,8 @@ class Piece(NamedTuple):
     mentions: frozenset[str]  # the symbols that it names
     signs: frozenset[str]  # of an LLVM release
     is_module: bool
-    reads_a_resource: bool  # its verdict may depend on the bytes at the end of the file
+    resources: frozenset[str]  # the keys of those that it may read
+    unranked: frozenset[str] | None  # if it has such a memref, the aliases that it may give another op
 
 
 class Frame(NamedTuple):
@@ -45,6 +49,7 @@ class Frame(NamedTuple):
     aliases: Mapping[str, tuple[int, str]]  # where each is defined, and its definition
     head: str  # opens the module that holds them, if one does
     signs: frozenset[str]
+    resources: Mapping[str, Sequence[Span]]
 
     def prelude(self, code: str, before: int | None = None) -> str:
         """The definitions of the aliases that `code` needs. With `before`, no type alias that comes later."""
@@ -56,12 +61,16 @@ class Frame(NamedTuple):
         found = sorted(self.aliases[name] for name in needed)
         return "".join(f"{text}\n" for at, text in found if before is None or at < before or text[0] == "#")
 
-    def has_alias_in(self, start: int, end: int) -> bool:
-        return any(start <= at < end for at, _ in self.aliases.values())
+    def defines_in(self, start: int, end: int) -> bool:
+        """Whether an alias or a resource stands there."""
+        places = chain(self.aliases.values(), *self.resources.values())
+        return any(start <= at < end for at, _ in places)
 
-    def around(self, code: str, stubs: str = "", before: int | None = None) -> tuple[str, int]:
-        """A module that holds `code`, and where in it that starts."""
-        opening = self.prelude(stubs + code, before) + self.head + stubs
+    def around(
+        self, code: str, stubs: str = "", more: str = "", before: int | None = None
+    ) -> tuple[str, int]:
+        """A module that holds `code`, and where in it that starts. It defines the aliases in `more` too."""
+        opening = self.prelude(f"{more} {stubs}{code}", before) + self.head + stubs
         return opening + code + "\n}" * bool(self.head), len(opening)
 
 
@@ -92,6 +101,7 @@ def split(text: str, config: Config) -> Split | None:
             {one: (at.start, text[at.start : at.end]) for one, at in aliases.items()},
             f"module {name} {{\n" if module else "",
             LlvmRelease(outside, None).signs,
+            {key: [(one.start, one.end) for one in own] for key, own in program.module.resources.items()},
         )
         linkable = set(linkable_ops(program)) if linked_region(program) is region else set()
         return Split(
@@ -118,6 +128,8 @@ def _piece(program: Program, frame: Frame, op: Op, is_linkable: bool) -> Piece:
     mentions = {symbol.path[0] for symbol in symbols_in(code, 0, len(code))}
     mentions |= set(map(unquote, _SYM_NAME.findall(code)))
     mentions |= {program.name_of(op)} if op in program.symbols else set()
+    named = (name for name in _ALIAS.findall(text) if name in frame.aliases)
+    lent = (name for name in named if not _LOCATION.search(frame.aliases[name][1]))
     return Piece(
         text,
         program.name_of(op) if stub else None,
@@ -125,7 +137,8 @@ def _piece(program: Program, frame: Frame, op: Op, is_linkable: bool) -> Piece:
         frozenset(mentions),
         LlvmRelease(text, None).signs,
         traits.MODULE in op.traits,
-        "dense_resource" in code and not op.is_function and (bool(op.regions) or program.spells_layout(op)),
+        frozenset(() if op.is_function else resources.keys_in(code)),
+        frozenset(lent) if is_in_code(UNRANKED, code) else None,
     )
 
 
@@ -137,7 +150,7 @@ def resplit(old_text: str, old: Split, text: str, config: Config) -> Split | Non
     start, end = _changed(old_text, text)
     first, last = max(0, bisect_left(starts, start) - 2), min(len(starts) - 1, bisect_right(starts, end))
     left, right = starts[first], starts[last] + len(pieces[last].text)
-    if not left < start <= end < right or frame.has_alias_in(left, right):
+    if not left < start <= end < right or frame.defines_in(left, right):
         return None
     code, shift = frame.around(text[left : right + growth], before=left)
     found = split(code, config)
@@ -145,13 +158,20 @@ def resplit(old_text: str, old: Split, text: str, config: Config) -> Split | Non
         return None
     found_starts = [at - shift + left for at in found.starts]
     is_in_place = found_starts[0] == left and found_starts[-1] + len(found.pieces[-1].text) == right + growth
-    if not is_in_place or found.frame.has_alias_in(shift, len(code)):
+    if not is_in_place or found.frame.defines_in(shift, len(code)):
         return None
     same = {piece: piece for piece in pieces[first : last + 1]}
     middle = [same.pop(piece, piece) for piece in found.pieces]
     later = [at + growth for at in starts[last + 1 :]]
+
+    def moved(offset: int) -> int:
+        return offset + growth * (offset > left)
+
     frame = frame._replace(
-        aliases={name: (at + growth * (at > left), one) for name, (at, one) in frame.aliases.items()}
+        aliases={name: (moved(at), one) for name, (at, one) in frame.aliases.items()},
+        resources={
+            key: [(moved(start), moved(end)) for start, end in own] for key, own in frame.resources.items()
+        },
     )
     return Split(
         frame, [*starts[:first], *found_starts, *later], [*pieces[:first], *middle, *pieces[last + 1 :]]
@@ -161,79 +181,15 @@ def resplit(old_text: str, old: Split, text: str, config: Config) -> Split | Non
 def _changed(old: str, new: str) -> Span:
     """The part of `old` outside which the texts are the same."""
     most = min(len(old), len(new))
-    start = bisect_left(range(1, most + 1), True, key=lambda length: not new.startswith(old[:length]))
-    same_end = bisect_left(
-        range(1, most - start + 1), True, key=lambda length: not new.endswith(old[-length:])
+    start = _same_length(lambda first, last: old[first:last] == new[first:last], most)
+    same_end = _same_length(
+        lambda first, last: old[-last : len(old) - first] == new[-last : len(new) - first], most - start
     )
     return start, len(old) - same_end
 
 
-class Part(NamedTuple):
-    """Some pieces in a module of their own."""
-
-    text: str
-    start: int  # of the first piece
-    at: int  # where that is in the file
-
-
-class Parts(NamedTuple):
-    """Each piece, with the stubs that it needs."""
-
-    pieces: Sequence[Piece]
-    stubs: Mapping[str, str]
-    texts: Sequence[Part]
-
-
-def with_stubs(found: Split, old: Parts | None) -> Parts | None:
-    if (stubs := _stubs_of(found.pieces)) is None:
-        return None
-    kept = {}
-    if old:  # only `resplit` keeps a piece, and then no alias has changed
-        changed = {name for name, _ in stubs.items() ^ old.stubs.items()}
-        pairs = zip(old.pieces, old.texts, strict=True)
-        kept = {id(piece): part[:2] for piece, part in pairs if piece.mentions.isdisjoint(changed)}
-
-    def framed(piece: Piece) -> tuple[str, int]:
-        needed = "".join(stubs.get(name, "") for name in sorted(piece.mentions - {piece.name}))
-        return found.frame.around(piece.text, needed)
-
-    texts = [
-        Part(*(kept.get(id(piece)) or framed(piece)), at)
-        for piece, at in zip(found.pieces, found.starts, strict=True)
-    ]
-    return Parts(found.pieces, stubs, texts)
-
-
-def closed_runs(text: str, found: Split) -> list[Part] | None:
-    """The shortest runs of pieces that share no symbol with any other, or None if they are one."""
-    frame, starts, pieces = found
-    names = frozenset[str]().union(*(piece.mentions for piece in pieces))
-    # A copy of `@f` takes the first free name of the form `@f_1`.
-    stems = {
-        name: stem
-        for name in names
-        if (stem := name.rstrip(digits).removesuffix("_")) in names and "_" in name[len(stem) :]
-    }
-    mentions = [[*piece.mentions, *filter(None, map(stems.get, piece.mentions))] for piece in pieces]
-    last = {name: number for number, own in enumerate(mentions) for name in own}
-    runs, first, reached = [], 0, 0
-    for number, own in enumerate(mentions):
-        if (reached := max(reached, number, *map(last.__getitem__, own))) == number:
-            start, end, first = starts[first], starts[number] + len(pieces[number].text), number + 1
-            if frame.has_alias_in(start, end):
-                return None
-            runs.append(Part(*frame.around(text[start:end]), start))
-    return runs if len(runs) > 1 else None
-
-
-def _stubs_of(pieces: Sequence[Piece]) -> dict[str, str] | None:
-    """Each stub by its name, or None if some piece needs more of another than a stub can tell."""
-    stubs = {piece.name: piece.stub for piece in pieces if piece.name}
-    others = {name for piece in pieces if not piece.name for name in piece.mentions}
-    if len(stubs) != sum(bool(piece.name) for piece in pieces):
-        return None
-    if others:
-        counts = Counter(name for piece in pieces for name in piece.mentions & others)
-        if any(count > 1 and name not in stubs for name, count in counts.items()):
-            return None
-    return stubs
+def _same_length(are_same: Callable[[int, int], bool], most: int) -> int:
+    """Block by block, so that weights are compared only once."""
+    first = next((at for at in range(0, most, _BLOCK) if not are_same(at, min(most, at + _BLOCK))), most)
+    lasts = range(first + 1, min(most, first + _BLOCK) + 1)
+    return first + bisect_left(lasts, True, key=lambda last: not are_same(first, last))

@@ -1,8 +1,4 @@
-"""Reads each version of one file, and reuses the fragments that the versions before it had too.
-
-It takes the smallest fragments that give what the whole text would: each top-level op with stubs for the
-symbols that it names, or else runs of ops that name nothing outside them, or else a section or the file.
-"""
+"""Reads each version of one file, and reuses the fragments that the versions before it had too."""
 
 from __future__ import annotations
 
@@ -10,27 +6,24 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from .. import facts, limits
 from ..errors import InputError, SourceError
-from ..goals import Goals
 from ..groups.fates import Fate
-from ..groups.nodes import Node, Symbol
-from ..groups.summary import Summary
-from ..groups.view_nodes import ViewGraph, find_views
-from ..syntax import requests
-from ..syntax.lexical import is_in_code
+from ..questions import alone
 from ..syntax.splices import Splice
-from .fragments import Fragment, Placed
-from .pieces import Parts, Split, closed_runs, resplit, split, with_stubs
-from .section import Digest, Surroundings, leaves_more_to_do
-from .source import UNRANKED, Source
+from .fragments import Fragment, Layouts, Placed, errors_in, paused, waits_for_tuples
+from .layouts import Assigned, assignments
+from .parts import Parts, parts_of
+from .pieces import Split, resplit, split
+from .section import Digest
+from .source import Source, Surroundings
 from .together import Edits, Survey
+from .tuples import decide_tuples
 
 _T = TypeVar("_T")
-_OVERSIZED = facts.Initializer("oversized")  # the limits grow with the whole module
 _Make = Callable[[str, Surroundings], Fragment]
 
 
@@ -44,14 +37,9 @@ class _Cut(NamedTuple):
 
 class Reading(NamedTuple):
     source: Source
-    placed: Sequence[Placed]
+    started: Sequence[Placed]  # at their first pause
+    placed: Sequence[Placed]  # waiting for their fates
     digests: Sequence[Digest]
-    used: dict[Hashable, Fragment]
-
-    @staticmethod
-    def of(source: Source, placed: Sequence[Placed], used: dict[Hashable, Fragment]) -> Reading:
-        digests = [one.moved(digest, source) for one in placed for digest in one.fragment.digests]
-        return Reading(source, placed, digests, used)
 
 
 class Reader:
@@ -61,196 +49,152 @@ class Reader:
         self.in_pieces = in_pieces  # worth it only for a file that is being edited
         self._readings: list[Reading] = []  # of one text, with what the other files may make of it
         self._cuts: dict[int, _Cut] = {}
-        self._tuples: tuple[str, Digest] | None = None
+        self._fragments: dict[Hashable, Fragment] = {}
+        self._open: list[Placed] = []  # those that may still hold ops
+
+    def tuple_digests(self, source: Source) -> Sequence[Digest]:
+        if not source.config.decompose_tuples:  # it only keeps the other files' tuples whole
+            return [alone(source.tuple_digest())]
+        return _digests(source, self.read(source).started)
 
     def survey(self, source: Source, with_edits: bool) -> Survey:
         return Survey(self.read(source).digests, None, None)
 
     def rewrite(self, source: Source, fates: Sequence[Sequence[Fate]]) -> Edits:
-        """The splices only tell where the text changes: they leave the aliases as they are."""
-        splices, digests = list[Splice](), list[Digest]()
-        shares = list(_shares(self.read(source).placed, fates))
-        repeating = {
-            placed.section
-            for placed, own in shares
-            if (summary := placed.fragment.digests[0].summary) and leaves_more_to_do(summary, own[0])
-        }
-        for placed, own in shares:
-            repeats = None if placed.section is None else placed.section in repeating
-            with placed.errors_in(source):
-                outputs = placed.fragment.outputs(own, repeats)
-            shift = placed.shift
-            splices += (
-                Splice(shift + start, shift + end, new) for one in outputs for start, end, new in one.splices
-            )
-            digests += (placed.moved(one.digest, source) for one in outputs)
-        return Edits(splices, digests)
+        """The splices only tell which parts change."""
+        placed = self.read(source).placed
+        with errors_in(source, placed):
+            placed = self._paused([one.told(own) for one, own in _shares(placed, fates)])
+        outputs = [(one, output) for one in placed for output in one.known]
+        splices = [
+            Splice(one.shift + start, one.shift + end, new)
+            for one, output in outputs
+            for start, end, new in output.splices
+        ]
+        self._finish()
+        return Edits(splices, [one.moved(output.digest, source) for one, output in outputs])
 
-    def tuple_digest(self, source: Source) -> Digest:
-        if not (self._tuples and self._tuples[0] == source.text):
-            self._tuples = source.text, source.tuple_digest()
-        return self._tuples[1]
+    def rest(self) -> None:
+        """Free the ops, which the next stage could have used."""
+        for one in self._open:
+            one.fragment.rest()
+        self._open.clear()
+
+    def _finish(self) -> None:
+        if not self.in_pieces:  # of all the files of a program, only the edited ones hold ops at once
+            self.rest()
+
+    def _paused(self, placed: Sequence[Placed]) -> list[Placed]:
+        found = paused(placed)
+        self._open += found
+        return found
 
     def read(self, source: Source) -> Reading:
         """Raises InputError."""
-        if source.assigned:
-            return _with_layouts(self.read(replace(source, assigned=())), source)
         for reading in self._readings:
             if _fields(reading.source) == _fields(source):
                 return reading
+        if source.assigned:
+            reading = self._with_layouts(self.read(replace(source, assigned=())), source.assigned)
+        elif source.kept and not source.config.decompose_tuples:
+            reading = self.read(replace(source, kept=()))
+        elif source.kept:
+            reading = self._read_on(source, self.read(replace(source, kept=())).started)
+        else:
+            reading = self._read_anew(source)
+            if source.has_requests and not source.is_one_of_several:
+                reading = self._with_layouts(reading, assignments(reading.digests, source.config.layouts))
+        self._finish()
+        same_text = (one for one in self._readings[:3] if one.source.text == source.text)
+        self._readings = [reading._replace(source=source), *same_text]
+        return self._readings[0]
+
+    def _read_anew(self, source: Source) -> Reading:
         used: dict[Hashable, Fragment] = {}
-        placed = None
-        if self.in_pieces and not _is_told_as_one(source):
-            with suppress(InputError, SourceError):  # the whole text tells which error comes first, and where
-                placed = self._in_sections(source, used)
-        reading = Reading.of(source, placed or [Placed(Fragment(source), 0)], used)
-        self._readings = [reading, *(one for one in self._readings[:1] if one.source.text == source.text)]
-        return reading
-
-    def _in_sections(self, source: Source, used: dict[Hashable, Fragment]) -> list[Placed] | None:
         seen = Counter[Hashable]()
-        model = replace(
-            source,
-            config=replace(source.config, split_input_file=False),
-            is_one_of_several=source.links,
-            kept=None,
-            follows_requests=_tracks_requests(source),
-        )
 
-        def make(text: str, around: Surroundings) -> Fragment:
-            key = text, around, model.is_one_of_several, model.follows_requests
+        def fragment(model: Source, text: str, around: Surroundings) -> Fragment:
+            key = text, around, model.is_one_of_several, model.follows_requests, model is source
             seen[key] += 1  # two alike fragments are two modules
-            known = next(filter(None, (one.used.get((key, seen[key])) for one in self._readings)), None)
+            known = self._fragments.get((key, seen[key]))
             used[key, seen[key]] = known or Fragment(replace(model, text=text, around=around))
             return used[key, seen[key]]
 
+        reading = None
+        if self.in_pieces:
+            part = replace(
+                source, config=replace(source.config, split_input_file=False), is_one_of_several=source.links
+            )
+            # The whole text tells which error comes first, and where.
+            with suppress(InputError, SourceError), errors_in(source):
+                reading = self._read_on(source, self._paused(self._parts(source, partial(fragment, part))))
+        if reading is None:
+            with errors_in(source):
+                reading = self._read_on(
+                    source, self._paused([Placed(fragment(source, source.text, source.around))])
+                )
+        self._fragments = used
+        return reading
+
+    def _read_on(self, source: Source, started: Sequence[Placed]) -> Reading:
+        if not waits_for_tuples(started[0].fragment.source):
+            return Reading(source, started, started, _digests(source, started))
+        kept, notes = source.kept, Digest(None, (), {})
+        if not kept:
+            kept, notes = decide_tuples([one._replace(exports=()) for one in _digests(source, started)])
+        with errors_in(source, started):
+            placed = self._paused([one.told(own) for one, own in zip(started, kept, strict=True)])
+        first, *others = _digests(source, placed)
+        first = first._replace(
+            remarks=[*first.remarks, *notes.remarks], origins=first.origins | notes.origins
+        )
+        return Reading(source, started, placed, [first, *others])
+
+    def _with_layouts(self, reading: Reading, assigned: Sequence[Assigned]) -> Reading:
+        source = reading.source
+        with errors_in(source, reading.placed):
+            shares = _shares(reading.placed, assigned)
+            placed = [one.told(Layouts(own)) if any(own) else one for one, own in shares]
+        self._open += placed
+        digests = [
+            new._replace(remarks=old.remarks, origins=old.origins | new.origins)
+            for old, new in zip(reading.digests, _digests(source, placed), strict=True)
+        ]
+        return reading._replace(placed=placed, digests=digests)
+
+    def _parts(self, source: Source, make: _Make) -> list[Placed]:
         placed: list[Placed] = []
         for number, (start, end) in enumerate(source.spans):
-            text = source.text[start:end]
-            found = self._in_section(number, text, source, make)
-            if not found and len(source.spans) == 1:
-                return None
-            placed += (
-                one._replace(shift=one.shift + start, section=number)
-                for one in found or [Placed(make(text, Surroundings()), 0)]
-            )
+            text, module = source.text[start:end], object()
+            if not (parts := self._cut(number, text, source)):
+                placed.append(Placed(make(text, Surroundings(has_requests=source.has_requests)), start))
+                continue
+            for one in parts.texts:
+                around = Surroundings(one.start, parts.signs, source.has_requests)
+                placed.append(Placed(make(one.text, around), start + one.at - one.start, module, one.run))
         return placed
 
-    def _in_section(self, number: int, text: str, source: Source, make: _Make) -> list[Placed] | None:
+    def _cut(self, number: int, text: str, source: Source) -> Parts | None:
         config, old = source.config, self._cuts.get(number)
         if not (old and old.text == text):
             old = next((one for one in self._cuts.values() if one.text == text), old)
         found = (old and resplit(old.text, old.split, text, config)) or split(text, config)
         if not (found and found.pieces):
             return None
-        goals = Goals.of(config)
-        # These follow bases down the calls, and into the bodies of the callees.
-        needs_bodies = (
-            goals.refused or _tracks_requests(source) or (goals.removes_views and is_in_code(UNRANKED, text))
-        )
-        parts = None if needs_bodies else with_stubs(found, old and old.parts)
+        parts = parts_of(text, found, old and old.parts, source.links, " ".join(config.layouts))
         self._cuts[number] = _Cut(text, found, parts)
-        texts = parts.texts if parts else closed_runs(text, found)
-        if not texts or _needs_all(text, found, source):
-            return None
-        is_asked = source.has_requests and bool(requests.attributes(text))
-        signs = found.frame.signs.union(*(piece.signs for piece in found.pieces))
-        fragments = [make(one.text, Surroundings(one.start, bool(parts), signs, is_asked)) for one in texts]
-        if not _are_independent(fragments, source):
-            return None
-        if parts and goals.removes_views:
-            fragments = list(_with_views(fragments, make))
-        definitions = _definitions(fragments) if parts else None
-        return [
-            Placed(fragment, one.at - one.start, definitions)
-            for fragment, one in zip(fragments, texts, strict=True)
-        ]
+        return parts
 
 
 def _fields(source: Source) -> list[object]:
     return [getattr(source, field.name) for field in fields(source)]
 
 
+def _digests(source: Source, placed: Sequence[Placed]) -> list[Digest]:
+    return [one.moved(digest, source) for one in placed for digest in one.known]
+
+
 def _shares(placed: Sequence[Placed], items: Sequence[_T]) -> Iterator[tuple[Placed, list[_T]]]:
     """There is one item for each digest."""
     left = iter(items)
-    return ((one, list(islice(left, len(one.fragment.digests)))) for one in placed)
-
-
-def _with_layouts(reading: Reading, source: Source) -> Reading:
-    placed = []
-    for one, own in _shares(reading.placed, source.assigned):
-        with one.errors_in(source):
-            placed.append(one._replace(fragment=one.fragment.with_layouts(own)))
-    return Reading.of(source, placed, reading.used)
-
-
-def _tracks_requests(source: Source) -> bool:
-    return source.has_requests or source.follows_requests
-
-
-def _is_told_as_one(source: Source) -> bool:
-    """Whether it is given something that only the whole file can take."""
-    if source.config.layouts or any(source.kept or ()):
-        return True
-    has_sections_among_files = source.is_one_of_several and not source.links
-    # A request anywhere in the file lets every unranked parameter take a rank.
-    return source.has_requests and (has_sections_among_files or is_in_code(UNRANKED, source.text))
-
-
-def _definitions(fragments: Sequence[Fragment]) -> dict[str, Symbol]:
-    return {name: symbol for fragment in fragments for name, symbol in fragment.definitions.items()}
-
-
-def _summaries(fragments: Sequence[Fragment]) -> list[Summary]:
-    return [digest.summary for fragment in fragments for digest in fragment.digests if digest.summary]
-
-
-def _needs_all(text: str, found: Split, source: Source) -> bool:
-    """Whether the text shows that ops which name no common symbol depend on each other."""
-    refused = Goals.of(source.config).refused
-    if source.links and ("heap" in refused or any(piece.is_module for piece in found.pieces)):
-        return True  # any declaration may call any public function, and only one module links
-    if refused or _tracks_requests(source):
-        return "dense_resource" in text or "di_subprogram" in text
-    return any(piece.reads_a_resource for piece in found.pieces)
-
-
-def _are_independent(fragments: Sequence[Fragment], source: Source) -> bool:
-    """The same question, for what only reading shows."""
-    names = [one.symbol.name for fragment in fragments for one in fragment.digests[0].exports]
-    tracks_plain = _tracks_requests(source) or bool(Goals.of(source.config).refused)
-    return (
-        len(set(names)) == len(names)
-        and not any(fragment.keeps_a_tuple for fragment in fragments)
-        and all(summary.tracks_plain == tracks_plain for summary in _summaries(fragments))
-        and not any(_OVERSIZED in group.facts for one in _summaries(fragments) for group in one.groups)
-        and sum(fragment.growth for fragment in fragments) < limits.COPY_GROWTH // 2
-    )
-
-
-def _with_views(fragments: Sequence[Fragment], make: _Make) -> Iterator[Fragment]:
-    """Whether a parameter is a view may depend on other ops. A fragment that guessed wrong is told."""
-    summaries, definitions = {one.unit: one for one in _summaries(fragments)}, _definitions(fragments)
-    pairs: list[tuple[Node, Node]] = []
-    for summary in summaries.values():
-        for stub in summary.stubs & summary.signatures.keys():
-            real = definitions[stub.name]
-            pairs += zip(
-                summaries[real.unit].signatures[real].buffers, summary.signatures[stub].buffers, strict=True
-            )
-
-    def is_view(node: Node) -> bool:
-        return node in summaries[node.place.unit].views
-
-    if all(is_view(one) == is_view(other) for one, other in pairs):
-        yield from fragments
-        return
-    graphs = [fragment.view_graph for fragment in fragments if fragment.view_graph]
-    views = find_views(ViewGraph.joined(graphs, pairs), Goals.of(fragments[0].source.config))
-    for fragment, graph in zip(fragments, graphs, strict=True):
-        if all(is_view(node) == (node in views) for node in graph.buffers):
-            yield fragment
-        else:
-            told = frozenset(at for at, node in enumerate(graph.buffers) if node in views)
-            yield make(fragment.source.text, fragment.source.around._replace(views=told))
+    return ((one, list(islice(left, len(one.known)))) for one in placed)

@@ -7,8 +7,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from ..analysis.linking import link
-from ..analysis.symbols import resolve
 from ..analysis.verdicts import Verdicts, decide, with_only
 from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
@@ -18,24 +16,17 @@ from ..goals import Goals
 from ..groups.fates import STAYS, Fate
 from ..groups.nodes import Node, Symbol
 from ..groups.summary import Group
+from ..questions import alone
 from ..results import Analysis, Buffer, Edit, Proof, Site
 from ..syntax.lexical import Span
 from ..syntax.splices import Splice, apply, pieces
 from .layouts import check_requests
-from .section import Digest, Output, Section
+from .section import Digest, Output, Section, linked
 from .source import Source
 
 
 def verdicts_on(digests: Sequence[Digest]) -> Verdicts:
-    resolution = resolve(export for digest in digests for export in digest.exports)
-    stands_for = {
-        stub: digest.definitions[stub.name]
-        for digest in digests
-        if digest.summary and digest.definitions
-        for stub in digest.summary.stubs
-        if stub.name in digest.definitions
-    }
-    return decide(link([digest.summary for digest in digests if digest.summary], resolution, stands_for))
+    return decide(linked(digests))
 
 
 def explained(verdicts: Verdicts, digests: Sequence[Digest]) -> Explanation:
@@ -125,7 +116,7 @@ class Run:
     @cached_property
     def _outputs(self) -> list[Output]:
         fates = fates_of(self.verdicts, self.digests)
-        return [section.output(own) for section, own in zip(self.source.sections, fates, strict=True)]
+        return [alone(section.output(own)) for section, own in zip(self.source.sections, fates, strict=True)]
 
     @cached_property
     def _rewrites(self) -> list[tuple[Section, list[Splice]]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,18 +11,20 @@ from typing import NamedTuple
 
 from ..analysis.assignment import Assignment
 from ..analysis.exports import exports
-from ..analysis.extract import Extraction, extract
-from ..analysis.linking import link
+from ..analysis.extract import Extraction, Requests, extract
+from ..analysis.linking import Linked, link, link_parts
 from ..analysis.plain_views import hides_a_layout
+from ..analysis.symbols import resolve
 from ..analysis.verdicts import decide
 from ..config import Config
-from ..dialects import read_program
+from ..goals import Goals
 from ..groups.fates import Fate
 from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.partition import Partition
 from ..groups.places import Places
 from ..groups.summary import Export, Summary
 from ..program.program import Program
+from ..questions import Asking, alone, anywhere, ask, recorded, replayed
 from ..rewrite import rewrite
 from ..syntax import aliases, requests, resources
 from ..syntax.inlining import inline_aliases
@@ -40,20 +43,7 @@ class Digest(NamedTuple):
     remarks: Sequence[Remark]  # of the rewrites before normalization
     origins: dict[Unit, Origin]
     exports: Sequence[Export] = ()
-    definitions: Mapping[str, Symbol] | None = None  # what its stubs stand for
-
-
-class Surroundings(NamedTuple):
-    """What a part of a file that is read on its own is told of the rest."""
-
-    stubs_end: int = 0  # where the part starts, after the aliases and the stubs that it needs
-    has_stubs: bool = False  # the other parts may name its symbols
-    signs: frozenset[str] = frozenset()  # of an LLVM release
-    has_requests: bool = False
-    views: frozenset[int] | None = None  # by position in `ViewGraph.buffers`, if it cannot tell by itself
-
-
-WHOLE = Surroundings()
+    module: Hashable = None  # the same for all the parts of one
 
 
 class Output(NamedTuple):
@@ -61,59 +51,68 @@ class Output(NamedTuple):
     digest: Digest  # with the findings about the rewritten text
 
 
+def linked(digests: Sequence[Digest]) -> Linked:
+    resolution = resolve(export for digest in digests for export in digest.exports)
+    parts: dict[Hashable, list[Summary]] = defaultdict(list)
+    for digest in digests:
+        if digest.summary and digest.module:
+            parts[digest.module].append(digest.summary)
+    return link([digest.summary for digest in digests if digest.summary], resolution, parts.values())
+
+
 def read_section(
-    original: str,
-    origin: Origin,
+    draft: Draft,
     config: Config,
-    passes: Sequence[Pass],
+    passes: Sequence[Pass] = (),
     links: bool = False,
-    around: Surroundings = WHOLE,
-    tracks_plain: bool = False,
-) -> Section:
-    draft = Draft(original, origin)
+    has_requests: bool = False,
+) -> Asking[Section]:
+    """`has_requests` if any file of the program has."""
+    tracks_plain = has_requests or bool(Goals.of(config).refused)
+    asked, answers = Requests(has_requests), list[object]()
 
     def read(for_pass: bool) -> Program:
-        in_stubs = (one for one in draft.splices if one.start < around.stubs_end)
-        stubs_end = around.stubs_end + sum(len(new) - (end - start) for start, end, new in in_stubs)
-        with located_errors(draft.origin):
-            found = read_program(draft.text, config, not for_pass, stubs_end, tracks_plain and not for_pass)
-        found.llvm.assume(around.signs)
-        found.known_views = around.views
-        return found
+        return draft.read(config, not for_pass, tracks_plain and not for_pass)
 
-    def extracted(originals: Mapping[str, str]) -> Extraction:
+    def extracted() -> Asking[Extraction]:
+        answers.clear()
         with located_errors(draft.origin):
-            return extract(program, config, {}, originals)
+            return (yield from recorded(extract(program, config, asked), answers))
 
     program = read(for_pass=bool(passes))  # malformed text is refused even if nothing is asked of it
-    with located_errors(origin):
+    yield from draft.learn_callees(program)
+    with located_errors(draft.origin):
         defined, inlined = program.module, inline_aliases(program.types)
     pending = [lambda _: Outcome(inlined, ()), *passes] if inlined else list(passes)
     while pending:
         with located_errors(draft.origin):
             outcome = pending.pop(0)(program)
+            draft.take(outcome if isinstance(outcome, Outcome) else (yield from outcome))
         program.release()
-        draft.take(outcome)
         if pending or config.normalize or links:
             program = read(for_pass=bool(pending))
-    extraction, originals = extracted({}) if config.normalize else None, dict[str, str]()
-    if extraction and not tracks_plain and _hides_layouts(extraction):
+    extraction = (yield from extracted()) if config.normalize else None
+    if extraction and tracks_plain:
+        from ..transforms.copies import copies
+
+        if copied := (yield from copies(extraction)):
+            program.release()
+            for step in copied.steps:
+                draft.take(step)
+            draft.called_elsewhere |= copied.originals.keys()
+            program, asked = read(for_pass=False), asked._replace(originals=copied.originals)
+            extraction = yield from extracted()
+    elif extraction and (yield from anywhere(_hides_layouts(extraction), is_for_all=True)):
         program.release()
         tracks_plain = True
         program = read(for_pass=False)
-        extraction = extracted({})
-    elif extraction and tracks_plain:
-        from ..transforms.copies import copies
+        extraction = yield from extracted()
+    return Section(defined, frozenset(inlined), draft, config, links, asked, answers, extraction, program)
 
-        if copied := copies(extraction, around.has_requests):
-            program.release()
-            for outcome in copied.steps:
-                draft.take(outcome)
-            program, originals = read(for_pass=False), dict(copied.originals)
-            extraction = extracted(originals)
-    return Section(
-        original, defined, frozenset(inlined), draft, config, links, originals, extraction, program
-    )
+
+def _fates(summaries: Sequence[Summary]) -> list[tuple[Fate, ...]]:
+    verdicts = decide(link_parts(summaries))
+    return [verdicts.fates_in(summary.unit) for summary in summaries]
 
 
 def leaves_more_to_do(summary: Summary, fates: Sequence[Fate]) -> bool:
@@ -145,13 +144,13 @@ def _hides_layouts(extraction: Extraction) -> bool:
 class Section:
     """A module of its own: the whole text, or what lies between two `// -----` lines."""
 
-    original: str
-    module: Module  # that of `original`, for its aliases and resources
+    module: Module  # that of the original text, for its aliases and resources
     inlined: frozenset[Splice]  # aliases that are spelled out, in case their ops change
     early: Draft  # after the rewrites that come before normalization
     config: Config
     links: bool
-    originals: Mapping[str, str]  # the function that each copy is of
+    asked: Requests
+    answers: Sequence[object]  # to what `extract` asks, whichever layouts are assigned
     extraction: Extraction | None
     program: Program
 
@@ -184,17 +183,17 @@ class Section:
         if not assigned:
             return self
         with located_errors(self.origin):
-            return replace(self, extraction=extract(self.program, self.config, assigned, self.originals))
+            work = extract(self.program, self.config, self.asked._replace(assigned=assigned))
+            return replace(self, extraction=replayed(work, self.answers))
 
     def release(self) -> None:
         if self.extraction:
             self.program.release()
 
     def rewrite(self, fates: Sequence[Fate]) -> list[Splice]:
-        return self.output(fates).splices
+        return alone(self.output(fates)).splices
 
-    def output(self, fates: Sequence[Fate], repeats: bool | None = None) -> Output:
-        """`repeats` says whether to rewrite the result once more, if this section cannot tell."""
+    def output(self, fates: Sequence[Fate], may_repeat: bool = True) -> Asking[Output]:
         draft, summary = (
             replace(self.early, remarks=[], origins={}),
             self.extraction and self.extraction.summary,
@@ -205,14 +204,16 @@ class Section:
         draft.take(Outcome(late, ()))
         if has_requests:
             draft.take(Outcome(requests.removals(draft.text), ()))
-        if has_goals and repeats is None:
-            repeats = bool(summary and leaves_more_to_do(summary, fates))
-        if has_goals and repeats and not self.links:  # other files could not follow a second rewrite
-            config = replace(self.config, layouts=())
-            section = read_section(draft.text, draft.origin, config, (), tracks_plain=True)
+        if summary and has_goals and may_repeat and not self.links:  # other files could not follow
+            repeats = yield from anywhere(leaves_more_to_do(summary, fates), is_for_all=True)
+        else:
+            repeats = False
+        if repeats:
+            again = Draft(draft.text, draft.origin, draft.llvm, draft.stubs_end)
+            section = yield from read_section(again, replace(self.config, layouts=()))
             assert section.extraction
-            own = section.extraction.summary
-            splices, digest = section.output(decide(link([own])).fates_in(own.unit), repeats=False)
+            own = yield from ask(_fates, section.extraction.summary)
+            splices, digest = yield from section.output(own, may_repeat=False)
             draft.splices = compose(draft.splices, splices)
             draft.origins |= section.early.origins | digest.origins
             draft.remarks += (*section.early.remarks, *digest.remarks)
@@ -220,7 +221,7 @@ class Section:
         elif has_goals:
             from .output import finish
 
-            finish(draft, self.config, self.links)
+            yield from finish(draft, self.config, self.links)
         splices = (
             [splice for splice in draft.splices if splice not in self.inlined]
             if self.inlined
@@ -230,7 +231,7 @@ class Section:
 
     def in_file(self, splices: list[Splice]) -> list[Splice]:
         """These edits and the removal of what they leave unused, as offsets into the file."""
-        splices = aliases.with_unused_removed(self.original, self.module.aliases, splices)
+        splices = aliases.with_unused_removed(self.early.original, self.module.aliases, splices)
         splices, base = resources.with_unused_removed(self.module, splices), self.origin.base
         return [Splice(base + start, base + end, text) for start, end, text in splices] if base else splices
 

@@ -4,33 +4,43 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..analysis.exports import exports
 from ..config import Config
-from ..dialects import read_program
 from ..errors import SourceError
 from ..explain.ignoring import Known
 from ..goals import Goals
+from ..program.llvm_release import LlvmRelease
+from ..questions import Asking, alone, anywhere
 from ..syntax import requests
 from ..syntax.inlining import inline_aliases
 from ..syntax.lexical import SPACE, Span, is_in_code, section_breaks
 from ..syntax.positions import Lines, Origin
-from ..syntax.splices import apply
-from ..transforms import Pass
+from ..transforms import Outcome, Pass
 from .layouts import Assigned, assignments
-from .section import WHOLE, Digest, Section, Surroundings, read_section
-from .stages import located_errors
+from .section import Digest, Section, read_section
+from .stages import Draft, located_errors
 
 if TYPE_CHECKING:
-    from ..transforms.boundaries import Culprits
     from ..transforms.type_rules import TypeRule
 
 UNRANKED = re.compile(rf"memref{SPACE}<{SPACE}\*")
 _BYTES = re.compile(rf"memref{SPACE}<{SPACE}[0-9]+{SPACE}x{SPACE}i8\b")
+
+
+class Surroundings(NamedTuple):
+    """What a part of a file that is read on its own is told of the rest."""
+
+    stubs_end: int = 0  # where the part starts, after the aliases and the stubs that it needs
+    signs: frozenset[str] = frozenset()  # of an LLVM release
+    has_requests: bool = False
+
+
+_WHOLE = Surroundings()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +50,11 @@ class Source:
     rules: Sequence[TypeRule] = ()
     path: str = ""
     is_one_of_several: bool = False
-    kept: Culprits | None = None  # the tuples that stay whole, if other files have a say
+    kept: Sequence[Sequence[bool]] = ()  # for each tuple digest, what stays whole, if others have a say
     baseline: Sequence[Known] = ()
     assigned: Sequence[Assigned] = ()  # for each section, where the whole program has decided it
     follows_requests: bool = False  # another file has one
-    around: Surroundings = WHOLE
+    around: Surroundings = _WHOLE
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
         return Source, tuple(getattr(self, field.name) for field in fields(self))  # without the ops
@@ -68,57 +78,70 @@ class Source:
     def links(self) -> bool:
         return self.is_one_of_several and len(self.spans) == 1
 
-    def _passes(self) -> Iterator[Pass]:
+    def _passes(self) -> Asking[list[Pass]]:
         """The rewrites that come before normalization. Most runs have none, and need not load them."""
-        config = self.config
+        config, passes = self.config, list[Pass]()
         if self.rules or config.decompose_tuples:
             from ..transforms.decompose import decompose
             from ..transforms.type_rules import tuple_rule
 
             rules = [*self.rules, *([tuple_rule(config.tuple_ops)] if config.decompose_tuples else [])]
-            yield partial(decompose, rules=rules, kept=self.kept, keeps_public=config.keep_public)
+            passes.append(
+                partial(
+                    decompose, rules=rules, kept=next(iter(self.kept), None), keeps_public=config.keep_public
+                )
+            )
         if config.fold_shapes:
             from ..transforms.fold import fold
 
-            yield fold
+            passes.append(fold)
         goals = Goals.of(config)
         # Another file may declare any function, so with several files no rank changes.
         may_rank = config.normalize and (goals.removes_views or self.has_requests) and not self.links
-        if may_rank and is_in_code(UNRANKED, self.text):
+        if may_rank and (yield from anywhere(is_in_code(UNRANKED, self.text))):
             from ..transforms.ranks import rank_parameters
 
             with_plain = bool(goals.refused) or self.has_requests
-            yield partial(
-                rank_parameters, at_edges=config.pass_sizes and not config.keep_public, with_plain=with_plain
-            )
-        if goals.removes_aliases and is_in_code(_BYTES, self.text):
+            at_edges = config.pass_sizes and not config.keep_public
+            passes.append(partial(rank_parameters, at_edges=at_edges, with_plain=with_plain))
+        if goals.removes_aliases and (yield from anywhere(is_in_code(_BYTES, self.text))):
             from ..transforms.byte_views import allocate_views
 
-            yield allocate_views
+            passes.append(allocate_views)
+        return passes
 
     @cached_property
     def has_requests(self) -> bool:
+        """Whether the file has."""
         try:
-            return self.config.normalize and bool(self.config.layouts or requests.attributes(self.text))
+            return self.config.normalize and bool(
+                self.around.has_requests or self.config.layouts or requests.attributes(self.text)
+            )
         except SourceError:
             return True  # reading the section tells where it is malformed
 
-    @cached_property
-    def sections(self) -> Sequence[Section]:
-        passes = list(self._passes())
-        tracks_plain = self.has_requests or self.follows_requests or bool(Goals.of(self.config).refused)
-        sections = [
-            read_section(
-                self.text[start:end],
-                Origin(self.path, self.lines, start),
+    def _draft(self, start: int, end: int) -> Draft:
+        text, (stubs_end, signs, _) = self.text[start:end], self.around
+        llvm = LlvmRelease(text, self.config.llvm_version, signs)
+        return Draft(text, Origin(self.path, self.lines, start), llvm, stubs_end)
+
+    def read(self) -> Asking[list[Section]]:
+        """The sections, before any takes a requested layout."""
+        passes, sections = (yield from self._passes()), []
+        for span in self.spans:
+            work = read_section(
+                self._draft(*span),
                 self.config,
                 passes,
                 self.links,
-                self.around,
-                tracks_plain,
+                self.has_requests or self.follows_requests,
             )
-            for start, end in self.spans
-        ]
+            sections.append((yield from work))
+        return sections
+
+    @cached_property
+    def sections(self) -> Sequence[Section]:
+        sections = alone(self.read())
         digests, assigned = [section.digest for section in sections], self.assigned
         if self.has_requests and not self.is_one_of_several:
             assigned = assignments(digests, self.config.layouts)
@@ -126,20 +149,27 @@ class Source:
             sections = [section.with_layouts(own) for section, own in zip(sections, assigned, strict=True)]
         return sections
 
-    def tuple_digest(self) -> Digest:
+    def tuple_digest(self) -> Asking[Digest]:
         from ..transforms.boundaries import Boundaries
         from ..transforms.type_rules import Splitter, tuple_rule
 
-        config, origin = self.config, Origin(self.path, self.lines, 0)
-        with located_errors(origin):
-            program = read_program(self.text, config, skim=False)
-            if inlined := inline_aliases(program.types):  # as `decompose` will see it
-                program = read_program(apply(self.text, inlined), config, skim=False)
+        config, draft = self.config, self._draft(0, len(self.text))
+        program = draft.read(config, skim=False)
+        yield from draft.learn_callees(program)
+        with located_errors(draft.origin):
+            draft.take(Outcome(inline_aliases(program.types), ()))  # as `decompose` will see it
+        if draft.splices:
+            program.release()
+            program = draft.read(config, skim=False)
+        with located_errors(draft.origin):
             split = Splitter(program.types, [tuple_rule(config.tuple_ops)])
             boundaries = Boundaries(program, split, config.keep_public)
-            exported = tuple(exports(None, boundaries.graph.places, config.decompose_tuples, config.separate))
+            places = boundaries.graph.places
+            exported = (
+                tuple(exports(None, places, config.decompose_tuples, config.separate)) if self.links else ()
+            )
         program.release()
-        return Digest(boundaries.summary, (), {boundaries.summary.unit: origin}, exported)
+        return Digest(boundaries.summary, (), {places.unit: draft.origin}, exported)
 
     def release_when_dropped(self) -> None:
         """Free the ops with the last result that needs them. A process that soon exits need not."""

@@ -6,6 +6,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ..errors import InputError
@@ -15,12 +16,13 @@ from ..explain.listing import FileListing
 from ..goals import Goals
 from ..groups.fates import Fate
 from ..groups.partition import Partition
+from ..questions import alone
 from ..syntax.splices import Splice
-from ..transforms.boundaries import culprits
 from .layouts import assignments
 from .run import Run, explained, fates_of, ignored, verdicts_on
 from .section import Digest, Section
 from .source import Source
+from .tuples import decide_tuples
 
 _Result = TypeVar("_Result")
 _Fates = Sequence[Sequence[Fate]]
@@ -92,9 +94,13 @@ def read(source: Source) -> Iterator[Sequence[Section]]:
 
 
 def _edits(sections: Sequence[Section], fates: _Fates) -> Edits:
-    outputs = [(section, section.output(own)) for section, own in zip(sections, fates, strict=True)]
+    outputs = [(section, alone(section.output(own))) for section, own in zip(sections, fates, strict=True)]
     splices = [one for section, output in outputs for one in section.in_file(output.splices)]
     return Edits(splices, [output.digest for _, output in outputs])
+
+
+def tuple_digests(source: Source) -> Sequence[Digest]:
+    return [alone(source.tuple_digest())]
 
 
 def survey(source: Source, with_edits: bool) -> Survey:
@@ -124,12 +130,13 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         errors.update((path, result) for path, result in found.items() if isinstance(result, InputError))
         return {path: result for path, result in found.items() if not isinstance(result, InputError)}
 
+    notes: list[Digest] = []
     if any(source.links and source.config.decompose_tuples for source in sources.values()):
-        found = results(Source.tuple_digest, [(source,) for source in sources.values() if source.links])
-        paths = {one.summary.unit: path for path, one in found.items() if one.summary}
-        verdicts = verdicts_on(list(found.values()))
-        for unit, path in paths.items():
-            sources[path] = replace(sources[path], kept=culprits(verdicts, unit, paths.__getitem__))
+        found = results(tuple_digests, [(source,) for source in sources.values() if source.links])
+        kept, note = decide_tuples([digest for own in found.values() for digest in own])
+        left, notes = iter(kept), [note]
+        for path, own in found.items():
+            sources[path] = replace(sources[path], kept=list(islice(left, len(own))))
     early = with_edits and not has_requests
     surveys = results(survey, [(one, early) for path, one in sources.items() if path not in errors])
     if has_requests:
@@ -148,7 +155,7 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         rewrite, [(sources[path], fates[path]) for path in surveys if with_edits and path not in edits]
     )
     explanation = explained(
-        verdicts, [*digests, *(digest for own in edits.values() for digest in own.digests)]
+        verdicts, [*digests, *notes, *(digest for own in edits.values() for digest in own.digests)]
     )
     splices = {path: own.splices for path, own in edits.items()}
     unheard = ignored(explanation, sources.values())

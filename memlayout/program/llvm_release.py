@@ -27,10 +27,11 @@ _OP_NAME = re.compile(r'(?<!@)"[\w.]{1,256}+"\s*\(')
 class LlvmRelease:
     """With no `given` release, one that the text does not show is neither at least nor at most any."""
 
-    def __init__(self, text: str, given: int | None) -> None:
+    def __init__(self, text: str, given: int | None, signs: frozenset[str] = frozenset()) -> None:
+        """`signs` are those of the whole, if the text is a part."""
         self._text = text
         self._given = given
-        self._found: dict[str, bool] = {}
+        self._found = dict.fromkeys(signs, True)
 
     @cached_property
     def _code(self) -> str:
@@ -55,10 +56,6 @@ class LlvmRelease:
     def signs(self) -> frozenset[str]:
         """All that the text shows."""
         return frozenset(filter(self._shows, (*_SINCE.values(), *_UNTIL.values())))
-
-    def assume(self, signs: frozenset[str]) -> None:
-        """The text is a part of one that shows these."""
-        self._found.update(dict.fromkeys(signs, True))
 
     def is_at_least(self, release: int) -> bool:
         if self._given:

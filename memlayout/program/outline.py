@@ -190,10 +190,6 @@ class Outline:
         return {op.function for op in self.ops if traits.AFFINE in op.traits}
 
     @cached_property
-    def callees(self) -> Set[Op]:
-        return {call.callee for call in self.calls}
-
-    @cached_property
     def users(self) -> Mapping[Op, Sequence[Op]]:
         """The ops that name each symbol."""
         found: dict[Op, list[Op]] = {}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Hashable, Sequence, Set
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from .. import limits, traits
@@ -93,20 +93,21 @@ class Program(Outline):
         text: str,
         reader_for: Callable[[Op], Reader | None],
         skim: bool,
-        llvm: int | None,
+        llvm: LlvmRelease,
         stubs_end: int = 0,
         declared: DeclaredTraits | None = None,
         tracks_plain: bool = False,
     ) -> None:
         super().__init__(text, skim, declared, tracks_plain)
-        self.llvm = LlvmRelease(text, llvm)
+        self.llvm = llvm
+        self._identity = object()
         self._stubs_end = stubs_end
         self._reader_for = reader_for
         self._roles: dict[Op, Description | None] = {}
         self._misread: dict[Op, str] = {}
         # Once the analysis has accepted the text, a malformed op that it did not need counts as unknown.
         self.is_accepted = False
-        self.known_views: Set[int] | None = None  # if only the rest of the file shows which buffers are views
+        self.called_elsewhere: Set[Hashable] = frozenset()  # by the other parts of the file
         self.feeds_a_symbol: dict[Op, bool] = {}  # what `validity.py` has found so far
         self.usages: dict[Value, object] = {}  # and `usage.py`
         self.tried_bodies: dict[tuple[object, ...], list[bool]] = {}  # which elements each reads
@@ -132,6 +133,21 @@ class Program(Outline):
     def is_stub(self, op: Op) -> bool:
         """Whether it only stands for a definition in a part of the file that is read on its own."""
         return op.end <= self._stubs_end
+
+    def key(self, op: Op) -> Hashable:
+        """Stands for a symbol in every part of the file that names it."""
+        name, parent = self.name_of(op), op.parent
+        is_at_the_top = parent is None or parent.start < self._stubs_end
+        return (
+            name
+            if is_at_the_top and self._tables.get(parent, {}).get(name) is op
+            else (self._identity, op.start)
+        )
+
+    @cached_property
+    def callees(self) -> Set[Op]:
+        elsewhere = (op for op in self.functions if self.key(op) in self.called_elsewhere)
+        return {call.callee for call in self.calls}.union(elsewhere if self.called_elsewhere else ())
 
     def misreading(self, op: Op) -> str | None:
         """How a described op differs from the form that its description reads, if it does."""

@@ -109,13 +109,16 @@ class ShapeCast(Cast):
 
     def takes(self, new: Memref) -> bool:
         """Whether it is still valid with a source of this type."""
-        after = self.after
-        mine, theirs = as_strided(new.layout, new.shape), as_strided(after.layout, after.shape)
-        if mine and theirs:
-            fits = are_compatible((mine.offset, *mine.strides), (theirs.offset, *theirs.strides))
-        else:
-            fits = new.layout == after.layout
-        return not after.ranked or (fits and are_compatible(new.shape, after.shape))
+        return can_cast(new, self.after)
+
+
+def can_cast(before: Memref, after: Memref) -> bool:
+    mine, theirs = as_strided(before.layout, before.shape), as_strided(after.layout, after.shape)
+    if mine and theirs:
+        fits = are_compatible((mine.offset, *mine.strides), (theirs.offset, *theirs.strides))
+    else:
+        fits = before.layout == after.layout
+    return not after.ranked or (fits and are_compatible(before.shape, after.shape))
 
 
 class SpaceCast(Cast):

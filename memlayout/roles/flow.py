@@ -314,23 +314,3 @@ def direct_calls(program: Program, function: Op) -> list[Call] | None:
 def passed(binding: Binding) -> Use | None:
     """The operand that a call, a return or a branch gives."""
     return next((entry.use for entry in binding.entries if entry.use), None)
-
-
-def aliases_of(program: Program, use: Use) -> Sequence[Value]:
-    """The view that the op makes of it, or the parameter as which it arrives."""
-    op = use.op
-    if traits.VIEW_LIKE in op.traits:
-        return op.results[:1]
-    call = program.role(op)
-    target = program.lookup(op, call.callee) if isinstance(call, Call) and call.callee else None
-    function = program.role(target) if target else None
-    if not (isinstance(call, Call) and isinstance(function, FunctionOp)) or function.is_declaration:
-        return ()
-    body = function.op.regions[0]
-    if body.skimmed:
-        return ()
-    label = body.blocks[0].label
-    entry = program.role(label) if label else None
-    parameters = entry.bindings if isinstance(entry, Label) and entry.bindings else function.parameters
-    pairs = zip(call.arguments, parameters, strict=False)
-    return [value for argument, parameter in pairs if passed(argument) is use for value in parameter.values]

@@ -110,7 +110,7 @@ class Global(Role):
         start, end = (found.resource.value_start, found.resource.end) if found.resource else self.initializer
         freed, length = 0 if self._is_behind_alias else end - start, len(exam.program.text)
         growth = exam.initializer_growth + max(0, found.literal.length(old, new) - freed)
-        if growth > (room := limits.INITIALIZER_GROWTH + limits.INITIALIZER_GROWTH_FACTOR * length):
+        if growth > (room := limits.INITIALIZER_GROWTH) + limits.INITIALIZER_GROWTH_FACTOR * length:
             return _Initializer("oversized", f"initializers would grow by more than {room:,} characters")
         terms = sum(1 + len(result.applications()) for result in form.map.results)
         steps = exam.initializer_steps + prod(old) * max(1, terms)

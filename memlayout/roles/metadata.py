@@ -17,9 +17,7 @@ from ..program.program import Program
 from ..program.validity import must_not_be_a_dimension
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
-from ..walk import reach
 from .access import Access, Subscript
-from .flow import aliases_of
 from .memory import Allocation, WholeUse, memref_of
 from .role import Examination, Role
 
@@ -38,9 +36,10 @@ class MemoryUse(Role):
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         """The base answers for any view."""
 
-    def gives_address(self, program: Program) -> bool:
+    def gives_address(self, exam: Examination) -> bool:
         """Whether it gives a pointer that is not only compared. Deallocation compares them in a buffer."""
-        if traits.FREES_SEVERAL in self.op.traits:
+        program, following = exam.program, exam.following
+        if traits.FREES_SEVERAL in self.op.traits or not following:
             return False
         tables: list[Value] = []
         for use in (use for value in self.op.results for use in value.uses):
@@ -54,11 +53,12 @@ class MemoryUse(Role):
                 tables.append(table)
             elif traits.COMPARES not in use.op.traits:
                 return True
-        names = reach(tables, lambda value: (one for use in value.uses for one in aliases_of(program, use)))
-        return not all(_keeps_to_itself(program, use) for value in names for use in value.uses)
+        return bool(following.in_callees(tables)) or any(
+            leaks(program, use) for use in following.uses(tables)
+        )
 
     def examine(self, exam: Examination) -> None:
-        if exam.program.types.tracks_plain and self.gives_address(exam.program):
+        if self.gives_address(exam):
             exam.keep_order(exam.graph.node_of(self.buffers[0].use), self.op)
 
     def rewrite(self, out: Conversion) -> None:
@@ -67,12 +67,14 @@ class MemoryUse(Role):
                 out.retarget(buffer, out.views.memory(view, out.before(self.op))[0])
 
 
-def _keeps_to_itself(program: Program, use: Use) -> bool:
-    """Whether a use of a buffer of pointers at most compares them."""
+def leaks(program: Program, use: Use) -> list[tuple[str, str]]:
+    """Judges a use of a buffer of pointers, which is harmless if it at most compares them."""
     role = program.role(use.op)
     if type(role) is Access and role.stored is not use:
-        return all(traits.COMPARES in one.op.traits for value in use.op.results for one in value.uses)
-    return isinstance(role, WholeUse) or bool(aliases_of(program, use))
+        is_safe = all(traits.COMPARES in one.op.traits for value in use.op.results for one in value.uses)
+    else:
+        is_safe = isinstance(role, WholeUse) or bool(traits.VIEW_LIKE in use.op.traits and use.op.results)
+    return [] if is_safe else [("leaks", "")]
 
 
 @dataclass(eq=False)
@@ -108,8 +110,7 @@ class Metadata(MemoryUse):
                 if not ((step := exam.graph.step_of.get(op)) and step.source is node)
             )
             if not all(
-                traits.FREES in op.traits
-                or (type(role) is MemoryUse and not role.gives_address(exam.program))
+                traits.FREES in op.traits or (type(role) is MemoryUse and not role.gives_address(exam))
                 for op, role in roles
             ):
                 exam.keep_order(node, self.op)

@@ -22,19 +22,21 @@ from ..syntax.types import Memref
 
 if TYPE_CHECKING:
     from ..layout.reach import Reach
+    from .following import Following
 
 
 class Examination(Recorder):
     """Collects the facts that need the finished graph."""
 
-    def __init__(self, graph: Graph, config: Config) -> None:
+    def __init__(self, graph: Graph, config: Config, has_requests: bool) -> None:
         super().__init__(graph.places)
         self.graph = graph
         self.config = config
         self.reaches: dict[Hashable, Reach] = {}
         self.initializer_growth = 0  # in characters, if all that can move do
         self.initializer_steps = 0
-        self.has_requests = False  # a buffer of this module follows one
+        self.has_requests = has_requests  # anywhere in the program
+        self.following: Following | None = None  # if an op takes a pointer, and plain buffers are tracked
         self.demands: list[Demand] = []
 
     def demand(self, node: Node, op: Op, wanted: Wanted, detail: str) -> None:

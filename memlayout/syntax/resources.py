@@ -30,6 +30,10 @@ def key_at(text: str, start: int) -> str | None:
     return found and unquote(found[1])
 
 
+def keys_in(text: str) -> Iterator[str]:
+    return (unquote(found[1]) for found in _REFERENCE.finditer(text))
+
+
 def elements(module: Module, key: str, element: Type, count: int) -> dense.Hex | str:
     """The `count` elements of a resource, or the reason that they cannot be told apart."""
     entries, width = module.resources.get(key, ()), byte_width(element)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Set
+from itertools import compress
 from typing import NamedTuple
 
 from .. import facts, solver, traits
 from ..goals import Goals, Thing
-from ..groups.graph import Graph
+from ..groups.graph import Graph, shared_buffers
 from ..groups.nodes import Node, Remark
 from ..groups.partition import Partition
 from ..program.usage import views_of
+from ..questions import Asking, Mark, anywhere, carried
 from ..roles.flow import Branch, Call, Flow, FunctionOp, Label, Select, Terminator
 from ..roles.globals import Global, GlobalUse
 from ..roles.memory import Allocation
@@ -21,7 +22,6 @@ from ..roles.queries import ShapeQuery
 from ..roles.structured import Structured
 from ..syntax.ir import Op
 from ..syntax.types import Memref
-from ..walk import reach
 
 _IN_C = re.compile(r"[su]?i(?:1|8|16|32|64)|index|b?f16|f32|f64")
 
@@ -75,7 +75,6 @@ def leftovers(graph: Graph, handled: Set[Op]) -> Iterator[Leftover]:
             traits.LABEL in op.traits and op.block is not op.block.region.blocks[0]
         ):
             yield from _of_carried(op, program.role(op))
-    yield from _returned_globals(graph)
 
 
 def _of_carried(op: Op, role: object) -> Iterator[Leftover]:
@@ -97,26 +96,34 @@ def _why_no_c_global(graph: Graph, role: Global) -> str | None:
     return None
 
 
-def _returned_globals(graph: Graph) -> Iterator[Leftover]:
+def returned_globals(graph: Graph) -> Asking[list[Leftover]]:
     """LLVM returns a buffer's allocated pointer, and a global has none."""
-    program, phis = graph.places.program, Partition(graph.merges)
-    after: dict[Node, list[Node]] = defaultdict(list)
-    for source, phi in graph.flows:
-        if source:
-            after[phis[source]].append(phis[phi])
+    program = graph.places.program
+    functions = (role for op in graph.signatures if isinstance(role := program.role(op), FunctionOp))
+    results = [
+        (role.op, node) for role in functions for node in map(graph.bindings.get, role.results) if node
+    ]
+    if not (yield from anywhere(bool(results))):
+        return []
+    phis = Partition(graph.merges)
+    edges: list[tuple[Hashable, Hashable]] = [
+        (phis[source], phis[phi]) for source, phi in graph.flows if source
+    ]
     for value, node in graph.values.items():
-        after[phis[node]] += (phis[made] for made in map(graph.values.get, views_of(value)) if made)
-    starts = (
-        phis[node] for value, node in graph.values.items() if isinstance(program.role(value.op), GlobalUse)
+        edges += ((phis[node], phis[made]) for made in map(graph.values.get, views_of(value)) if made)
+    for key, node in shared_buffers(program, graph.signatures):
+        edges += (key, phis[node]), (phis[node], key)
+    marks = (
+        Mark(phis[node], "global")
+        for value, node in graph.values.items()
+        if isinstance(program.role(value.op), GlobalUse)
     )
-    reached = reach(starts, after.__getitem__)
-    for op in graph.signatures:
-        results = role.results if isinstance(role := program.role(op), FunctionOp) else ()
-        if any(node and phis[node] in reached for node in map(graph.bindings.get, results)):
-            detail = (
-                f"@{program.name_of(op)} may return a global, whose bare pointer LLVM loses; return a copy"
-            )
-            yield Leftover("returned global", op, detail)
+    found = yield from carried(marks, edges, (phis[node] for _, node in results))
+    why = "may return a global, whose bare pointer LLVM loses; return a copy"
+    return [
+        Leftover("returned global", op, f"@{program.name_of(op)} {why}")
+        for op in dict(compress(results, found))
+    ]
 
 
 def _of_results(call: Call) -> Iterator[Leftover]:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 from .. import facts, traits
 from ..analysis.connect import Connected
@@ -11,117 +14,186 @@ from ..editing.one_to_n import Expansion, OneToN
 from ..editing.patch import Patch
 from ..groups.nodes import Node
 from ..groups.partition import Partition
+from ..questions import Asking, ask
 from ..roles.flow import Call, Flow, FunctionOp, Select, direct_calls, passed
 from ..syntax.ir import Value
+from ..syntax.lists import Binding
 from ..syntax.splices import Splice
 from ..syntax.types import Memref
 
 _UNTRACED = facts.EntersFrom | facts.LeavesTo | facts.Misread | facts.NamedBy
 
 
-class _Buffers:
-    """Assumes that each phi has one source, until two show."""
+_Phi = tuple[Hashable, int]  # a function with the position of its result, or else a part and a number
 
+
+@dataclass(eq=False)
+class _Value:
+    phi: _Phi
+    start: int
+    op_start: int
+    visible_until: int
+    parameter: _Phi | None  # which one it is, of which function
+    passed: Sequence[_Value | None] = ()  # to the call that gives it
+
+
+class _Travels(NamedTuple):
+    """What one part knows of the phis that could give way."""
+
+    sources: Mapping[_Phi, Sequence[_Value]]
+    members: Mapping[_Phi, Sequence[_Value]]
+    results: Set[_Phi]
+    fixed: Set[_Phi]  # among the results
+    values: Sequence[_Value]  # an answer names them by position
+
+
+class _Going(NamedTuple):
+    phis: Sequence[bool]  # for each of `members`
+    roots: Sequence[tuple[int, int]]  # a value, and the buffer that it is
+
+
+class _Survey:
     def __init__(self, read: Connected, links: bool) -> None:
         self._graph = graph = read.graph
         self._program = program = graph.places.program
-        self.phis = phis = Partition(graph.merges)
+        self._phis = phis = Partition(graph.merges)
         fixed = {phis[one.node] for one in graph.records.witnesses if isinstance(one.fact, _UNTRACED)}
         fixed |= {phis[barrier.node] for barrier in graph.records.barriers}
-        self._returned: dict[Node, FunctionOp] = {}
+        self._parameters: dict[Node, _Phi] = {}
+        results: dict[_Phi, Node] = {}
         for role in read.roles:
             if isinstance(role, FunctionOp):
                 is_open = links or role.wholes or direct_calls(program, role.op) is None
-                own = role.bindings if is_open else role.parameters
-                fixed |= {phis[node] for node in map(graph.bindings.get, own) if node}
-                self._returned |= {phis[node]: role for node in map(graph.bindings.get, role.results) if node}
+                fixed.update(self._positions(role.bindings if is_open else role.parameters).values())
+                key = program.key(role.op)
+                self._parameters |= {phi: (key, at) for at, phi in self._positions(role.parameters).items()}
+                results |= {(key, at): phi for at, phi in self._positions(role.results).items()}
             elif isinstance(role, Call) and role.callee is None:
-                fixed |= {phis[node] for node in map(graph.bindings.get, role.bindings) if node}
-        self._sources: dict[Node, list[Value]] = defaultdict(list)
+                fixed.update(self._positions(role.bindings).values())
+        self._names = {phi: name for name, phi in results.items()}
+        self.values: dict[Value, _Value] = {}
+        sources: dict[_Phi, list[_Value]] = defaultdict(list)
         for source, phi in graph.flows:
             if (
-                source in graph.value_of
-                and source
+                source
+                and source in graph.value_of
                 and phis[phi] not in fixed
                 and isinstance(phi.type, Memref)
             ):
-                self._sources[phis[phi]].append(graph.value_of[source])
-        self._members: dict[Node, list[Value]] = defaultdict(list)
-        for value, node in graph.values.items():
-            self._members[phis[node]].append(value)
-        self.only: dict[Node, Value | None] = dict.fromkeys(self._sources)
-        self._roots: dict[Value, Value] = {}  # once nothing changes any more
+                sources[self.name(phi)].append(self._value(graph.value_of[source]))
+        members: dict[_Phi, list[_Value]] = {name: [] for name in (*sources, *results)}
+        for value, node in graph.values.items() if members else ():
+            if (name := self._names.get(phis[node])) in members and name:
+                members[name].append(member := self._value(value))
+                if isinstance(call := program.role(value.op), Call):
+                    uses = map(passed, call.arguments)
+                    member.passed = [
+                        self._value(use.value) if use and use.value in graph.values and use.value else None
+                        for use in uses
+                    ]
+        shut = {name for name, phi in results.items() if phi in fixed}
+        self.travels = _Travels(sources, members, set(results), shut, list(self.values.values()))
+
+    def _positions(self, bindings: Sequence[Binding]) -> dict[int, Node]:
+        nodes = enumerate(map(self._graph.bindings.get, bindings))
+        return {at: self._phis[node] for at, node in nodes if node}
+
+    def name(self, node: Node) -> _Phi:
+        return self._names.setdefault(self._phis[node], (self._graph.places.unit, len(self._names)))
+
+    def _value(self, value: Value) -> _Value:
+        if value not in self.values:
+            op, node = value.op, self._graph.values[value]
+            is_argument = traits.LABEL not in op.traits and value.start >= op.name_start
+            end = op.end if is_argument else op.block.region.end or len(self._program.text)
+            end = 0 if value in self._program.module.shadowed else end
+            self.values[value] = _Value(
+                self.name(node), value.start, op.start, end, self._parameters.get(self._phis[node])
+            )
+        return self.values[value]
+
+
+class _Buffers:
+    """Assumes that each phi has one source, until two show."""
+
+    def __init__(self, parts: Sequence[_Travels]) -> None:
+        fixed = set[_Phi]().union(*(part.fixed for part in parts))
+        self._results = set[_Phi]().union(*(part.results for part in parts))
+        self._sources = {phi: own for part in parts for phi, own in part.sources.items() if phi not in fixed}
+        self._members = {phi: own for part in parts for phi, own in part.members.items()}
+        self._only: dict[_Phi, _Value | None] = dict.fromkeys(self._sources)
+        self._roots: dict[_Value, _Value] = {}  # once nothing changes any more
         is_backwards = False  # a callee may stand before its callers, or after them
         while self._settle(is_backwards):
             is_backwards = not is_backwards
 
     def _settle(self, is_backwards: bool) -> bool:
         is_changed = False
-        for phi, old in list(self.only.items())[:: -1 if is_backwards else 1]:
-            found = {root for source in self._sources[phi] if (root := self.root(source))}
+        for phi, old in list(self._only.items())[:: -1 if is_backwards else 1]:
+            found = {root for source in self._sources[phi] if (root := self._root(source))}
             if found <= {old}:
                 continue
             is_changed = True
             if old is None and len(found) == 1 and self._may_stand_for(root := found.pop(), phi):
-                self.only[phi] = root
+                self._only[phi] = root
             else:
-                del self.only[phi]
-        unknown = [] if is_changed else [phi for phi, root in self.only.items() if root is None]
+                del self._only[phi]
+        unknown = [] if is_changed else [phi for phi, root in self._only.items() if root is None]
         for phi in unknown:
-            del self.only[phi]
+            del self._only[phi]
         return is_changed or bool(unknown)
 
-    def _may_stand_for(self, root: Value, phi: Node) -> bool:
-        if phi in self._returned:
-            return self._position(root, phi) is not None
-        is_argument = traits.LABEL not in root.op.traits and root.start >= root.op.name_start
-        end = root.op.end if is_argument else root.op.block.region.end or len(self._program.text)
-        is_visible = all(root.start < value.op.start < end for value in self._members[phi])
-        return is_visible and root not in self._program.module.shadowed
+    def _may_stand_for(self, root: _Value, phi: _Phi) -> bool:
+        if phi in self._results:
+            return root.parameter is not None and root.parameter[0] == phi[0]
+        return root.visible_until > 0 and all(
+            root.start < one.op_start < root.visible_until for one in self._members[phi]
+        )
 
-    def _position(self, value: Value, result: Node) -> int | None:
-        """Which parameter of the function with this result the value is."""
-        nodes = map(self._graph.bindings.get, self._returned[result].parameters)
-        own = self.phis[self._graph.values[value]]
-        return next((at for at, node in enumerate(nodes) if node and self.phis[node] is own), None)
-
-    def root(self, value: Value) -> Value | None:
+    def _root(self, value: _Value) -> _Value | None:
         """The buffer that a value is. None while that is not known."""
-        while (phi := self.phis[self._graph.values[value]]) in self.only:
+        while value.phi in self._only:
             if value in self._roots:
                 return self._roots[value]
-            if (only := self.only[phi]) is None or phi not in self._returned:
+            if (only := self._only[value.phi]) is None or value.phi not in self._results:
                 return only
-            call, position = self._program.role(value.op), self._position(only, phi)
-            assert isinstance(call, Call) and position is not None
-            use = passed(call.arguments[position])
-            assert use and use.value
-            value = use.value
+            assert only.parameter
+            argument = value.passed[only.parameter[1]]
+            assert argument
+            value = argument
         return value
 
-    def replaced(self) -> Iterator[tuple[Value, Value]]:
-        values = (value for phi in self.only for value in self._members[phi])
+    def going(self, part: _Travels) -> _Going:
+        values = (value for phi, own in part.members.items() if phi in self._only for value in own)
+        numbers, roots = {value: at for at, value in enumerate(part.values)}, []
         for value in sorted(values, key=lambda one: one.start):
-            if root := self.root(value):
+            if root := self._root(value):
                 self._roots[value] = root
-                yield value, root
+                roots.append((numbers[value], numbers[root]))
+        return _Going([phi in self._only for phi in part.members], roots)
 
 
-def stop_travelling(read: Connected, links: bool) -> list[Splice]:
+def _settle(parts: Sequence[_Travels]) -> list[_Going]:
+    return list(map(_Buffers(parts).going, parts))
+
+
+def stop_travelling(read: Connected, links: bool) -> Asking[list[Splice]]:
     """Where files link, another may declare even a private function, so no signature changes."""
-    graph, buffers = read.graph, _Buffers(read, links)
-    patch, nothing = Patch(graph.places.program), Expansion((), (), False)
-    going = (
-        binding for binding, node in graph.bindings.items() if node and buffers.phis[node] in buffers.only
-    )
-    lists = OneToN(patch, dict.fromkeys(going, nothing))
+    graph, survey = read.graph, _Survey(read, links)
+    going = yield from ask(_settle, survey.travels)
+    if not (phis := set(compress(survey.travels.members, going.phis))):
+        return []
+    patch, nothing = Patch(graph.places.program), Expansion((), (), share_attributes=False)
+    bindings = (binding for binding, node in graph.bindings.items() if node and survey.name(node) in phis)
+    lists = OneToN(patch, dict.fromkeys(bindings, nothing))
     flows = [role for role in read.roles if isinstance(role, Flow)] if lists.bindings else []
     for flow in flows:
         lists.name_values(flow.op, flow.bindings)
-    for value, root in buffers.replaced():
-        patch.rename(value, root)
-        if isinstance(graph.places.program.role(value.op), Select):
-            patch.delete(value.op)
+    values = list(survey.values)
+    for value, root in going.roots:
+        patch.rename(values[value], values[root])
+        if isinstance(graph.places.program.role(values[value].op), Select):
+            patch.delete(values[value].op)
     for flow in flows:
         lists.edit(flow.listings, flow.counts, lambda *_: [])
     return patch.finish()

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count
 
 from .. import limits, traits
 from ..analysis.connect import Connected
-from ..analysis.memory_uses import MemoryUses
-from ..callgraph import on_cycles
+from ..analysis.memory_uses import is_harmless
 from ..editing import seams
 from ..editing.conversion import Conversion
 from ..goals import Goals
 from ..groups.nodes import Remark
 from ..layout.shape import element_count
+from ..program.program import Program
 from ..program.usage import views_of
+from ..questions import Asking
 from ..roles.access import Access
 from ..roles.bulk import Bulk
-from ..roles.flow import Call, FunctionOp
+from ..roles.following import Following, follow
 from ..roles.globals import Global
 from ..roles.memory import Allocation, WholeUse
 from ..roles.metadata import Metadata
@@ -31,18 +32,55 @@ from ..syntax.ir import Op, Use, Value
 from ..syntax.splices import Splice, attribute_removal, place, start_of_comments
 from ..syntax.types import Memref, byte_width
 from ..walk import reach
+from .concurrency import concurrent, parallel_around
 from .leftovers import Leftover
+
+
+def store(read: Connected, goals: Goals, links: bool) -> Asking[Storage]:
+    program = read.graph.places.program
+    following = yield from follow(program, partial(_judge, program))
+    on_heap = [
+        role for role in read.roles if isinstance(role, Allocation) and traits.ON_THE_HEAP in role.op.traits
+    ]
+    in_callees = yield from following.uses_in_callees(value for role in on_heap for value in role.op.results)
+    large = (role.op.function for role in on_heap if _size(role.memref) > limits.SMALL_BUFFER)
+    storage = Storage(read, goals, following, (yield from concurrent(program, filter(None, large), links)))
+    storage.handled.update(use.op for use in in_callees if traits.FREES in use.op.traits)
+    return storage
+
+
+def _size(memref: Memref) -> int:
+    return (element_count(memref.shape) or 0) * (byte_width(memref.element) or 8)
+
+
+def _judge(program: Program, use: Use) -> Iterator[tuple[str, str]]:
+    """Why a buffer with this use is no C array. One that is only `kept` is, if its own block frees it."""
+    if is_harmless(program, use):
+        return
+    op, role = use.op, program.role(use.op)
+    if traits.NEEDS_THE_ADDRESS in op.traits or (isinstance(role, Access) and "alignment" in role.attributes):
+        yield "aligned", f"{op.name} may rely on its alignment, which EmitC cannot give"
+    if traits.FREES in op.traits:
+        yield "escapes", f"it is freed in @{program.name_of(op.function or op)}, under another name"
+    elif traits.TERMINATOR in op.traits and op.parent and op.parent.is_function:
+        yield "escapes", "it is returned; --buffer-results-to-out-params lets the caller give it"
+    elif not (traits.VIEW_LIKE in op.traits or (isinstance(role, Access) and role.stored is not use)):
+        yield (
+            "kept",
+            f"{op.name} may keep it or free it; a memref.dealloc in its own block would rule that out",
+        )
 
 
 class Storage:
     """`handled` are the ops that it has replaced, or has told about in `left`."""
 
-    def __init__(self, read: Connected, goals: Goals, links: bool) -> None:
-        self._graph, self._links = read.graph, links
+    def __init__(
+        self, read: Connected, goals: Goals, following: Following, concurrent: Mapping[Op, str | None]
+    ) -> None:
+        self._graph, self._following, self._concurrent = read.graph, following, concurrent
         self._program = program = read.graph.places.program
         self._out = Conversion(read.graph, {}, {}, goals)
         self._symbols = program.symbol_names()
-        self._uses = MemoryUses(program)
         self._more: list[Splice] = []
         self._moved: dict[Op, list[str]] = defaultdict(list)  # the new globals of each function
         self._inlined: Counter[str] = Counter()
@@ -71,76 +109,30 @@ class Storage:
         ]
         return sorted([*self._out.finish(), *self._more, *resources.removals(module, unused)], key=place)
 
-    # What is done with a buffer
-
-    def _relies_on_alignment(self, uses: Sequence[Use]) -> str | None:
-        for op in (use.op for use in uses):
-            role = self._program.role(op)
-            if traits.NEEDS_THE_ADDRESS in op.traits or (
-                isinstance(role, Access) and "alignment" in role.attributes
-            ):
-                return f"{op.name} may rely on its alignment, which EmitC cannot give"
-        return None
-
-    def _escape(self, allocation: Op, uses: Sequence[Use]) -> str | None:
-        """Why the buffer may outlive the run of its block, or be freed where that cannot be undone."""
-        is_scoped = any(traits.FREES in use.op.traits and use.op.block is allocation.block for use in uses)
-        own = reach(allocation.results, views_of)
-        for use in uses:
-            op, role = use.op, self._program.role(use.op)
-            if traits.FREES in op.traits:
-                if not (isinstance(role, WholeUse) and use.value in own):
-                    return f"it is freed in @{self._program.name_of(op.function or op)}, under another name"
-            elif traits.TERMINATOR in op.traits and op.parent and op.parent.is_function:
-                return "it is returned; --buffer-results-to-out-params lets the caller give it"
-            elif not (
-                is_scoped
-                or traits.VIEW_LIKE in op.traits
-                or (isinstance(role, Access) and role.stored is not use)
-            ):
-                return (
-                    f"{op.name} may keep it or free it; a memref.dealloc in its own block would rule that out"
-                )
-        return None
-
-    # Which functions may run twice at once
-
-    @cached_property
-    def _concurrent(self) -> dict[Op, str]:
-        program, why = self._program, dict[Op, str]()
-        callees: dict[Op, list[Op]] = defaultdict(list)
-        for user, _, target in (one for one in program.references if one[2].is_function):
-            role = program.role(user)
-            if user.function:
-                callees[user.function].append(target)
-            if isinstance(role, Call) and any(whole.holder for whole in role.wholes):
-                why[target] = f"{user.name} takes the address of @{program.name_of(target)}"
-            elif user.function and (region := _parallel_around(user)):
-                why[target] = f"@{program.name_of(target)} is called inside {region.name}"
-        roles = {op: role for op in program.functions if isinstance(role := program.role(op), FunctionOp)}
-        declared = [op for op, role in roles.items() if role.is_declaration and self._links]
-        for op in declared:  # any of them may call back, and the first stands for all
-            public = [one for one, role in roles.items() if not role.is_private] if op is declared[0] else []
-            callees[op] += public or declared[:1]
-        recursive = on_cycles((caller, callee) for caller, some in callees.items() for callee in some)
-        why |= {op: f"@{program.name_of(op)} may call itself" for op in program.functions if op in recursive}
-        return {op: why[start] for op, start in reach(why, callees.__getitem__).items()}
-
-    # The edits
+    def _problem(self, allocation: Op, uses: Sequence[Use], is_aligned: bool) -> str | None:
+        """Why it needs its alignment, may outlive its block, or is freed where that cannot be undone."""
+        found, is_scoped = self._following.in_callees(allocation.results), False
+        for use in reversed(uses):
+            is_free = traits.FREES in use.op.traits
+            is_scoped |= is_free and use.op.block is allocation.block
+            if not (is_free and isinstance(self._program.role(use.op), WholeUse)):
+                found.update(_judge(self._program, use))
+        if is_aligned and "aligned" in found:
+            return found["aligned"]
+        if traits.ON_THE_HEAP not in allocation.traits:
+            return None
+        return found.get("escapes") or (None if is_scoped else found.get("kept"))
 
     def _allocation(self, role: Allocation) -> None:
         op, memref, is_on_heap = role.op, role.memref, traits.ON_THE_HEAP in role.op.traits
         if not (is_on_heap or traits.EMITC_TAKES in op.traits):
             return
-        uses, attributes = self._uses(op.results), self._attributes(op, op.name_end)
+        uses, attributes = self._following.uses(op.results), self._attributes(op, op.name_end)
         if is_on_heap:  # it goes with its deallocations, or one finding stands for them all
             self.handled.update([op], (use.op for use in uses if traits.FREES in use.op.traits))
         if None in memref.shape or memref.is_laid_out:
             return
-        size = (element_count(memref.shape) or 0) * (byte_width(memref.element) or 8)
-        problem = ("alignment" in attributes and self._relies_on_alignment(uses)) or (
-            is_on_heap and self._escape(op, uses)
-        )
+        size, problem = _size(memref), self._problem(op, uses, "alignment" in attributes)
         no_global = (
             self._why_no_global(op) if is_on_heap and size > limits.SMALL_BUFFER and not problem else None
         )
@@ -163,7 +155,7 @@ class Storage:
 
     def _why_no_global(self, op: Op) -> str | None:
         function = op.function
-        if region := _parallel_around(op):
+        if region := parallel_around(op):
             return f"{region.name} may run it twice at once"
         if not function or (function.parent and traits.MODULE not in function.parent.traits):
             return "no module around it can hold a global"
@@ -219,8 +211,7 @@ class Storage:
     def _global(self, role: Global) -> None:
         program, op, memref = self._program, role.op, role.ref.type
         attributes = self._attributes(op, (role.attribute or role.initializer or role.ref[1:])[1])
-        readers = [value for user in program.users.get(op, ()) for value in user.results]
-        if "alignment" in attributes and (problem := self._relies_on_alignment(self._uses(readers))):
+        if "alignment" in attributes and (problem := self._following.of_global(op).get("aligned")):
             self.left.append(
                 Leftover("other op", op, f"@{program.name_of(op)} cannot be a C array: {problem}")
             )
@@ -239,15 +230,3 @@ class Storage:
         else:
             detail = f"the bytes of the resource {key} are not in the file, or do not fit {memref.text}"
             self.left.append(Leftover("other op", op, detail))
-
-
-def _parallel_around(op: Op) -> Op | None:
-    """The op of its function that may run it twice at once."""
-    parent = op.parent
-    while parent and traits.IN_ORDER in parent.traits and not parent.is_function:
-        parent = parent.parent
-    return (
-        None
-        if parent is None or traits.IN_ORDER in parent.traits or traits.MODULE in parent.traits
-        else parent
-    )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..groups.nodes import Remark
 from ..program.program import Program
+from ..questions import Asking
 from ..syntax.splices import Splice, Trace
 
 
@@ -16,4 +17,4 @@ class Outcome(NamedTuple):
     trace: Trace | None = None  # where the splices alone do not say which text is which
 
 
-Pass = Callable[[Program], Outcome]
+Pass = Callable[[Program], Outcome | Asking[Outcome]]

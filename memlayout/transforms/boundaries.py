@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from .. import facts
 from ..analysis.extract import gather, signatures
 from ..analysis.verdicts import Verdicts, causes
 from ..groups.builder import GraphBuilder
-from ..groups.nodes import Node, Place, Tracking, Unit, Witness
+from ..groups.nodes import Node, Place, Remark, Tracking, Unit, Witness
 from ..groups.partition import Partition
 from ..groups.summary import Summary
 from ..program import alias_limits
@@ -20,27 +19,27 @@ from ..syntax.types import FunctionType, Type
 from .type_rules import Splitter
 
 
-class Culprit(NamedTuple):
-    """What keeps a value whole."""
-
-    place: Place
-    name: str
+def _cause(verdicts: Verdicts, node: Node) -> Witness | None:
+    group = verdicts.linked.group_of[node]
+    return next((cause.witness for cause in causes(group, verdicts.rulings[group], "warned")), None)
 
 
-Culprits = Sequence[Culprit | None]  # one for each buffer of a summary
+def kept_whole(verdicts: Verdicts, summary: Summary) -> list[bool]:
+    return [_cause(verdicts, node) is not None for node in summary.buffers]
 
 
-def culprits(verdicts: Verdicts, unit: Unit, path_of: Callable[[Unit], str]) -> Culprits:
-    def culprit(node: Node) -> Culprit | None:
-        group = verdicts.linked.group_of[node]
-        if (cause := next(causes(group, verdicts.rulings[group], "warned"), None)) is None:
-            return None
-        place, name = cause.witness.place, cause.witness.detail or cause.witness.place.op
-        if place.unit is unit:
-            return Culprit(place, name)
-        return Culprit(node.place, f"{name} in {path_of(place.unit)}")
-
-    return tuple(map(culprit, verdicts.linked.summaries[unit].buffers))
+def why_whole(verdicts: Verdicts, path_of: Callable[[Unit], str]) -> Iterator[Remark]:
+    """One for each signature and each op that it stays for."""
+    for summary in verdicts.linked.summaries.values():
+        for symbol, (own, types, nodes, _) in summary.signatures.items():
+            found = {}
+            for type_, node in zip(types, nodes, strict=True):
+                if node and symbol not in summary.stubs and (cause := _cause(verdicts, node.buffers()[0])):
+                    place, name = cause.place, cause.detail or cause.place.op
+                    is_here = path_of(place.unit) == path_of(own.unit)
+                    found[(place, name) if is_here else (own, f"{name} in {path_of(place.unit)}")] = type_
+            for (place, name), type_ in found.items():
+                yield Remark("ML403", place, f"@{symbol.name} keeps {type_.text} whole, because of {name}")
 
 
 class Boundaries:
@@ -82,30 +81,30 @@ class Boundaries:
         options = [facts.Option("keep-public")] if keeps_public else []
         groups = tuple(gather(graph.buffers, roots, [records], options))
         self.summary = Summary(
-            graph.places.unit, graph.buffers, groups, signatures(graph), graph.places.stubs
+            graph.places.unit,
+            graph.buffers,
+            groups,
+            signatures(graph),
+            graph.places.stubs,
+            graph.places.shared,
+            alike=list(self._functions.items()),
         )
-        self._culprits: dict[Node | None, Culprit] = {}
+        self._kept: set[Node | None] = set()
 
-    def keep(self, found: Culprits) -> None:
+    def keep(self, kept: Sequence[bool]) -> None:
         """Take the verdicts, which may be those on another reading of the same text."""
-        for node, culprit in zip(self.graph.buffers, found, strict=True):
-            if culprit:
-                self._culprits[node] = culprit._replace(place=culprit.place._replace(unit=self.summary.unit))
-
-    def culprit(self, binding: Binding) -> Culprit | None:
-        node = self._nodes.get(binding)
-        return self._culprits.get(node.buffers()[0]) if node else None
+        self._kept = {node for node, is_kept in zip(self.graph.buffers, kept, strict=True) if is_kept}
 
     def changes(self, binding: Binding) -> bool:
         rule = self.split(binding.type).rule
         is_inner = rule and rule.boundaries_only and self._roots[self._nodes[binding]] not in self._at_edge
-        return not (is_inner or self.culprit(binding))
+        return not (is_inner or self._nodes[binding].buffers()[0] in self._kept)
 
     def spell(self, type_: Type) -> list[str]:
         """What a type becomes in a binding that changes."""
         if (split := self.split(type_)).rule:
             return [leaf.type.text for leaf in split.leaves()]
-        if self._is_affected(type_) and self._functions.get(type_.key) not in self._culprits:
+        if self._is_affected(type_) and self._functions.get(type_.key) not in self._kept:
             return [type_.with_parts([self.spell(part) for part in type_.parts])]
         return [type_.text]
 

@@ -5,31 +5,34 @@ from __future__ import annotations
 from itertools import pairwise
 
 from .. import traits
-from ..analysis.memory_uses import MemoryUses
+from ..analysis.memory_uses import is_harmless
 from ..editing.patch import Patch
 from ..layout.shape import element_count
 from ..program.program import Program
+from ..questions import Asking
+from ..roles.following import Following, follow
 from ..roles.memory import Allocation, ByteView, WholeUse
 from ..syntax.splices import Splice, apply
 from ..syntax.types import byte_width
 from . import Outcome
 
 
-def allocate_views(program: Program) -> Outcome:
-    patch, uses = Patch(program), MemoryUses(program)
+def allocate_views(program: Program) -> Asking[Outcome]:
+    patch = Patch(program)
+    following = yield from follow(program, lambda use: [] if is_harmless(program, use) else [("harmful", "")])
     for op in (op for op in program.ops if traits.ALLOCATES in op.traits and len(op.results) == 1):
         role = program.role(op)
         if (
             isinstance(role, Allocation)
             and not role.dynamic_sizes
             and op.results[0] not in program.module.shadowed
-            and (views := _own_ranges(program, role, uses))
+            and (views := _own_ranges(program, role, following))
         ):
             _replace(patch, role, views)
     return Outcome(patch.finish(), ())
 
 
-def _own_ranges(program: Program, allocation: Allocation, uses: MemoryUses) -> list[ByteView]:
+def _own_ranges(program: Program, allocation: Allocation, following: Following) -> list[ByteView]:
     """The views, if nothing else reaches the bytes and no two share one."""
     ranges = []
     for use in allocation.op.results[0].uses:
@@ -43,8 +46,9 @@ def _own_ranges(program: Program, allocation: Allocation, uses: MemoryUses) -> l
         if start is None or count is None or not width:
             return []
         is_all = (start, count * width) == (0, element_count(allocation.memref.shape))
-        if not is_all and uses(use.op.results):  # it may reach the other bytes, or free them
-            return []
+        is_contained = all(is_harmless(program, one) for one in following.uses(use.op.results))
+        if not (is_all or (is_contained and not following.in_callees(use.op.results))):
+            return []  # it may reach the other bytes, or free them
         ranges.append((start, start + count * width, view))
     ranges.sort(key=lambda one: one[:2])
     return [] if any(one[1] > other[0] for one, other in pairwise(ranges)) else [one[2] for one in ranges]

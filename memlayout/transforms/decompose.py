@@ -25,20 +25,22 @@ from ..syntax.lists import Binding
 from ..syntax.rebinding import operands_behind
 from ..syntax.types import FunctionType, spell_function
 from . import Outcome, packing
-from .boundaries import Boundaries, Culprits, culprits
+from .boundaries import Boundaries, kept_whole, why_whole
 from .packing import Item
 from .type_rules import Split, Splitter, TypeRule
 
 
 def decompose(
-    program: Program, rules: Sequence[TypeRule], keeps_public: bool, kept: Culprits | None
+    program: Program, rules: Sequence[TypeRule], keeps_public: bool, kept: Sequence[bool] | None
 ) -> Outcome:
-    """`kept` has the verdicts if other files have a say in them."""
-    boundaries = Boundaries(program, Splitter(program.types, rules), keeps_public)
+    """`kept` has the verdicts if other files, or other parts of this one, have a say in them."""
+    boundaries, remarks = Boundaries(program, Splitter(program.types, rules), keeps_public), list[Remark]()
     if kept is None:
-        kept = culprits(decide(link([boundaries.summary])), boundaries.summary.unit, str)
+        verdicts = decide(link([boundaries.summary]))
+        kept, remarks = kept_whole(verdicts, boundaries.summary), list(why_whole(verdicts, lambda _: ""))
     boundaries.keep(kept)
-    return _Decomposer(boundaries).run()
+    outcome = _Decomposer(boundaries).run()
+    return outcome._replace(remarks=[*outcome.remarks, *remarks])
 
 
 def _place_to_rebuild(program: Program, use: Use) -> Op:
@@ -120,10 +122,6 @@ class _Decomposer:
             self.remarks.append(
                 Remark("ML401", self.places(function.op), f"{name} becomes {spell_function(*lists)}")
             )
-        for culprit, binding in {self.boundaries.culprit(one): one for one in function.bindings}.items():
-            if culprit:
-                why = f"{name} keeps {binding.type.text} whole, because of {culprit.name}"
-                self.remarks.append(Remark("ML403", culprit.place, why))
 
     def _learn_types(self, one_to_n: OneToN) -> None:
         for binding in self.boundaries.bindings:

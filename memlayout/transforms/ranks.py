@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from ..editing.operands import Operand
 from ..editing.patch import Patch
@@ -10,7 +12,8 @@ from ..groups.nodes import Remark
 from ..groups.places import Places
 from ..layout.shape import Strided, element_count
 from ..program.program import Program
-from ..roles.casts import ShapeCast
+from ..questions import Asking, ask
+from ..roles.casts import ShapeCast, can_cast
 from ..roles.flow import Call, FunctionOp, direct_calls, passed
 from ..roles.reinterpretation import Reinterpretation
 from ..syntax.ir import Use, Value
@@ -19,45 +22,44 @@ from ..syntax.types import Memref
 from . import Outcome
 
 
-def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Outcome:
+class _Parameter(NamedTuple):
+    """An unranked one, of which its function only makes ranked buffers."""
+
+    type: Memref
+    casts: Sequence[Memref]  # what it is cast to
+    is_sure: bool  # a cast in a branch that is not taken promises nothing
+    is_hidden: bool
+
+
+class _Unranked(NamedTuple):
+    """What one part knows of a parameter."""
+
+    key: Hashable
+    parameter: _Parameter | None  # if it has the definition, and that may change
+    sources: Sequence[Memref] | None  # what its calls cast, unless one does not
+
+
+def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Asking[Outcome]:
     """Without `with_plain`, only a parameter of which a view with a layout is made."""
-    patch, places, remarks, passes = (
-        Patch(program),
-        Places(program),
-        list[Remark](),
-        list[tuple[Binding, ShapeCast, Memref]](),
-    )
-    for op in program.functions:
-        role = program.role(op)
-        if not isinstance(role, FunctionOp) or role.is_declaration or role.wholes:
-            continue
-        calls, is_hidden = direct_calls(program, op), role.is_hidden(program)
-        if calls is None or not (is_hidden or at_edges):
-            continue
-        for position, binding in enumerate(role.parameters):
-            if not isinstance(binding.type, Memref) or binding.type.ranked:
-                continue
-            bindings = [binding, *_in_the_label(program, role, position)]
-            value = next((value for one in bindings for value in one.values), None)
-            users, sources = _users(program, value), _sources(program, calls, position)
-            if (
-                not users
-                or sources is None
-                or not (with_plain or any(user.after.is_laid_out for user in users))
-            ):
-                continue
-            if new := _ranked(binding.type, users, [source.before for source in sources], is_hidden):
-                _retype(patch, new, [*bindings, *(call.arguments[position] for call in calls)], users)
-                passes += (
-                    (call.arguments[position], cast, new) for call, cast in zip(calls, sources, strict=True)
-                )
-                remarks.append(
-                    Remark(
-                        "ML322",
-                        places(op),
-                        f"argument {position} of @{program.name_of(op)} becomes {new.text}",
-                    )
-                )
+    functions = (role for op in program.functions if isinstance(role := program.role(op), FunctionOp))
+    found = [
+        _Position(program, function, at)
+        for function in functions
+        for at, binding in enumerate(function.parameters)
+        if isinstance(binding.type, Memref) and not binding.type.ranked
+    ]
+    spellings = yield from ask(_ranks, [one.known(at_edges, with_plain) for one in found])
+    patch, places, remarks = Patch(program), Places(program), list[Remark]()
+    passes = list[tuple[Binding, ShapeCast, Memref]]()
+    for one, spelling in zip(found, spellings, strict=True):
+        if spelling:
+            new, op = program.types.read(spelling), one.function.op
+            assert isinstance(new, Memref) and one.sources is not None
+            _retype(patch, new, [*one.bindings, *one.sources], one.users)
+            passes += ((argument, cast, new) for argument, cast in one.sources.items())
+            detail = f"argument {one.position} of @{program.name_of(op)} becomes {new.text}"
+            remarks.append(Remark("ML322", places(op), detail))
+    passes.sort(key=lambda one: one[0].span)
     replaced = {_pass(patch, *one) for one in passes}  # only now are all names known
     for value in dict.fromkeys(use.value for use in replaced):
         if value and replaced.issuperset(value.uses):
@@ -65,9 +67,31 @@ def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Outco
     return Outcome(patch.finish(), remarks)
 
 
-def _in_the_label(program: Program, function: FunctionOp, position: int) -> Sequence[Binding]:
-    label = function.op.regions[0].blocks[0].label
-    return getattr(label and program.role(label), "bindings", ())[position : position + 1]
+class _Position:
+    """An unranked parameter, with the ops that make it and those that use it."""
+
+    def __init__(self, program: Program, function: FunctionOp, position: int) -> None:
+        self._program, self.function, self.position = program, function, position
+        label = None if function.is_declaration else function.op.regions[0].blocks[0].label
+        in_label = getattr(label and program.role(label), "bindings", ())[position : position + 1]
+        self.bindings: Sequence[Binding] = [function.parameters[position], *in_label]
+        self.users = _users(program, next((value for one in self.bindings for value in one.values), None))
+        calls = direct_calls(program, function.op)
+        self.sources = None if calls is None else _sources(program, calls, position)
+
+    def known(self, at_edges: bool, with_plain: bool) -> _Unranked:
+        function, users, old, parameter = self.function, self.users, self.bindings[0].type, None
+        assert isinstance(old, Memref)
+        is_hidden, is_wanted = (
+            function.is_hidden(self._program),
+            with_plain or any(user.after.is_laid_out for user in users),
+        )
+        if users and is_wanted and (is_hidden or at_edges) and not function.wholes:
+            casts = [user for user in users if isinstance(user, ShapeCast)]
+            is_sure = all(cast.op.results and cast.op.results[0].is_top_level for cast in casts)
+            parameter = _Parameter(old, [cast.after for cast in casts], is_sure, is_hidden)
+        sources = None if self.sources is None else [cast.before for cast in self.sources.values()]
+        return _Unranked((self._program.key(function.op), self.position), parameter, sources)
 
 
 def _users(program: Program, value: Value | None) -> list[ShapeCast | Reinterpretation]:
@@ -78,23 +102,41 @@ def _users(program: Program, value: Value | None) -> list[ShapeCast | Reinterpre
     return users if len(users) == len(roles) else []
 
 
-def _sources(program: Program, calls: Sequence[Call], position: int) -> list[ShapeCast] | None:
+def _sources(program: Program, calls: Sequence[Call], position: int) -> dict[Binding, ShapeCast] | None:
     """The cast of a ranked buffer that each call passes, if all do."""
-    uses = (passed(call.arguments[position]) if position < len(call.arguments) else None for call in calls)
-    roles = [program.definer(use.value) if use and use.value else None for use in uses]
-    casts = [role for role in roles if isinstance(role, ShapeCast) and role.before.is_strided]
-    is_visible = not any(cast.source.use.value in program.module.shadowed for cast in casts)
-    return casts if len(casts) == len(roles) and is_visible else None
+    found = {}
+    for call in calls:
+        use = passed(call.arguments[position]) if position < len(call.arguments) else None
+        cast = program.definer(use.value) if use and use.value else None
+        if (
+            not (isinstance(cast, ShapeCast) and cast.before.is_strided)
+            or cast.source.use.value in program.module.shadowed
+        ):
+            return None
+        found[call.arguments[position]] = cast
+    return found
 
 
-def _ranked(
-    old: Memref, users: Sequence[ShapeCast | Reinterpretation], sources: Sequence[Memref], is_hidden: bool
-) -> Memref | None:
-    casts = [user for user in users if isinstance(user, ShapeCast)]
+def _ranks(parts: Sequence[Sequence[_Unranked]]) -> list[list[str | None]]:
+    """The new type of each parameter."""
+    by_key: dict[Hashable, list[_Unranked]] = defaultdict(list)
+    for one in (one for part in parts for one in part):
+        by_key[one.key].append(one)
+    spellings = {}
+    for key, shares in by_key.items():
+        parameter = next((one.parameter for one in shares if one.parameter), None)
+        if parameter and all(one.sources is not None for one in shares):
+            new = _ranked(parameter, [source for one in shares for source in one.sources or ()])
+            spellings[key] = new.text if new else None
+    return [[spellings.get(one.key) for one in part] for part in parts]
+
+
+def _ranked(parameter: _Parameter, sources: Sequence[Memref]) -> Memref | None:
+    old, casts, is_sure, is_hidden = parameter
     if (
         is_hidden
         and len({source.key for source in sources}) == 1
-        and all(cast.takes(sources[0]) for cast in casts)
+        and all(can_cast(sources[0], cast) for cast in casts)
     ):
         return sources[0]
     if not casts:  # only its memory matters
@@ -102,11 +144,9 @@ def _ranked(
             not one.is_laid_out and (len(one.shape) == 1 or None not in one.shape) for one in sources
         )
         return old.plain((None,)) if is_flat else None
-    types = [*sources, *(cast.after for cast in casts)]
+    types = [*sources, *casts]
     if len({len(one.shape) for one in types}) != 1:
         return None
-    # A cast in a branch that is not taken promises nothing.
-    is_sure = all(cast.op.results and cast.op.results[0].is_top_level for cast in casts)
     columns = zip(*(one.shape for one in types), strict=True)
     new = old.plain(tuple(sizes[0] if is_sure and len(set(sizes)) == 1 else None for sizes in columns))
     if (is_sure or is_hidden) and not any(one.is_laid_out for one in types):

@@ -179,9 +179,9 @@ def read(monkeypatch):
     """For each text that is read, the functions that it defines."""
     found, original = [], source_module.read_section
 
-    def read_section(text, *rest):
-        found.append(re.findall(r"(@\w+)\(%.*\{", text))
-        return original(text, *rest)
+    def read_section(draft, *rest):
+        found.append(re.findall(r"(@\w+)\(%.*\{", draft.text))
+        return original(draft, *rest)
 
     monkeypatch.setattr(source_module, "read_section", read_section)
     return found

@@ -20,6 +20,7 @@ LAYERS = [
         "errors",
         "limits",
         "walk",
+        "questions",
         "traits",
         "collector",
         "results",
