@@ -48,7 +48,8 @@ class Plan(NamedTuple):
 
 def plans(parts: Sequence[Calling]) -> Sequence[Plan | None]:
     """None for all, if no function is copied."""
-    if not (any(part.summary.views for part in parts) and any(part.calls for part in parts)):
+    callees = [call.callee.name for part in parts for call in part.calls if any(call.takes_a_view)]
+    if len(set(callees)) == len(callees):  # only two calls can pass different bases
         return [None] * len(parts)
     versions = _Versions(parts)
     if all(len(known) == 1 for known in versions.contexts.values()):
