@@ -243,7 +243,7 @@ class _Chooser:
         memref, views = phi.memref, [self._view(source) for source, _ in sources]
         assert memref.strides
         if not sources:
-            self._note_type(phi, phi)
+            self._note_type(phi, self.known[phi][facts.Phi()].node)
         old = self.forms.get(phi)
         axes = (len(old.base), old.axes) if old and old.name == "window" else None
         is_sealed = self._is_sealed(phi, views, sources)

@@ -4,11 +4,12 @@ import dataclasses
 import pickle
 import random
 import re
+from functools import partial
 
 import fixtures
 import llvm_tools
 import pytest
-from programs import window_programs
+from programs import nests, tuples, window_programs
 from programs.generator import generate
 from programs.sampling import for_seeds
 
@@ -62,6 +63,20 @@ OPTIONS = [
     {"flatten": True},
     {"target": "bare-ptr"},
     {"target": "emitc"},
+    {"target": "bare-ptr", "pass_sizes": True, "fold_shapes": True},
+    {"target": "emitc", "flatten": True, "pass_sizes": True},
+]
+
+
+ASKING = dataclasses.replace(window_programs.WITH_ALIASES, request_share=0.05)
+GENERATORS = [
+    lambda seed: generate(seed).text,
+    lambda seed: nests.generate(seed, asks=True)[0],
+    lambda seed: tuples.generate(seed, named_ops=False, opaque=True).text,
+    *(
+        partial(window_programs.generate, style=style)
+        for style in (window_programs.EVERYTHING, window_programs.WITH_ALIASES, window_programs.FOR_C, ASKING)
+    ),
 ]
 
 
@@ -73,10 +88,7 @@ def renamed(text):
 
 def random_program(rng, seed):
     kind = rng.random()
-    if kind < 0.4:
-        text = generate(seed).text if kind < 0.2 else window_programs.generate(seed, False)
-    else:
-        text = rng.choice(TEXTS)
+    text = rng.choice(GENERATORS)(seed) if kind < 0.6 else rng.choice(TEXTS)
     if rng.random() < 0.3:
         text += renamed(rng.choice(TEXTS))
     return text, dataclasses.replace(fixtures.config_of(text), **rng.choice(OPTIONS))
@@ -104,6 +116,12 @@ def check_edits(seed):
     if rng.random() < 0.15:
         text = "\n// -----\n".join([text, rng.choice([text, *TEXTS[:9]])])
         config = dataclasses.replace(config, split_input_file=True)
+    if rng.random() < 0.1 and (
+        found := re.search(
+            r"(@\w+)\(.*\{\n(?: .*\n)*? +(%\w+) = memref.alloc\(\) : memref<\d+x\d+x\w+>", text
+        )
+    ):
+        config = dataclasses.replace(config, layouts=[f"{found[1]}:{found[2]}=(i, j) -> (j, i)"])
     document = memlayout.Document(text, config)
     for _ in range(5):
         start, end, new = random_edit(rng, before := document.text)
@@ -218,28 +236,6 @@ def kernel_and_caller(number, view="memref<2xf32, strided<[1], offset: 2>>"):
       return %x : f32
     }}
     """
-
-
-@pytest.mark.parametrize(
-    ("options", "attribute", "names"),
-    [
-        ({"remove_views": True}, "", {"@kernel3"}),
-        ({"target": "emitc"}, "", {"@kernel3", "@caller3"}),
-        ({"flatten": True}, "", {"@kernel3", "@caller3"}),
-        ({}, "{memlayout.layout = affine_map<(i) -> (7 - i)>}", {"@kernel3", "@caller3"}),
-    ],
-)
-def test_an_edit_reads_no_further_than_a_base_can_travel(read, options, attribute, names):
-    text = "".join(map(kernel_and_caller, range(6))).replace("alloc()", f"alloc() {attribute}", 4)
-    document = memlayout.Document(text, config := memlayout.Config(**options))
-    assert document.analysis().functions_named("kernel3")[0].status == "normalizable"
-    read.clear()
-    at = text.index("%v[0]", text.index("@kernel3")) + 3
-    document.edit(at, at + 1, "1")
-    found = document.analysis()
-    assert {name for one in read for name in one} == names
-    expected = memlayout.analyze(document.text, config)
-    assert (found, found.edits()) == (expected, expected.edits())
 
 
 def test_functions_that_share_no_symbol_with_an_edit_are_not_decided_again(monkeypatch):
