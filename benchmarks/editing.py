@@ -27,6 +27,9 @@ CASES = {
     "`calls 2000`": Case("calls", 2000, ""),
     "`views 2000`, `remove-views`": Case("views", 2000, "remove-views = true"),
     "`views 2000`, `target` `bare-ptr`": Case("views", 2000, 'target = "bare-ptr"'),
+    "`connected 2000`, `remove-views`": Case("connected", 2000, "remove-views = true"),
+    "`connected 2000`, `target` `emitc`": Case("connected", 2000, 'target = "emitc"'),
+    "`connected 2000`, a request": Case("connected", 2000, 'layouts = ["@main:%whole9=(i, j) -> (j, i)"]'),
     "`calls 5000` in 500 files": Case("calls", 5000, "", 500),
 }
 

@@ -2,16 +2,17 @@
 
 usage: python benchmarks/modules.py SHAPE N [FOLDER FILES]
 
-  calls    N tiled kernels, in call chains of ten
-  chain    N tiled kernels in one call chain, blocked at its far end
-  filters  N convolution filters of 2.4 MB, whose initializers must be reordered
-  layers   a network of N layers, of many widths, that share one private kernel
-  model    a network whose weights are N megabytes of text, in resources
-  sparse   like `calls`, but only one chain in twenty has layouts
-  vectors  like `calls`, but the kernels move vectors, whose lanes must be proved adjacent
-  wide     one function with N tiled loop nests
-  weights  ten tiled kernels beside a plain constant of N megabytes of text
-  views    N bufferized kernels, in call chains of ten that pass on a shrinking window
+  calls      N tiled kernels, in call chains of ten
+  chain      N tiled kernels in one call chain, blocked at its far end
+  connected  like `views`, and one function calls every chain
+  filters    N convolution filters of 2.4 MB, whose initializers must be reordered
+  layers     a network of N layers, of many widths, that share one private kernel
+  model      a network whose weights are N megabytes of text, in resources
+  sparse     like `calls`, but only one chain in twenty has layouts
+  vectors    like `calls`, but the kernels move vectors, whose lanes must be proved adjacent
+  wide       one function with N tiled loop nests
+  weights    ten tiled kernels beside a plain constant of N megabytes of text
+  views      N bufferized kernels, in call chains of ten that pass on a shrinking window
 
 These repeat one awkward thing N times:
 
@@ -115,6 +116,17 @@ def _views(size: int) -> Iterator[str]:
   return
 }}
 """
+
+
+def _connected(size: int) -> Iterator[str]:
+    yield from (one.replace("func.func @start", "func.func private @start") for one in _views(size))
+    yield "func.func @main(%n: index) {\n"
+    for number in range(9, size, 10):
+        yield f"""  %whole{number} = memref.alloc() : memref<49x64xf32>
+  call @start{number}(%whole{number}, %n) : (memref<49x64xf32>, index) -> ()
+  memref.dealloc %whole{number} : memref<49x64xf32>
+"""
+    yield "  return\n}\n"
 
 
 _ONE_FUNCTION = """\
@@ -243,7 +255,7 @@ def _model(size: int) -> Iterator[str]:
 
 SHAPES = {
     **{name: partial(_kernels, name) for name in ("calls", "chain", "sparse", "vectors", "wide", "weights")},
-    **{make.__name__[1:]: make for make in (_views, _filters, _layers, _model)},
+    **{make.__name__[1:]: make for make in (_views, _connected, _filters, _layers, _model)},
     **{make.__name__[1:]: make for make in (_casts, _dims, _switch, _strides, _initializer, _linalg, _line)},
 }
 

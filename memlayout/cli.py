@@ -167,7 +167,11 @@ def build_parser() -> argparse.ArgumentParser:
     add = analyze.add_argument_group("what to report").add_argument
     add("--format", choices=FORMATS, default="text", help="the kind of report (default: text)")
     add("--why", metavar="FUNCTION", help="print the proof of one function's verdict")
-    add("--check", action="store_true", help="exit with 1 if a layout stays for a cause that is not ignored")
+    add(
+        "--check",
+        action="store_true",
+        help="exit with 1 if a layout stays, or a target refuses something, for a cause that is not ignored",
+    )
     add("-o", "--output", default="-", metavar="FILE", help="write the report here")
     _add_rewrites(analyze)
     _add_filters(analyze)

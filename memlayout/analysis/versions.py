@@ -38,7 +38,7 @@ class Calling(NamedTuple):
     results: Mapping[Node, Sequence[Node | None]]  # for a view that a call gives, what that call is passed
     names: Set[str]  # that a copy must not take
     length: int
-    has_requests: bool  # the module has
+    has_requests: bool  # anywhere in the module
 
 
 class Plan(NamedTuple):

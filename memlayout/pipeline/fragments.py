@@ -79,15 +79,10 @@ def _own(source: Source, digest: Digest) -> Digest:
     )
 
 
-class _PartError(Exception):
-    def __init__(self, source: Source, error: InputError) -> None:
-        self.source, self.error = source, error
-
-
 class Fragment:
     """A part that has got as far as `question`. It stays valid wherever it moves in its file."""
 
-    __slots__ = ("_answers", "_next", "_run", "_work", "question", "source")
+    __slots__ = ("_answers", "_next", "_work", "error", "question", "source")
 
     def __init__(
         self, source: Source, answers: tuple[object, ...] = (), work: Asking[None] | None = None
@@ -96,12 +91,12 @@ class Fragment:
         self.source, self._answers = source, answers
         self._work: Asking[None] | None = work or _stages(source)
         self._next: list[Fragment] = []
-        self._run: tuple[Sequence[Fragment], Sequence[Fragment]] | None = None
+        self.error: InputError | None = None
         try:
             for answer in answers[-1:] if work else (None, *answers):
                 self.question: Question = self._work.send(answer)
-        except InputError as error:
-            raise _PartError(source, error) from None
+        except InputError as error:  # a copy, as its traceback holds the ops
+            self.question, self.error = _pause(()), InputError(error.message, error.line, error.column)
 
     def told(self, answer: object) -> Fragment:
         for known in self._next:
@@ -118,27 +113,21 @@ class Fragment:
 
     @contextmanager
     def sections(self) -> Iterator[Sequence[Section]]:
-        """Those behind its digests, read again."""
+        """The sections that its digests are about, with their ops read again."""
         sections = replayed(_read(self.source), self._answers)
         last = self._answers[-1]
         yield _with_layouts(sections, last) if isinstance(last, Layouts) else sections
         for section in sections:
             section.release()
 
-    def settled_with(self, others: Sequence[Fragment]) -> Sequence[Fragment]:
-        """It and the parts that symbols connect to it, as far as they get by themselves."""
-        if self.question.is_for_all:
-            return self, *others
-        if not (self._run and self._run[0] == others):
-            run: Sequence[Fragment] = (self, *others)
-            while not run[0].question.is_for_all:
-                run = _settled(run)
-            self._run = others, run
-        return self._run[1]
+
+_Run = tuple[Fragment, ...]
 
 
 def _settled(fragments: Sequence[Fragment]) -> list[Fragment]:
-    answers = fragments[0].question.settle([one.question.known for one in fragments])
+    settle = fragments[0].question.settle
+    assert all(one.question.settle is settle for one in fragments)
+    answers = settle([one.question.known for one in fragments])
     return [one.told(answer) for one, answer in zip(fragments, answers, strict=True)]
 
 
@@ -149,6 +138,7 @@ class Placed(NamedTuple):
     shift: int = 0  # from its offsets to the file's
     module: Hashable = None  # the same for all the parts of a section
     run: int = 0  # the same for those that symbols connect
+    end: int = 0  # of its ops, in the file
 
     @property
     def start(self) -> int:
@@ -158,6 +148,16 @@ class Placed(NamedTuple):
     def known(self) -> Sequence[Any]:
         """What it has paused with, for each of its sections."""
         return cast("Sequence[Any]", self.fragment.question.known)
+
+    def error_in(self, file: Source) -> InputError:
+        error, source = self.fragment.error, self.fragment.source
+        assert error
+        if source.text is file.text:
+            return InputError(error.message, error.line, error.column)
+        position = file.lines.position(
+            max(self.start, self.shift + (source.lines.offset(error.line, error.column) or 0))
+        )
+        return InputError(error.message, position.line, position.column)
 
     def told(self, answer: object) -> Placed:
         return Placed(self.fragment.told(answer), *self[1:])
@@ -170,30 +170,35 @@ class Placed(NamedTuple):
         return Digest(digest.summary, digest.remarks, origins, digest.exports, self.module)
 
 
-def paused(placed: Sequence[Placed]) -> list[Placed]:
-    """The same parts, once they have answered each other's questions up to the next pause."""
-    found: list[Fragment] = []
-    for _, module in groupby(placed, lambda one: one.module or one):
-        runs = [[one.fragment for one in run] for _, run in groupby(module, lambda one: one.run)]
-        while True:
-            fragments = [one for first, *others in runs for one in first.settled_with(others)]
-            if fragments[0].question.settle is _for_the_program:
-                break
-            left = iter(_settled(fragments))
-            runs = [list(islice(left, len(run))) for run in runs]
-        found += fragments
-    return [Placed(fragment, *one[1:]) for fragment, one in zip(found, placed, strict=True)]
+class Progress:
+    """Takes parts from one pause to the next. It remembers how far each run got in the last version."""
 
+    def __init__(self) -> None:
+        self._old: dict[_Run, _Run] = {}
+        self._new: dict[_Run, _Run] = {}
 
-@contextmanager
-def errors_in(file: Source, placed: Sequence[Placed] = ()) -> Iterator[None]:
-    """Raises InputError, at the place in the file if the part is one of `placed`."""
-    try:
-        yield
-    except _PartError as failed:
-        error, own = failed.error, next((one for one in placed if one.fragment.source is failed.source), None)
-        if own is None or failed.source.text is file.text:
-            raise error from None
-        offset = failed.source.lines.offset(error.line, error.column) or 0
-        position = file.lines.position(max(own.start, own.shift + offset))
-        raise InputError(error.message, position.line, position.column) from None
+    def start_version(self) -> None:
+        self._old, self._new = self._new, {}
+
+    def paused(self, placed: Sequence[Placed]) -> list[Placed]:
+        """The same parts at the next pause. A module stops early once one of its parts has an error."""
+        found: list[Fragment] = []
+        for _, module in groupby(placed, lambda one: one.module or one):
+            runs = [tuple(one.fragment for one in run) for _, run in groupby(module, lambda one: one.run)]
+            while True:
+                fragments = [one for run in runs for one in self._by_themselves(run)]
+                if any(one.question.settle is _for_the_program for one in fragments):
+                    break
+                left = iter(_settled(fragments))
+                runs = [tuple(islice(left, len(run))) for run in runs]
+            found += fragments
+        return [Placed(fragment, *one[1:]) for fragment, one in zip(found, placed, strict=True)]
+
+    def _by_themselves(self, run: _Run) -> _Run:
+        """Up to the next question that is for all parts."""
+        if not (found := self._new.get(run) or self._old.get(run)):
+            found = run
+            while not any(one.question.is_for_all for one in found):
+                found = tuple(_settled(found))
+        self._new[run] = found
+        return found

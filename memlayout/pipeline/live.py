@@ -42,11 +42,11 @@ class _File:
         try:
             return [export for digest in self.reader.read(self.source).digests for export in digest.exports]
         except InputError as error:
-            return _in_file(error, self.source)
+            return _in_file(error, self.source.path)
 
 
-def _in_file(error: InputError, source: Source) -> InputError:
-    return InputError(error.message, error.line, error.column, error.path or source.path or None)
+def _in_file(error: InputError, path: str) -> InputError:
+    return InputError(error.message, error.line, error.column, error.path or path or None)
 
 
 @dataclass(eq=False)
@@ -58,12 +58,13 @@ class _Circle:
     @cached_property
     def decided(self) -> tuple[Mapping[str, LiveRun], Partition[str]] | InputError:
         first = next(iter(self.files.values()))
+        is_alone = len(self.files) == 1 and not (first.source.is_one_of_several and first.source.has_requests)
         try:
-            if len(self.files) == 1 and not (first.source.is_one_of_several and first.source.has_requests):
+            if is_alone:
                 return {first.source.path: self._alone(first)}, Partition()
             return self._together()
         except InputError as error:
-            return _in_file(error, first.source)
+            return _in_file(error, first.source.path if is_alone else "")
         finally:
             for file in self.files.values():
                 file.reader.rest()

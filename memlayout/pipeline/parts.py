@@ -15,17 +15,21 @@ class Part(NamedTuple):
     text: str
     start: int  # of its first op
     at: int  # where that is in the file
+    end: int  # of its last op, in the file
     run: int  # the same for the parts that symbols connect, and those between them
+
+
+class _Framed(NamedTuple):
+    piece: Piece
+    text: str
+    start: int
 
 
 class Parts(NamedTuple):
     texts: Sequence[Part]
     signs: frozenset[str]  # of an LLVM release
     stubs: Mapping[str, str]
-    lent: str  # the aliases that an unranked parameter may gain
-    known: Mapping[
-        int, tuple[Piece, str, int]
-    ]  # the text and start of each part that is one piece, by its `id`
+    framed: Mapping[int, _Framed]  # each part that is one piece, by the `id` of that
 
 
 def parts_of(text: str, found: Split, old: Parts | None, links: bool, flags: str) -> Parts | None:
@@ -36,33 +40,33 @@ def parts_of(text: str, found: Split, old: Parts | None, links: bool, flags: str
         return None
     if links and any(piece.is_module for piece in pieces):
         return None  # alone, it would be the module that links
-    lent = " ".join(sorted({name for piece in pieces for name in piece.unranked or ()}))
-    kept = {}
-    if old and old.lent == lent:  # only `resplit` keeps a piece, and then no alias or resource has changed
+    kept, known = dict[int, _Framed](), dict[int, _Framed]()
+    if old:  # only `resplit` keeps a piece, and then no alias or resource has changed
         changed = {name for name, _ in stubs.items() ^ old.stubs.items()}
-        kept = {key: one for key, one in old.known.items() if one[0].mentions.isdisjoint(changed)}
+        kept = {key: one for key, one in old.framed.items() if one.piece.mentions.isdisjoint(changed)}
 
     def framed(own: Sequence[Piece], code: str) -> tuple[str, int]:
         named = {name for piece in own for name in piece.mentions} - {piece.name for piece in own}
-        more = flags if all(piece.unranked is None for piece in own) else f"{flags} {lent}"
-        module, start = frame.around(code, "".join(stubs.get(name, "") for name in sorted(named)), more)
+        module, start = frame.around(code, "".join(stubs.get(name, "") for name in sorted(named)), flags)
         keys = sorted({key for piece in own for key in piece.resources})
         if entries := [text[slice(*span)] for key in keys for span in frame.resources.get(key, ())]:
             module += "\n{-# dialect_resources: {builtin: {" + ", ".join(entries) + "}} #-}"
         return module, start
 
-    runs = [number for number, run in enumerate(_closed_runs(_connections(pieces))) for _ in run]
-    texts, known = [], {}
+    runs = [number for number, run in enumerate(_closed_runs(_connections(pieces)), 1) for _ in run]
+    texts = [Part(frame.outside, 0, 0, 0, 0)]  # it has no op, but some stages search all the text
     for span in _closed_runs(_ties(pieces, stubs, links)):
         piece, start, end = pieces[span[0]], starts[span[0]], starts[span[-1]] + len(pieces[span[-1]].text)
         if len(span) == 1:
-            known[id(piece)] = one = kept.get(id(piece)) or (piece, *framed([piece], piece.text))
-            texts.append(Part(*one[1:], start, runs[span[0]]))
+            known[id(piece)] = one = kept.get(id(piece)) or _Framed(piece, *framed([piece], piece.text))
+            texts.append(Part(one.text, one.start, start, end, runs[span[0]]))
         elif frame.defines_in(start, end):
             return None
         else:
-            texts.append(Part(*framed(pieces[span.start : span.stop], text[start:end]), start, runs[span[0]]))
-    return Parts(texts, frame.signs.union(*(piece.signs for piece in pieces)), stubs, lent, known)
+            texts.append(
+                Part(*framed(pieces[span.start : span.stop], text[start:end]), start, end, runs[span[0]])
+            )
+    return Parts(texts, frame.signs.union(*(piece.signs for piece in pieces)), stubs, known)
 
 
 def _ties(pieces: Sequence[Piece], stubs: Collection[str], links: bool) -> list[Collection[Hashable]]:

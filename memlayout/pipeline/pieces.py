@@ -18,17 +18,15 @@ from ..roles.flow import FunctionOp
 from ..roles.globals import Global
 from ..syntax import resources
 from ..syntax.ir import Op
-from ..syntax.lexical import SPACE, STRING, SUFFIX, Span, is_in_code, unquote
+from ..syntax.lexical import SPACE, STRING, SUFFIX, Span, unquote
 from ..syntax.skimming import symbols_in
 from ..syntax.types import spell_function
 from ..walk import reach
-from .source import UNRANKED
 
 _BLOCK = 1 << 16
 _ALIAS = re.compile(rf"[#!]{SUFFIX}")
 _NAME = re.compile(rf"@.*|{STRING}")
 
-_LOCATION = re.compile(rf"={SPACE}loc{SPACE}\(")
 _SYM_NAME = re.compile(rf'sym_name"?{SPACE}={SPACE}({STRING})')
 
 
@@ -40,7 +38,6 @@ class Piece(NamedTuple):
     signs: frozenset[str]  # of an LLVM release
     is_module: bool
     resources: frozenset[str]  # the keys of those that it may read
-    unranked: frozenset[str] | None  # if it has such a memref, the aliases that it may give another op
 
 
 class Frame(NamedTuple):
@@ -48,6 +45,7 @@ class Frame(NamedTuple):
 
     aliases: Mapping[str, tuple[int, str]]  # where each is defined, and its definition
     head: str  # opens the module that holds them, if one does
+    outside: str  # the text without the pieces and the resources
     signs: frozenset[str]
     resources: Mapping[str, Sequence[Span]]
 
@@ -95,11 +93,16 @@ def split(text: str, config: Config) -> Split | None:
             return None
         if module and (module.mentions or len(module.symbols) > (bool(name) and not module.generic)):
             return None
-        bounds = [0, *(bound for op in ops for bound in (op.start, op.end)), len(text)]
+        cut = [
+            *((op.start, op.end) for op in ops),
+            *((one.start, one.end) for one in program.module.metadata),
+        ]
+        bounds = [0, *chain.from_iterable(sorted(cut)), len(text)]
         outside = "\n".join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
         frame = Frame(
             {one: (at.start, text[at.start : at.end]) for one, at in aliases.items()},
             f"module {name} {{\n" if module else "",
+            outside,
             LlvmRelease(outside, None).signs,
             {key: [(one.start, one.end) for one in own] for key, own in program.module.resources.items()},
         )
@@ -125,11 +128,9 @@ def _piece(program: Program, frame: Frame, op: Op, is_linkable: bool) -> Piece:
     elif name and isinstance(role, Global):
         stub = f'memref.global "private" {name} : {role.ref.type.text}\n'
     code = frame.prelude(text) + text
-    mentions = {symbol.path[0] for symbol in symbols_in(code, 0, len(code))}
+    mentions = {name for symbol in symbols_in(code, 0, len(code)) for name in symbol.path}
     mentions |= set(map(unquote, _SYM_NAME.findall(code)))
     mentions |= {program.name_of(op)} if op in program.symbols else set()
-    named = (name for name in _ALIAS.findall(text) if name in frame.aliases)
-    lent = (name for name in named if not _LOCATION.search(frame.aliases[name][1]))
     return Piece(
         text,
         program.name_of(op) if stub else None,
@@ -138,12 +139,11 @@ def _piece(program: Program, frame: Frame, op: Op, is_linkable: bool) -> Piece:
         LlvmRelease(text, None).signs,
         traits.MODULE in op.traits,
         frozenset(() if op.is_function else resources.keys_in(code)),
-        frozenset(lent) if is_in_code(UNRANKED, code) else None,
     )
 
 
 def resplit(old_text: str, old: Split, text: str, config: Config) -> Split | None:
-    """Split only the pieces that the change touches. Their two neighbours must come out as they were."""
+    """Split only the pieces that the change touches, and their neighbours, whose outer ends must not move."""
     if text == old_text:
         return old
     (frame, starts, pieces), growth = old, len(text) - len(old_text)

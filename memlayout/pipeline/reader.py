@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import partial
@@ -14,7 +14,7 @@ from ..errors import InputError, SourceError
 from ..groups.fates import Fate
 from ..questions import alone
 from ..syntax.splices import Splice
-from .fragments import Fragment, Layouts, Placed, errors_in, paused, waits_for_tuples
+from .fragments import Fragment, Layouts, Placed, Progress, waits_for_tuples
 from .layouts import Assigned, assignments
 from .parts import Parts, parts_of
 from .pieces import Split, resplit, split
@@ -25,6 +25,19 @@ from .tuples import decide_tuples
 
 _T = TypeVar("_T")
 _Make = Callable[[str, Surroundings], Fragment]
+
+
+class _Unconfirmed(InputError):
+    """Only the whole text tells whether it is an error, and which comes first."""
+
+
+class _Key(NamedTuple):
+    text: str
+    around: Surroundings
+    is_whole_file: bool
+    links: bool
+    follows_requests: bool
+    earlier: int  # two alike fragments are two modules
 
 
 class _Cut(NamedTuple):
@@ -49,7 +62,8 @@ class Reader:
         self.in_pieces = in_pieces  # worth it only for a file that is being edited
         self._readings: list[Reading] = []  # of one text, with what the other files may make of it
         self._cuts: dict[int, _Cut] = {}
-        self._fragments: dict[Hashable, Fragment] = {}
+        self._fragments: dict[_Key, Fragment] = {}
+        self._progress = Progress()
         self._open: list[Placed] = []  # those that may still hold ops
 
     def tuple_digests(self, source: Source) -> Sequence[Digest]:
@@ -63,8 +77,7 @@ class Reader:
     def rewrite(self, source: Source, fates: Sequence[Sequence[Fate]]) -> Edits:
         """The splices only tell which parts change."""
         placed = self.read(source).placed
-        with errors_in(source, placed):
-            placed = self._paused([one.told(own) for one, own in _shares(placed, fates)])
+        placed = self._paused(source, [one.told(own) for one, own in _shares(placed, fates)])
         outputs = [(one, output) for one in placed for output in one.known]
         splices = [
             Splice(one.shift + start, one.shift + end, new)
@@ -84,10 +97,17 @@ class Reader:
         if not self.in_pieces:  # of all the files of a program, only the edited ones hold ops at once
             self.rest()
 
-    def _paused(self, placed: Sequence[Placed]) -> list[Placed]:
-        found = paused(placed)
+    def _paused(self, source: Source, placed: Sequence[Placed]) -> list[Placed]:
+        found = self._progress.paused(placed)
         self._open += found
-        return found
+        if not (failed := [one for one in found if one.fragment.error]):
+            return found
+        first, error = failed[0], failed[0].error_in(source)
+        # A part may seem to be cut off at its end, where the file goes on.
+        is_inside = first.start < (source.lines.offset(error.line, error.column) or 0) < first.end
+        raise (
+            error if len(failed) == 1 and is_inside else _Unconfirmed(error.message, error.line, error.column)
+        )
 
     def read(self, source: Source) -> Reading:
         """Raises InputError."""
@@ -110,31 +130,28 @@ class Reader:
         return self._readings[0]
 
     def _read_anew(self, source: Source) -> Reading:
-        used: dict[Hashable, Fragment] = {}
-        seen = Counter[Hashable]()
+        used, seen = dict[_Key, Fragment](), Counter[_Key]()
+        self.rest()
+        self._progress.start_version()
 
         def fragment(model: Source, text: str, around: Surroundings) -> Fragment:
-            key = text, around, model.is_one_of_several, model.follows_requests, model is source
-            seen[key] += 1  # two alike fragments are two modules
-            known = self._fragments.get((key, seen[key]))
-            used[key, seen[key]] = known or Fragment(replace(model, text=text, around=around))
-            return used[key, seen[key]]
+            alike = _Key(text, around, model is source, model.is_one_of_several, model.follows_requests, 0)
+            key = alike._replace(earlier=seen[alike]) if alike in seen else alike
+            seen[alike] += 1
+            used[key] = self._fragments.get(key) or Fragment(replace(model, text=text, around=around))
+            return used[key]
 
-        reading = None
         if self.in_pieces:
             part = replace(
                 source, config=replace(source.config, split_input_file=False), is_one_of_several=source.links
             )
-            # The whole text tells which error comes first, and where.
-            with suppress(InputError, SourceError), errors_in(source):
-                reading = self._read_on(source, self._paused(self._parts(source, partial(fragment, part))))
-        if reading is None:
-            with errors_in(source):
-                reading = self._read_on(
-                    source, self._paused([Placed(fragment(source, source.text, source.around))])
-                )
-        self._fragments = used
-        return reading
+            with suppress(_Unconfirmed, SourceError):
+                placed = self._parts(source, partial(fragment, part))
+                self._fragments = dict(used)
+                return self._read_on(source, self._paused(source, placed))
+        return self._read_on(
+            source, self._paused(source, [Placed(fragment(source, source.text, source.around))])
+        )
 
     def _read_on(self, source: Source, started: Sequence[Placed]) -> Reading:
         if not waits_for_tuples(started[0].fragment.source):
@@ -142,8 +159,7 @@ class Reader:
         kept, notes = source.kept, Digest(None, (), {})
         if not kept:
             kept, notes = decide_tuples([one._replace(exports=()) for one in _digests(source, started)])
-        with errors_in(source, started):
-            placed = self._paused([one.told(own) for one, own in zip(started, kept, strict=True)])
+        placed = self._paused(source, [one.told(own) for one, own in zip(started, kept, strict=True)])
         first, *others = _digests(source, placed)
         first = first._replace(
             remarks=[*first.remarks, *notes.remarks], origins=first.origins | notes.origins
@@ -152,10 +168,8 @@ class Reader:
 
     def _with_layouts(self, reading: Reading, assigned: Sequence[Assigned]) -> Reading:
         source = reading.source
-        with errors_in(source, reading.placed):
-            shares = _shares(reading.placed, assigned)
-            placed = [one.told(Layouts(own)) if any(own) else one for one, own in shares]
-        self._open += placed
+        shares = _shares(reading.placed, assigned)
+        placed = self._paused(source, [one.told(Layouts(own)) if any(own) else one for one, own in shares])
         digests = [
             new._replace(remarks=old.remarks, origins=old.origins | new.origins)
             for old, new in zip(reading.digests, _digests(source, placed), strict=True)
@@ -171,7 +185,11 @@ class Reader:
                 continue
             for one in parts.texts:
                 around = Surroundings(one.start, parts.signs, source.has_requests)
-                placed.append(Placed(make(one.text, around), start + one.at - one.start, module, one.run))
+                placed.append(
+                    Placed(
+                        make(one.text, around), start + one.at - one.start, module, one.run, start + one.end
+                    )
+                )
         return placed
 
     def _cut(self, number: int, text: str, source: Source) -> Parts | None:

@@ -28,7 +28,7 @@ from .stages import Draft, located_errors
 if TYPE_CHECKING:
     from ..transforms.type_rules import TypeRule
 
-UNRANKED = re.compile(rf"memref{SPACE}<{SPACE}\*")
+_UNRANKED = re.compile(rf"memref{SPACE}<{SPACE}\*")
 _BYTES = re.compile(rf"memref{SPACE}<{SPACE}[0-9]+{SPACE}x{SPACE}i8\b")
 
 
@@ -98,13 +98,13 @@ class Source:
         goals = Goals.of(config)
         # Another file may declare any function, so with several files no rank changes.
         may_rank = config.normalize and (goals.removes_views or self.has_requests) and not self.links
-        if may_rank and (yield from anywhere(is_in_code(UNRANKED, self.text))):
+        if may_rank and (yield from anywhere(is_in_code(_UNRANKED, self.text), is_for_all=True)):
             from ..transforms.ranks import rank_parameters
 
             with_plain = bool(goals.refused) or self.has_requests
             at_edges = config.pass_sizes and not config.keep_public
             passes.append(partial(rank_parameters, at_edges=at_edges, with_plain=with_plain))
-        if goals.removes_aliases and (yield from anywhere(is_in_code(_BYTES, self.text))):
+        if goals.removes_aliases and (yield from anywhere(is_in_code(_BYTES, self.text), is_for_all=True)):
             from ..transforms.byte_views import allocate_views
 
             passes.append(allocate_views)
@@ -112,7 +112,7 @@ class Source:
 
     @cached_property
     def has_requests(self) -> bool:
-        """Whether the file has."""
+        """Whether the file asks for a layout, in this part or in another."""
         try:
             return self.config.normalize and bool(
                 self.around.has_requests or self.config.layouts or requests.attributes(self.text)

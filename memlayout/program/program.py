@@ -137,7 +137,8 @@ class Program(Outline):
     def key(self, op: Op) -> Hashable:
         """Stands for a symbol in every part of the file that names it."""
         name, parent = self.name_of(op), op.parent
-        is_at_the_top = parent is None or parent.start < self._stubs_end
+        is_around = op.start < self._stubs_end < op.end  # the module that holds the part
+        is_at_the_top = not is_around and (parent is None or parent.start < self._stubs_end)
         return (
             name
             if is_at_the_top and self._tables.get(parent, {}).get(name) is op

@@ -115,16 +115,20 @@ def some(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+_EARLY_REWRITES = (
+    ("ML401", "decomposed", "signature"),
+    ("ML411", "folded", "shape"),
+    ("ML322", "ranked parameters of", "function"),
+    ("ML321", "copied", "function"),
+)
+
+
 def outcome(tally: Tally, changed: bool, public: int, declared: int) -> str:
     """What a rewrite changed and what stayed, in one line."""
     places = Counter[str]()
     for diagnostic in tally.diagnostics:
         places[diagnostic.code] += len(diagnostic.sites)
-    done = [
-        f"{verb} {count(places[code], noun)}"
-        for code, verb, noun in (("ML401", "decomposed", "signature"), ("ML411", "folded", "shape"))
-        if places[code]
-    ]
+    done = [f"{verb} {count(places[code], noun)}" for code, verb, noun in _EARLY_REWRITES if places[code]]
     if tally.going:
         where = f" in {count(tally.functions, 'function')}" if tally.functions else ""
         done.append(f"normalized {count(tally.going, 'buffer')}{where}")

@@ -73,7 +73,7 @@ class Following:
 
     def _parameters(self) -> Iterator[tuple[Hashable, _Reached]]:
         program = self._program
-        for op in (op for op in program.functions if op in program.callees and not program.is_stub(op)):
+        for op in (op for op in program.functions if not program.is_stub(op)):
             if op in self._with_body and isinstance(role := program.role(op), FunctionOp):
                 label = op.regions[0].blocks[0].label
                 entry = program.role(label) if label else None

@@ -35,7 +35,7 @@ def concurrent(program: Program, functions: Iterable[Op], links: bool) -> Asking
             calls.append((key(user.function), key(target)))
         if isinstance(role, Call) and any(whole.holder for whole in role.wholes):
             why[key(target)] = f"{user.name} takes the address of @{program.name_of(target)}"
-        elif user.function and (region := parallel_around(user)):
+        elif region := parallel_around(user):
             why[key(target)] = f"@{program.name_of(target)} is called inside {region.name}"
     own, wanted = [op for op in program.functions if not program.is_stub(op)], list(dict.fromkeys(functions))
     roles = [role for op in own if isinstance(role := program.role(op), FunctionOp)]

@@ -81,18 +81,29 @@ class _Survey:
                 and isinstance(phi.type, Memref)
             ):
                 sources[self.name(phi)].append(self._value(graph.value_of[source]))
-        members: dict[_Phi, list[_Value]] = {name: [] for name in (*sources, *results)}
-        for value, node in graph.values.items() if members else ():
-            if (name := self._names.get(phis[node])) in members and name:
-                members[name].append(member := self._value(value))
-                if isinstance(call := program.role(value.op), Call):
-                    uses = map(passed, call.arguments)
-                    member.passed = [
-                        self._value(use.value) if use and use.value in graph.values and use.value else None
-                        for use in uses
-                    ]
+        members = self._members([*sources, *results])
         shut = {name for name, phi in results.items() if phi in fixed}
+        # The name of such an argument would mean another value at some use of the result.
+        shut |= {
+            name
+            for name in results
+            for call in members[name]
+            for one in call.passed
+            if one and not one.visible_until
+        }
         self.travels = _Travels(sources, members, set(results), shut, list(self.values.values()))
+
+    def _members(self, names: Sequence[_Phi]) -> dict[_Phi, list[_Value]]:
+        graph, members = self._graph, {name: list[_Value]() for name in names}
+        for value, node in graph.values.items():
+            if (name := self._names.get(self._phis[node])) and name in members:
+                members[name].append(member := self._value(value))
+                if isinstance(call := self._program.role(value.op), Call):
+                    given = (use.value if use else None for use in map(passed, call.arguments))
+                    member.passed = [
+                        self._value(one) if one and one in graph.values else None for one in given
+                    ]
+        return members
 
     def _positions(self, bindings: Sequence[Binding]) -> dict[int, Node]:
         nodes = enumerate(map(self._graph.bindings.get, bindings))
@@ -105,10 +116,15 @@ class _Survey:
         if value not in self.values:
             op, node = value.op, self._graph.values[value]
             is_argument = traits.LABEL not in op.traits and value.start >= op.name_start
-            end = op.end if is_argument else op.block.region.end or len(self._program.text)
+            region = op.regions[0] if is_argument and op.regions else op.block.region
+            end = region.end or len(self._program.text)
             end = 0 if value in self._program.module.shadowed else end
             self.values[value] = _Value(
-                self.name(node), value.start, op.start, end, self._parameters.get(self._phis[node])
+                self.name(node),
+                value.start,
+                op.start,
+                end,
+                self._parameters.get(self._phis[node]),
             )
         return self.values[value]
 

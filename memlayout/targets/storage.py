@@ -18,7 +18,7 @@ from ..groups.nodes import Remark
 from ..layout.shape import element_count
 from ..program.program import Program
 from ..program.usage import views_of
-from ..questions import Asking
+from ..questions import Asking, anywhere
 from ..roles.access import Access
 from ..roles.bulk import Bulk
 from ..roles.following import Following, follow
@@ -44,7 +44,11 @@ def store(read: Connected, goals: Goals, links: bool) -> Asking[Storage]:
     ]
     in_callees = yield from following.uses_in_callees(value for role in on_heap for value in role.op.results)
     large = (role.op.function for role in on_heap if _size(role.memref) > limits.SMALL_BUFFER)
-    storage = Storage(read, goals, following, (yield from concurrent(program, filter(None, large), links)))
+    at_once = yield from concurrent(program, filter(None, large), links)
+    sees_addresses = yield from anywhere(
+        any(_needs_alignment(program, op) for op in program.ops), is_for_all=True
+    )
+    storage = Storage(read, goals, following, at_once, sees_addresses)
     storage.handled.update(use.op for use in in_callees if traits.FREES in use.op.traits)
     return storage
 
@@ -53,13 +57,25 @@ def _size(memref: Memref) -> int:
     return (element_count(memref.shape) or 0) * (byte_width(memref.element) or 8)
 
 
+def _needs_alignment(program: Program, op: Op) -> bool:
+    role = program.role(op) if program.text.find("alignment", *op.head) >= 0 else None
+    return traits.NEEDS_THE_ADDRESS in op.traits or (
+        isinstance(role, Access) and "alignment" in role.attributes
+    )
+
+
 def _judge(program: Program, use: Use) -> Iterator[tuple[str, str]]:
     """Why a buffer with this use is no C array. One that is only `kept` is, if its own block frees it."""
     if is_harmless(program, use):
         return
     op, role = use.op, program.role(use.op)
-    if traits.NEEDS_THE_ADDRESS in op.traits or (isinstance(role, Access) and "alignment" in role.attributes):
+    if _needs_alignment(program, op):
         yield "aligned", f"{op.name} may rely on its alignment, which EmitC cannot give"
+    elif traits.FREES not in op.traits and traits.VIEW_LIKE not in op.traits:
+        yield (
+            "handed on",
+            f"{op.name} may hand it to an op that relies on its alignment, which EmitC cannot give",
+        )
     if traits.FREES in op.traits:
         yield "escapes", f"it is freed in @{program.name_of(op.function or op)}, under another name"
     elif traits.TERMINATOR in op.traits and op.parent and op.parent.is_function:
@@ -75,11 +91,17 @@ class Storage:
     """`handled` are the ops that it has replaced, or has told about in `left`."""
 
     def __init__(
-        self, read: Connected, goals: Goals, following: Following, concurrent: Mapping[Op, str | None]
+        self,
+        read: Connected,
+        goals: Goals,
+        following: Following,
+        concurrent: Mapping[Op, str | None],
+        sees_addresses: bool,
     ) -> None:
         self._graph, self._following, self._concurrent = read.graph, following, concurrent
         self._program = program = read.graph.places.program
         self._out = Conversion(read.graph, {}, {}, goals)
+        self._sees_addresses = sees_addresses  # some op of the module relies on an alignment
         self._symbols = program.symbol_names()
         self._more: list[Splice] = []
         self._moved: dict[Op, list[str]] = defaultdict(list)  # the new globals of each function
@@ -109,6 +131,9 @@ class Storage:
         ]
         return sorted([*self._out.finish(), *self._more, *resources.removals(module, unused)], key=place)
 
+    def _why_aligned(self, found: Mapping[str, str]) -> str | None:
+        return found.get("aligned") or (found.get("handed on") if self._sees_addresses else None)
+
     def _problem(self, allocation: Op, uses: Sequence[Use], is_aligned: bool) -> str | None:
         """Why it needs its alignment, may outlive its block, or is freed where that cannot be undone."""
         found, is_scoped = self._following.in_callees(allocation.results), False
@@ -117,10 +142,12 @@ class Storage:
             is_scoped |= is_free and use.op.block is allocation.block
             if not (is_free and isinstance(self._program.role(use.op), WholeUse)):
                 found.update(_judge(self._program, use))
-        if is_aligned and "aligned" in found:
-            return found["aligned"]
+        if is_aligned and (why := self._why_aligned(found)):
+            return why
         if traits.ON_THE_HEAP not in allocation.traits:
             return None
+        if not allocation.function:
+            return "no function around it has a stack"
         return found.get("escapes") or (None if is_scoped else found.get("kept"))
 
     def _allocation(self, role: Allocation) -> None:
@@ -157,7 +184,8 @@ class Storage:
         function = op.function
         if region := parallel_around(op):
             return f"{region.name} may run it twice at once"
-        if not function or (function.parent and traits.MODULE not in function.parent.traits):
+        assert function
+        if function.parent and traits.MODULE not in function.parent.traits:
             return "no module around it can hold a global"
         return self._concurrent.get(function)
 
@@ -211,7 +239,7 @@ class Storage:
     def _global(self, role: Global) -> None:
         program, op, memref = self._program, role.op, role.ref.type
         attributes = self._attributes(op, (role.attribute or role.initializer or role.ref[1:])[1])
-        if "alignment" in attributes and (problem := self._following.of_global(op).get("aligned")):
+        if "alignment" in attributes and (problem := self._why_aligned(self._following.of_global(op))):
             self.left.append(
                 Leftover("other op", op, f"@{program.name_of(op)} cannot be a C array: {problem}")
             )

@@ -10,7 +10,7 @@ from ..editing.operands import Operand
 from ..editing.patch import Patch
 from ..groups.nodes import Remark
 from ..groups.places import Places
-from ..layout.shape import Strided, element_count
+from ..layout.shape import Layout, Shape, Strided, element_count
 from ..program.program import Program
 from ..questions import Asking, ask
 from ..roles.casts import ShapeCast, can_cast
@@ -18,14 +18,13 @@ from ..roles.flow import Call, FunctionOp, direct_calls, passed
 from ..roles.reinterpretation import Reinterpretation
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Binding
-from ..syntax.types import Memref
+from ..syntax.types import Memref, Type
 from . import Outcome
 
 
 class _Parameter(NamedTuple):
     """An unranked one, of which its function only makes ranked buffers."""
 
-    type: Memref
     casts: Sequence[Memref]  # what it is cast to
     is_sure: bool  # a cast in a branch that is not taken promises nothing
     is_hidden: bool
@@ -39,6 +38,18 @@ class _Unranked(NamedTuple):
     sources: Sequence[Memref] | None  # what its calls cast, unless one does not
 
 
+class _Rank(NamedTuple):
+    shape: Shape
+    layout: Layout | None = None
+
+    def of(self, program: Program, unranked: Type) -> Memref:
+        """The elements are spelled as they were there, since an alias of another op may be defined later."""
+        assert isinstance(unranked, Memref)
+        new = program.types.read(unranked.plain(self.shape).spell(self.shape, str(self.layout or "")))
+        assert isinstance(new, Memref)
+        return new
+
+
 def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Asking[Outcome]:
     """Without `with_plain`, only a parameter of which a view with a layout is made."""
     functions = (role for op in program.functions if isinstance(role := program.role(op), FunctionOp))
@@ -48,15 +59,16 @@ def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Askin
         for at, binding in enumerate(function.parameters)
         if isinstance(binding.type, Memref) and not binding.type.ranked
     ]
-    spellings = yield from ask(_ranks, [one.known(at_edges, with_plain) for one in found])
+    ranks = yield from ask(_ranks, [one.known(at_edges, with_plain) for one in found])
     patch, places, remarks = Patch(program), Places(program), list[Remark]()
     passes = list[tuple[Binding, ShapeCast, Memref]]()
-    for one, spelling in zip(found, spellings, strict=True):
-        if spelling:
-            new, op = program.types.read(spelling), one.function.op
-            assert isinstance(new, Memref) and one.sources is not None
-            _retype(patch, new, [*one.bindings, *one.sources], one.users)
-            passes += ((argument, cast, new) for argument, cast in one.sources.items())
+    for one, rank in zip(found, ranks, strict=True):
+        if rank and one.sources is not None:
+            new, op = rank.of(program, one.bindings[0].type), one.function.op
+            _retype(patch, new, one.bindings, one.users)
+            for argument, cast in one.sources.items():
+                passes.append((argument, cast, rank.of(program, argument.type)))
+                _retype(patch, passes[-1][2], [argument], ())
             detail = f"argument {one.position} of @{program.name_of(op)} becomes {new.text}"
             remarks.append(Remark("ML322", places(op), detail))
     passes.sort(key=lambda one: one[0].span)
@@ -80,8 +92,7 @@ class _Position:
         self.sources = None if calls is None else _sources(program, calls, position)
 
     def known(self, at_edges: bool, with_plain: bool) -> _Unranked:
-        function, users, old, parameter = self.function, self.users, self.bindings[0].type, None
-        assert isinstance(old, Memref)
+        function, users, parameter = self.function, self.users, None
         is_hidden, is_wanted = (
             function.is_hidden(self._program),
             with_plain or any(user.after.is_laid_out for user in users),
@@ -89,7 +100,7 @@ class _Position:
         if users and is_wanted and (is_hidden or at_edges) and not function.wholes:
             casts = [user for user in users if isinstance(user, ShapeCast)]
             is_sure = all(cast.op.results and cast.op.results[0].is_top_level for cast in casts)
-            parameter = _Parameter(old, [cast.after for cast in casts], is_sure, is_hidden)
+            parameter = _Parameter([cast.after for cast in casts], is_sure, is_hidden)
         sources = None if self.sources is None else [cast.before for cast in self.sources.values()]
         return _Unranked((self._program.key(function.op), self.position), parameter, sources)
 
@@ -117,41 +128,39 @@ def _sources(program: Program, calls: Sequence[Call], position: int) -> dict[Bin
     return found
 
 
-def _ranks(parts: Sequence[Sequence[_Unranked]]) -> list[list[str | None]]:
-    """The new type of each parameter."""
+def _ranks(parts: Sequence[Sequence[_Unranked]]) -> list[list[_Rank | None]]:
     by_key: dict[Hashable, list[_Unranked]] = defaultdict(list)
     for one in (one for part in parts for one in part):
         by_key[one.key].append(one)
-    spellings = {}
+    ranks = {}
     for key, shares in by_key.items():
         parameter = next((one.parameter for one in shares if one.parameter), None)
         if parameter and all(one.sources is not None for one in shares):
-            new = _ranked(parameter, [source for one in shares for source in one.sources or ()])
-            spellings[key] = new.text if new else None
-    return [[spellings.get(one.key) for one in part] for part in parts]
+            ranks[key] = _ranked(parameter, [source for one in shares for source in one.sources or ()])
+    return [[ranks.get(one.key) for one in part] for part in parts]
 
 
-def _ranked(parameter: _Parameter, sources: Sequence[Memref]) -> Memref | None:
-    old, casts, is_sure, is_hidden = parameter
+def _ranked(parameter: _Parameter, sources: Sequence[Memref]) -> _Rank | None:
+    casts, is_sure, is_hidden = parameter
     if (
         is_hidden
         and len({source.key for source in sources}) == 1
         and all(can_cast(sources[0], cast) for cast in casts)
     ):
-        return sources[0]
+        return _Rank(sources[0].shape, sources[0].layout)
     if not casts:  # only its memory matters
         is_flat = all(
             not one.is_laid_out and (len(one.shape) == 1 or None not in one.shape) for one in sources
         )
-        return old.plain((None,)) if is_flat else None
+        return _Rank((None,)) if is_flat else None
     types = [*sources, *casts]
     if len({len(one.shape) for one in types}) != 1:
         return None
     columns = zip(*(one.shape for one in types), strict=True)
-    new = old.plain(tuple(sizes[0] if is_sure and len(set(sizes)) == 1 else None for sizes in columns))
+    shape = tuple(sizes[0] if is_sure and len(set(sizes)) == 1 else None for sizes in columns)
     if (is_sure or is_hidden) and not any(one.is_laid_out for one in types):
-        return new
-    return new.reshaped(new.shape, Strided((None,) * len(new.shape), None))
+        return _Rank(shape)
+    return _Rank(shape, Strided((None,) * len(shape), None))
 
 
 def _retype(

@@ -50,6 +50,17 @@ HEAP = {
     "rely on its alignment": "func.func @f() {\n"
     + scoped(BIG, f"%p = memref.extract_aligned_pointer_as_index %b : {BIG} -> index")
     + "\nreturn }",
+    "may hand it to an op that relies": f"func.func @f(%c: i1, %m: {BIG}) {{\n"
+    + scoped(
+        BIG,
+        f"%s = arith.select %c, %b, %m : {BIG}\n"
+        f"%p = memref.extract_aligned_pointer_as_index %s : {BIG} -> index",
+    )
+    + "\nreturn }",
+    "freed in @drop": f"""func.func private @drop(%m: {BIG}) {{\nmemref.dealloc %m : {BIG}\nreturn }}
+        func.func @f() {{\n%b = memref.alloc() : {BIG}
+        call // {"far " * 99}\n@drop(%b) {{origin = @f}} : ({BIG}) -> ()\nreturn }}""",
+    "no function around it": "%b = memref.alloc() : memref<4xi32>",
 }
 
 
@@ -84,6 +95,57 @@ def test_a_value_that_is_always_one_buffer_gives_way_to_it():
         rewrite = memlayout.normalize(source, EMITC)
         assert not rewrite.analysis.obstacles
         assert llvm_tools.run(rewrite.text) == llvm_tools.run(text) == 3
+
+
+OUT_OF_SCOPE = {
+    "in the other region of a loop": """func.func @f(%c: i1, %m: !t, %n: !t) {
+      scf.while (%x = %m) : (!t) -> !t {
+        scf.condition(%c) %x : !t
+      } do {
+      ^bb0(%y: !t):
+        "acme.use"(%y) : (!t) -> ()
+        scf.yield %n : !t
+      }
+      return
+    }""",
+    "where its name means another value": """func.func private @same(%a: !t) -> !t { return %a : !t }
+    func.func @f(%c: i1, %i: index) {
+      cf.br ^define
+    ^use:
+      scf.if %c {
+        %w = arith.constant 0 : i32
+        memref.store %w, %x[%i] : !t
+      }
+      return
+    ^define:
+      %w = memref.alloca() : !t
+      %x = call @same(%w) : (!t) -> !t
+      cf.br ^use
+    }""",
+}
+
+
+@pytest.mark.parametrize("case", OUT_OF_SCOPE)
+def test_no_value_gives_way_to_a_buffer_that_is_out_of_scope(case):
+    text = "!t = memref<4xi32>\n" + OUT_OF_SCOPE[case]
+    assert "ML506" in {code for code, _ in obstacles(text)}
+    llvm_tools.opt(memlayout.normalize(text, EMITC).text)
+
+
+def test_a_parameter_takes_its_rank_without_the_aliases_of_a_later_caller():
+    text = """func.func private @takes(%u: memref<*xf32>) {
+      %m = memref.cast %u : memref<*xf32> to memref<4xf32>
+      return
+    }
+    !late = memref<4xf32>
+    func.func @gives(%m: !late) {
+      %u = memref.cast %m : !late to memref<*xf32>
+      call @takes(%u) : (memref<*xf32>) -> ()
+      return
+    }"""
+    rewritten = memlayout.normalize(text, BARE).text
+    assert "@takes(%u: memref<4xf32>)" in rewritten
+    llvm_tools.opt(rewritten)
 
 
 def test_a_finding_in_a_copy_points_into_the_original():
