@@ -21,15 +21,17 @@ class Case(NamedTuple):
     functions: int
     config: str
     files: int = 1
+    attribute: str = ""  # for the first `memref.alloc`
 
 
+TURNED = "{memlayout.layout = affine_map<(i, j) -> (j, i)>}"
 CASES = {
     "`calls 2000`": Case("calls", 2000, ""),
     "`views 2000`, `remove-views`": Case("views", 2000, "remove-views = true"),
     "`views 2000`, `target` `bare-ptr`": Case("views", 2000, 'target = "bare-ptr"'),
     "`connected 2000`, `remove-views`": Case("connected", 2000, "remove-views = true"),
     "`connected 2000`, `target` `emitc`": Case("connected", 2000, 'target = "emitc"'),
-    "`connected 2000`, a request": Case("connected", 2000, 'layouts = ["@main:%whole9=(i, j) -> (j, i)"]'),
+    "`connected 2000`, a request": Case("connected", 2000, "", attribute=TURNED),
     "`calls 5000` in 500 files": Case("calls", 5000, "", 500),
 }
 
@@ -41,7 +43,10 @@ def write(case: Case, folder: Path) -> Path:
         words = [modules.__file__, case.shape, case.functions, folder, case.files]
         subprocess.run([sys.executable, *map(str, words)], check=True)
     else:
-        (folder / "part0.mlir").write_text("".join(modules.SHAPES[case.shape](case.functions)))
+        text = "".join(modules.SHAPES[case.shape](case.functions))
+        (folder / "part0.mlir").write_text(
+            text.replace("memref.alloc()", f"memref.alloc(){case.attribute}", 1)
+        )
     return folder / f"part{case.files // 2}.mlir"
 
 

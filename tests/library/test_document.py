@@ -116,9 +116,13 @@ def check_edits(seed):
     if rng.random() < 0.15:
         text = "\n// -----\n".join([text, rng.choice([text, *TEXTS[:9]])])
         config = dataclasses.replace(config, split_input_file=True)
-    if rng.random() < 0.1 and (
-        found := re.search(
-            r"(@\w+)\(.*\{\n(?: .*\n)*? +(%\w+) = memref.alloc\(\) : memref<\d+x\d+x\w+>", text
+    if (
+        config.normalize
+        and rng.random() < 0.1
+        and (
+            found := re.search(
+                r"(@\w+)\(.*\{\n(?: .*\n)*? +(%\w+) = memref.alloc\(\) : memref<\d+x\d+x\w+>", text
+            )
         )
     ):
         config = dataclasses.replace(config, layouts=[f"{found[1]}:{found[2]}=(i, j) -> (j, i)"])
