@@ -20,9 +20,8 @@ from ..groups.summary import Call, Group, Signature, Summary, note_exposure
 from ..program.program import Program
 from ..questions import Asking, anywhere
 from ..roles import flow
-from ..roles.following import follow
 from ..roles.globals import Global
-from ..roles.metadata import MemoryUse, leaks
+from ..roles.metadata import MemoryUse, find_leaks
 from ..roles.role import Examination, Role, role_of
 from ..syntax.ir import Op
 from ..syntax.types import Memref
@@ -64,7 +63,7 @@ def extract(program: Program, config: Config, asked: Requests) -> Asking[Extract
     if tracks_plain:
         assign(exam, goals, asked.assigned)
         if (yield from anywhere(any(type(role) is MemoryUse and role.op.results for role in roles))):
-            exam.following = yield from follow(program, partial(leaks, program))
+            exam.leaks = yield from find_leaks(program)
     plans = {role.op: plan for role in roles if (plan := role.examine(exam)) is not None}
     if graph.views:
         _examine_views(exam)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from .. import facts, traits
@@ -15,9 +16,11 @@ from ..layout.affine import number
 from ..layout.view_forms import LaneFit
 from ..program.program import Program
 from ..program.validity import must_not_be_a_dimension
+from ..questions import Asking
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from .access import Access, Subscript
+from .following import follow
 from .memory import Allocation, WholeUse, memref_of
 from .role import Examination, Role
 
@@ -38,8 +41,8 @@ class MemoryUse(Role):
 
     def gives_address(self, exam: Examination) -> bool:
         """Whether it gives a pointer that is not only compared. Deallocation compares them in a buffer."""
-        program, following = exam.program, exam.following
-        if traits.FREES_SEVERAL in self.op.traits or not following:
+        program = exam.program
+        if traits.FREES_SEVERAL in self.op.traits or not exam.leaks:
             return False
         tables: list[Value] = []
         for use in (use for value in self.op.results for use in value.uses):
@@ -53,9 +56,7 @@ class MemoryUse(Role):
                 tables.append(table)
             elif traits.COMPARES not in use.op.traits:
                 return True
-        return bool(following.in_callees(tables)) or any(
-            leaks(program, use) for use in following.uses(tables)
-        )
+        return exam.leaks(tables)
 
     def examine(self, exam: Examination) -> None:
         if self.gives_address(exam):
@@ -67,7 +68,14 @@ class MemoryUse(Role):
                 out.retarget(buffer, out.views.memory(view, out.before(self.op))[0])
 
 
-def leaks(program: Program, use: Use) -> list[tuple[str, str]]:
+def find_leaks(program: Program) -> Asking[Callable[[Sequence[Value]], bool]]:
+    following = yield from follow(program, partial(_leaks, program))
+    return lambda tables: (
+        bool(following.in_callees(tables)) or any(_leaks(program, use) for use in following.uses(tables))
+    )
+
+
+def _leaks(program: Program, use: Use) -> list[tuple[str, str]]:
     """Judges a use of a buffer of pointers, which is harmless if it at most compares them."""
     role = program.role(use.op)
     if type(role) is Access and role.stored is not use:

@@ -22,7 +22,6 @@ from ..syntax.types import Memref
 
 if TYPE_CHECKING:
     from ..layout.reach import Reach
-    from .following import Following
 
 
 class Examination(Recorder):
@@ -36,7 +35,8 @@ class Examination(Recorder):
         self.initializer_growth = 0  # in characters, if all that can move do
         self.initializer_steps = 0
         self.has_requests = has_requests  # anywhere in the program
-        self.following: Following | None = None  # if an op takes a pointer, and plain buffers are tracked
+        # Whether the pointers in some buffers are not only compared. None where that does not matter.
+        self.leaks: Callable[[Sequence[Value]], bool] | None = None
         self.demands: list[Demand] = []
 
     def demand(self, node: Node, op: Op, wanted: Wanted, detail: str) -> None:

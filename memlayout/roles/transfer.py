@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product, starmap
 from typing import NamedTuple
@@ -20,8 +20,10 @@ from ..layout.exact import Undecided
 from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
 from ..layout.view_forms import LaneFit
 from ..program.program import Program
-from ..syntax.ir import Use
+from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
+from ..syntax.lists import Typed
+from ..syntax.types import Memref
 from .access import Subscript
 from .role import Examination
 from .spanning import VectorAccess, reach_of
@@ -135,7 +137,12 @@ class Transfer(VectorAccess):
         if not (node and node in exam.graph.views):
             return super().examine(exam)
         leaving = self._leaving(exam, node)
-        if not self.may_split:
+        if self._packs_by_type:
+            detail = (
+                "it is not in_bounds, so whether LLVM packs its narrow lanes depends on the buffer's type"
+            )
+            exam.demand(node, self.op, "nothing", detail)
+        elif not self.may_split:
             detail = "its lanes lie along no axes of the base, or it would need a mask that it cannot take"
             wanted: Wanted = "nothing" if self._repacks else self._fit(exam.program, leaving)
             exam.demand(node, self.op, wanted, detail + self._remedy(exam))
@@ -155,6 +162,14 @@ class Transfer(VectorAccess):
 
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         """`examine` has said it."""
+
+    def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
+        return () if self._packs_by_type else super().sharpened(types)
+
+    @property
+    def _packs_by_type(self) -> bool:
+        """LLVM packs narrow lanes unless they are masked, and drops the mask where the sizes allow."""
+        return is_packed(self.vector) and self.moves_packed_lanes and not all(self.in_bounds[-1:])
 
     @property
     def _repacks(self) -> bool:

@@ -275,7 +275,10 @@ def test_a_workspace_decides_again_only_what_may_link(read, monkeypatch):
         ),
     )
     at = texts["lib3"].index("  return")
-    for added, functions in ("\n", [["@f3"], ["@own"]]), (f'"acme.scan"(%m) : ({TILED}) -> ()\n', [["@f3"]]):
+    for added, functions in (
+        ("\n", [[], ["@f3"], ["@own"]]),
+        (f'"acme.scan"(%m) : ({TILED}) -> ()\n', [["@f3"]]),
+    ):
         read.clear()
         workspace.edit("lib3", at, at, added)
         assert (workspace.analysis("main3").layouts_stay, read) == ("acme" in added, functions)

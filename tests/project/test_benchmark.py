@@ -23,7 +23,9 @@ NETWORKS = ["layers", "model"]
 def test_generated_module_is_valid_and_only_unknown_ops_block_it(shape):
     source = "".join(modules.SHAPES[shape](1 if shape == "filters" else 2))
     assert llvm_tools.count_layouts(llvm_tools.opt(source))
-    rewrite = memlayout.normalize(source, memlayout.Config(remove_views=shape in ["views", *NETWORKS]))
+    rewrite = memlayout.normalize(
+        source, memlayout.Config(remove_views=shape in ["views", "connected", *NETWORKS])
+    )
     assert bool(llvm_tools.count_layouts(llvm_tools.opt(rewrite.text))) == (shape in ("chain", "line"))
 
 
