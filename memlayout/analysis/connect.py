@@ -110,7 +110,7 @@ def _note_unspelled(graph: GraphBuilder, ops: list[Op]) -> Iterator[Remark]:
     program, starts, type_at = graph.program, sorted(graph.spellings), graph.program.types.type_at
     for op in (op for op in ops if not all(map(graph.spellings.__contains__, op.mentions))):
         unspelled = [at for at in op.mentions if at not in graph.spellings and type_at(at).has_layout]
-        if not unspelled:
+        if not unspelled or program.is_stub(op):  # its definition spells the same
             continue
         in_code = set(undescribed.outside_attributes(program, op))
         for ref in map(program.types.ref_at, unspelled):

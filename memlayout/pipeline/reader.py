@@ -84,7 +84,7 @@ class Reader:
             for one, output in outputs
             for start, end, new in output.splices
         ]
-        self._finish()
+        self._rest_unless_edited()
         return Edits(splices, [one.moved(output.digest, source) for one, output in outputs])
 
     def rest(self) -> None:
@@ -93,7 +93,7 @@ class Reader:
             one.fragment.rest()
         self._open.clear()
 
-    def _finish(self) -> None:
+    def _rest_unless_edited(self) -> None:
         if not self.in_pieces:  # of all the files of a program, only the edited ones hold ops at once
             self.rest()
 
@@ -124,7 +124,7 @@ class Reader:
             reading = self._read_anew(source)
             if source.has_requests and not source.is_one_of_several:
                 reading = self._with_layouts(reading, assignments(reading.digests, source.config.layouts))
-        self._finish()
+        self._rest_unless_edited()
         same_text = (one for one in self._readings[:3] if one.source.text == source.text)
         self._readings = [reading._replace(source=source), *same_text]
         return self._readings[0]

@@ -148,6 +148,14 @@ SEEN_FROM_AFAR = {
     "a nested name that a copy would take": "func.func @other() {\nacme.call @far::@kernel0_1\nreturn\n}\n"
     + MODEL,
     "an error where no layout is": "func.func @other() {\n%x = = 3\nreturn\n}\n" + MODEL,
+    "a memref inside a callee's own type": """
+    func.func private @f(%p: !acme.port<memref<4x4xi8>>, %m: memref<4x4xi8>) {
+      return
+    }
+    func.func @gives(%p: !acme.port<memref<4x4xi8>>, %m: memref<4x4xi8>) {
+      call @f(%p, %m) : (!acme.port<memref<4x4xi8>>, memref<4x4xi8>) -> ()
+      return
+    }""",
     "padded rows across a call": f"""func.func private @rows(%m: {ROWS}, %i: index) -> vector<2x4xi32> {{
       %v = vector.load %m[%i, %i] : {ROWS}, vector<2x4xi32>
       return %v : vector<2x4xi32>
