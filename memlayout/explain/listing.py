@@ -29,6 +29,7 @@ class Tally(NamedTuple):
     diagnostics: Sequence[Diagnostic]  # without the notes on how views travel
     target: str | None
     obstacles: int
+    has_functions: bool
 
 
 class FileListing:
@@ -68,6 +69,7 @@ class FileListing:
             ranked(self._narrator.findings(self.path), self.ignored),
             target,
             self.obstacles,
+            bool(self.symbols),
         )
 
     def _heard(self, causes: Sequence[Told], most: int | None = None) -> list[Told]:

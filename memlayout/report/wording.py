@@ -156,6 +156,8 @@ def outcome(tally: Tally, changed: bool, public: int, declared: int) -> str:
         parts.append(f"a declared op keeps its indices in {count(places['ML306'], 'place')} (ML306)")
     if places["ML323"]:
         parts.append(f"{count(places['ML323'], 'function is', 'functions are')} no longer reentrant (ML323)")
+    if tally.target and not tally.has_functions:  # A stage that fails earlier in a pipe prints nothing.
+        parts.append("there is no function")
     return "; ".join(filter(None, [*parts, readiness(tally)]))
 
 

@@ -50,6 +50,14 @@ def test_summary_says_what_stayed_unless_quiet():
     assert command("rewrite", "-q", stdin=BLOCKED).stderr == ""
 
 
+def test_summary_tells_an_empty_module_from_a_program_that_is_ready():
+    def summary(text):
+        return command("rewrite", "--target", "emitc", stdin=text).stderr
+
+    assert summary("") == "<stdin>: nothing changed; there is no function; ready for emitc\n"
+    assert summary("func.func @f() {\n  return\n}\n") == "<stdin>: nothing changed; ready for emitc\n"
+
+
 def test_bytes_outside_the_edits_survive_in_any_locale():
     text = "\ufeff// é𝄞\r\n" + KERNEL.replace("\n", "\r\n")
     done = command("rewrite", stdin=text, env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"})
