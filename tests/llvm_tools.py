@@ -123,13 +123,12 @@ def run(text):
 
 
 def run_if_it_lowers(text):
-    """None if LLVM folds a cast that is never run into the op beside it, and then rejects that."""
+    """None if LLVM folds a cast into the op beside it, and then rejects that."""
+    after_folding = "are cast incompatible|inferred input/output operand|dim must have unit stride"
     try:
         return run(text)
     except Rejected as error:
-        if not re.search("are cast incompatible|inferred input/output operand", str(error)) or not takes(
-            text
-        ):
+        if not re.search(after_folding, str(error)) or not takes(text):
             raise
         return None
 

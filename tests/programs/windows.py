@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count, pairwise
-from math import prod
+from math import ceil, prod
 
 from . import layouts
 
@@ -407,7 +407,8 @@ def tighten(code, source):
 
 
 def hint(code, source):
-    return code.made(source, f"memref.assume_alignment {source.name}, 8 : {source.type}")
+    element_bytes = ceil(int(source.element[1:]) / 8)  # all that a view at any offset can promise
+    return code.made(source, f"memref.assume_alignment {source.name}, {element_bytes} : {source.type}")
 
 
 def through_another_space(code, source):
