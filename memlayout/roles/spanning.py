@@ -27,9 +27,10 @@ from ..layout.reach import (
 )
 from ..layout.view_forms import LaneFit
 from ..layout.views import ONE, flattened
+from ..program.program import Program
 from ..program.ranges import Ranges
 from ..syntax.ir import Use
-from ..syntax.types import Vector
+from ..syntax.types import Memref, Vector
 from .access import Access, Subscript
 from .memory import memref_of
 from .role import Examination
@@ -238,17 +239,19 @@ class VectorAccess(Spanning):
     def data_type(self) -> str:
         return self.vector.text
 
-    @property
-    def moves_packed_lanes(self) -> bool:
+    def lowered_type(self, program: Program) -> Memref:
+        return memref_of(self.subscripts[0].buffer.ref)
+
+    def moves_packed_lanes(self, program: Program) -> bool:
         """Whether LLVM moves its innermost lanes as one vector."""
-        memref = memref_of(self.subscripts[0].buffer.ref)
+        memref = self.lowered_type(program)
         is_unit = memref.strides is None or memref.strides.strides[-1:] == (1,)
         return is_unit and list(self.axes[-1:]) == [len(memref.shape) - 1]
 
-    def _run_length(self, view: Resolved | None) -> int:
+    def _run_length(self, program: Program, view: Resolved | None) -> int:
         """How many lanes in a row are adjacent in the base."""
         axis = self.axes[-1] if self.axes else None
-        if view is None or axis is None or (is_packed(self.vector) and not self.moves_packed_lanes):
+        if view is None or axis is None or (is_packed(self.vector) and not self.moves_packed_lanes(program)):
             return 1
         base = view.view.base
         is_row = (view.view.axes[axis], view.view.steps[axis]) == (len(view.view.offsets) - 1, ONE)
@@ -259,7 +262,8 @@ class VectorAccess(Spanning):
         """Move whole rows where those are adjacent, and else single lanes."""
         buffer, code, data = self.subscripts[0].buffer, out.before(self.op), self.stored or self.padding
         view = out.view(buffer.use)
-        length, type_ = self._run_length(view), self.vector.text if self.stored else self.data_type
+        length = self._run_length(out.program, view)
+        type_ = self.vector.text if self.stored else self.data_type
         if view is None and (plan := out.plan(self.op, Placement)) and plan.has_rows:
             length = self.vector.shape[-1] or 1
         is_flat = view is not None and flattened(view.view, None).base.is_value

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product, starmap
 from typing import NamedTuple
 
-from .. import traits
+from .. import limits, traits
 from ..editing.conversion import Conversion
 from ..editing.lanes import is_packed
 from ..editing.op_builder import OpBuilder
@@ -20,11 +20,12 @@ from ..layout.exact import Undecided
 from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
 from ..layout.view_forms import LaneFit
 from ..program.program import Program
-from ..syntax.ir import Use, Value
+from ..syntax.ir import Use
 from ..syntax.lexical import Span
-from ..syntax.lists import Typed
 from ..syntax.types import Memref
 from .access import Subscript
+from .casts import ShapeCast
+from .memory import memref_of
 from .role import Examination
 from .spanning import VectorAccess, reach_of
 
@@ -76,7 +77,8 @@ class Transfer(VectorAccess):
             return Placement("unproven", "its mask would have to be transposed")
         if self._keeps_its_shape and _skipped(targets, reach.rank):
             return Placement("unproven", f"its lanes would run along a leading axis{self._remedy(exam)}")
-        if is_packed(self.vector) and not (self.moves_packed_lanes and targets[-1:] == (reach.rank - 1,)):
+        is_minor = targets[-1:] == (reach.rank - 1,)
+        if is_packed(self.vector) and not (is_minor and self.moves_packed_lanes(exam.program)):
             return self.in_parts(
                 exam, node, Placement("unproven", "LLVM would pack its lanes in another way")
             )
@@ -137,14 +139,14 @@ class Transfer(VectorAccess):
         if not (node and node in exam.graph.views):
             return super().examine(exam)
         leaving = self._leaving(exam, node)
-        if self._packs_by_type:
+        if self._packs_by_size(exam.program):
             detail = (
                 "it is not in_bounds, so whether LLVM packs its narrow lanes depends on the buffer's type"
             )
             exam.demand(node, self.op, "nothing", detail)
         elif not self.may_split:
             detail = "its lanes lie along no axes of the base, or it would need a mask that it cannot take"
-            wanted: Wanted = "nothing" if self._repacks else self._fit(exam.program, leaving)
+            wanted: Wanted = "nothing" if self._repacks(exam.program) else self._fit(exam.program, leaving)
             exam.demand(node, self.op, wanted, detail + self._remedy(exam))
         return Placement("adjacent", "", None, leaving)
 
@@ -163,17 +165,22 @@ class Transfer(VectorAccess):
     def demand(self, exam: Examination, use: Use, view: Node) -> None:
         """`examine` has said it."""
 
-    def sharpened(self, types: Mapping[Value, Memref]) -> Sequence[Typed]:
-        return () if self._packs_by_type else super().sharpened(types)
-
-    @property
-    def _packs_by_type(self) -> bool:
+    def _packs_by_size(self, program: Program) -> bool:
         """LLVM packs narrow lanes unless they are masked, and drops the mask where the sizes allow."""
-        return is_packed(self.vector) and self.moves_packed_lanes and not all(self.in_bounds[-1:])
+        return is_packed(self.vector) and not all(self.in_bounds[-1:]) and self.moves_packed_lanes(program)
 
-    @property
-    def _repacks(self) -> bool:
-        return is_packed(self.vector) and bool(self.axes) and not self.moves_packed_lanes
+    def lowered_type(self, program: Program) -> Memref:
+        """LLVM folds ranked casts into a transfer before it looks at the strides."""
+        buffer = self.subscripts[0].buffer
+        for _ in range(limits.LOOKUP_DEPTH):
+            cast = program.definer(buffer.use.value) if buffer.use.value else None
+            if not (isinstance(cast, ShapeCast) and cast.before.ranked):
+                break
+            buffer = cast.source
+        return memref_of(buffer.ref)
+
+    def _repacks(self, program: Program) -> bool:
+        return is_packed(self.vector) and bool(self.axes) and not self.moves_packed_lanes(program)
 
     def _fit(self, program: Program, leaving: Sequence[int]) -> LaneFit:
         spanning = () if self._takes_a_mask(program) else tuple(self.axes[at] or 0 for at in leaving)
@@ -194,7 +201,7 @@ class Transfer(VectorAccess):
     def _fitted(self, out: Conversion, view: Resolved) -> tuple[Resolved, Placement] | None:
         plan = out.plan(self.op, Placement) or ADJACENT
         found = self._fit(out.program, plan.overhanging).within(view.view, Flattening(None))
-        if found is None or self._repacks:
+        if found is None or self._repacks(out.program):
             return None
         overhanging = tuple(at for at in plan.overhanging if not found[0].spans(self.axes[at] or 0))
         return view._replace(view=found[0]), Placement("adjacent", "", found[1], overhanging)

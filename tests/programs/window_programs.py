@@ -150,8 +150,8 @@ def vector(code):
     is_plain = window.strides[-1] == count == 1 and rng.random() < 0.5  # LLVM lowers no wider vector.load
     axes = range(rank - count, rank) if is_plain or rng.random() < 0.7 else rng.sample(range(rank), count)
     start = [rng.randrange(size) for size in window.sizes]
-    # LLVM packs narrow lanes at a unit stride unless they are masked, and its folders drop masks.
-    would_pack = element != "i64" and window.strides[-1] == 1
+    # LLVM packs narrow lanes at a unit stride unless they are masked, and its folders drop masks and casts.
+    would_pack = element != "i64" and code.before_casts.get(window.name, window).strides[-1] == 1
     fits = is_plain or would_pack or rng.random() < 0.5
     lanes = [rng.randint(1, window.sizes[axis] - start[axis] if fits else 4) for axis in axes]
     shape = "x".join(map(str, lanes))

@@ -85,6 +85,7 @@ class Code:
         self.rng, self.style, self.functions, self.depth = rng, style, functions, depth
         self.element = style.element
         self.lines, self.windows, self._numbers = [], [], count()
+        self.before_casts = {}
 
     def name(self):
         return f"%v{next(self._numbers)}"
@@ -353,11 +354,11 @@ def reinterpret(code, source, sizes=None):
 
 def cast_to(code, source, like):
     window = replace(source, shape=like.shape, strides=like.strides, offset=like.offset, is_plain=False)
-    return (
-        source
-        if window.type == source.type
-        else code.made(window, f"memref.cast {source.typed} to {window.type}")
-    )
+    if window.type == source.type:
+        return source
+    window = code.made(window, f"memref.cast {source.typed} to {window.type}")
+    code.before_casts[window.name] = code.before_casts.get(source.name, source)
+    return window
 
 
 def plain_cast(code, source, shape=None):

@@ -290,30 +290,3 @@ def test_a_subview_that_was_expanded_to_metadata_goes_too():
     text = fixtures.read(fixtures.ROOT / "examples/bufferized.mlir")
     rewrite = memlayout.normalize(llvm_tools.opt(text, "--expand-strided-metadata"), EMITC)
     assert not rewrite.analysis.obstacles and "ML325" in {one.code for one in rewrite.analysis.diagnostics}
-
-
-NARROW_LANES = """func.func private @second(%v: !view) -> i32 {
-  %zero = arith.constant 0 : index
-  %padding = arith.constant 0 : i4
-  %lanes = vector.transfer_read %v[%zero], %padding : !view, vector<2xi4>
-  %lane = vector.extract %lanes[1] : i4 from vector<2xi4>
-  %wide = arith.extui %lane : i4 to i32
-  return %wide : i32
-}
-func.func @main() -> i32 {
-  %m = memref.alloc() : memref<4xi4>
-  %three = arith.constant 3 : i4
-  %five = arith.constant 5 : i4
-  affine.store %three, %m[0] : memref<4xi4>
-  affine.store %five, %m[1] : memref<4xi4>
-  %v = memref.cast %m : memref<4xi4> to !view
-  %lane = call @second(%v) : (!view) -> i32
-  return %lane : i32
-}"""
-
-
-@pytest.mark.parametrize("view", ["memref<?xi4>", "memref<?xi4, strided<[1], offset: ?>>"])
-@pytest.mark.parametrize("config", [Config(remove_views=True), Config(remove_aliases=True), BARE])
-def test_narrow_lanes_that_may_overhang_keep_their_run_time_size(view, config):
-    text = NARROW_LANES.replace("!view", view)
-    assert llvm_tools.run(memlayout.normalize(text, config).text) == llvm_tools.run(text)
