@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from .walk import reach
 
@@ -24,6 +24,10 @@ class Question(NamedTuple):
     known: object
     is_for_all: bool  # otherwise only for the parts that symbols connect
 
+    @property
+    def is_pause(self) -> bool:
+        return self.settle is _for_the_program
+
 
 Asking: TypeAlias = Generator[Question, Any, _T]
 
@@ -35,9 +39,26 @@ def ask(
     return answer
 
 
-def alone(work: Asking[_T]) -> _T:
+def _for_the_program(_: Sequence[object]) -> NoReturn:
+    raise AssertionError("other files have a say in this answer")
+
+
+def pause(known: object) -> Question:
+    """A question that only all the files of a program can answer."""
+    return Question(_for_the_program, known, is_for_all=True)
+
+
+def alone(work: Asking[_T], after_pause: object = None) -> _T:
     """The result for a whole module."""
-    return _answered(work, lambda question: question.settle([question.known])[0])
+    return _answered(work, lambda one: after_pause if one.is_pause else one.settle([one.known])[0])
+
+
+def known_at_pause(work: Asking[object]) -> Any:
+    question = next(work)
+    while not question.is_pause:
+        question = work.send(question.settle([question.known])[0])
+    work.close()
+    return question.known
 
 
 def recorded(work: Asking[_T], answers: list[object]) -> Asking[_T]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from ..groups.nodes import Unit
+from ..groups.partition import Partition
 from ..groups.summary import Export
 
 
@@ -45,7 +46,26 @@ def resolve(exports: Iterable[Export]) -> Resolution:
     return Resolution(links, unlinked, clashes)
 
 
-def may_meet(named: Sequence[Export]) -> bool:
+class Meetings(NamedTuple):
+    names: Mapping[str, Set[str]]  # for each file, its symbols that another file may mean
+    sets: Partition[str]  # the files that share such symbols, directly or not
+
+
+def meetings(files: Mapping[str, Iterable[Export]]) -> Meetings:
+    by_name: dict[str, list[tuple[str, Export]]] = defaultdict(list)
+    for path, exports in files.items():
+        for export in exports:
+            by_name[export.symbol.name].append((path, export))
+    names, pairs = {path: set[str]() for path in files}, []
+    for name, same in by_name.items():
+        if same[0][0] != same[-1][0] and _may_meet([export for _, export in same]):
+            for path, _ in same:
+                names[path].add(name)
+                pairs.append((same[0][0], path))
+    return Meetings(names, Partition(pairs))
+
+
+def _may_meet(named: Sequence[Export]) -> bool:
     """Whether symbols of one name can link or clash, whatever their types are."""
     is_declared, public = not all(one.is_defined for one in named), sum(not one.is_private for one in named)
     return (is_declared or public > 1) and not all(one.is_separate for one in named)

@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby, islice
-from typing import Any, NamedTuple, NoReturn, cast
+from typing import Any, NamedTuple, cast
 
 from ..errors import InputError
 from ..groups.nodes import Place
-from ..questions import Asking, Question, replayed
+from ..questions import Asking, Question, pause, replayed
 from ..syntax.positions import Origin
 from ..syntax.splices import Splice
 from .layouts import Assigned
@@ -24,14 +24,6 @@ class Layouts(NamedTuple):
     assigned: Sequence[Assigned]
 
 
-def _for_the_program(_: Sequence[object]) -> NoReturn:
-    raise AssertionError("other files have a say in this answer")
-
-
-def _pause(known: object) -> Question:
-    return Question(_for_the_program, known, is_for_all=True)
-
-
 def waits_for_tuples(source: Source) -> bool:
     return source.config.decompose_tuples and len(source.spans) == 1
 
@@ -39,7 +31,7 @@ def waits_for_tuples(source: Source) -> bool:
 def _read(source: Source) -> Asking[list[Section]]:
     if waits_for_tuples(source):
         digest = yield from source.tuple_digest()
-        source = replace(source, kept=[(yield _pause([_own(source, digest)]))])
+        source = replace(source, kept=[(yield pause([without_stubs(source, digest)]))])
     return (yield from source.read())
 
 
@@ -48,28 +40,28 @@ def _with_layouts(sections: Sequence[Section], layouts: Layouts) -> list[Section
 
 
 def _stages(source: Source) -> Asking[None]:
-    """It pauses with its tuple digests, then with its digests, and last with its outputs."""
+    """It pauses with its tuple digests, its digests, those of a second round, and last with its outputs."""
     sections = yield from _read(source)
     try:
-        while isinstance(answer := (yield _pause([_own(source, one.digest) for one in sections])), Layouts):
+        while isinstance(
+            answer := (yield pause([without_stubs(source, one.digest) for one in sections])), Layouts
+        ):
             sections = _with_layouts(sections, answer)
         outputs = []
-        for section, fates in zip(sections, answer, strict=True):
-            splices, digest = yield from section.output(fates)
+        for section, orders in zip(sections, answer, strict=True):
+            splices, digest = yield from section.output(orders)
             changed = (
                 Splice(start, end, "") for start, end, _ in splices if start >= source.around.stubs_end
             )
-            outputs.append(Output(list(islice(changed, 1)), _own(source, digest)))
+            outputs.append(Output(list(islice(changed, 1)), without_stubs(source, digest)))
     finally:
         for section in sections:
             section.release()
     del sections, section, splices
-    yield _pause(outputs)
+    yield pause(outputs)
 
 
-def _own(source: Source, digest: Digest) -> Digest:
-    """Without what it says of stubs."""
-
+def without_stubs(source: Source, digest: Digest) -> Digest:
     def is_own(place: Place) -> bool:
         return digest.origins[place.unit].span(*place.span)[0] >= source.around.stubs_end
 
@@ -96,7 +88,7 @@ class Fragment:
             for answer in answers[-1:] if work else (None, *answers):
                 self.question: Question = self._work.send(answer)
         except InputError as error:  # a copy, as its traceback holds the ops
-            self.question, self.error = _pause(()), InputError(error.message, error.line, error.column)
+            self.question, self.error = pause(()), InputError(error.message, error.line, error.column)
 
     def told(self, answer: object) -> Fragment:
         for known in self._next:
@@ -187,7 +179,7 @@ class Progress:
             runs = [tuple(one.fragment for one in run) for _, run in groupby(module, lambda one: one.run)]
             while True:
                 fragments = [one for run in runs for one in self._by_themselves(run)]
-                if any(one.question.settle is _for_the_program for one in fragments):
+                if any(one.question.is_pause for one in fragments):
                     break
                 left = iter(_settled(fragments))
                 runs = [tuple(islice(left, len(run))) for run in runs]

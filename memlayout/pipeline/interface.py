@@ -35,9 +35,10 @@ def changed_symbols(run: Run) -> set[str]:
     fates = run.listing.explanation.verdicts.fates
     exports = [export for digest in run.digests for export in digest.exports]
     hidden = {one.symbol.name for one in exports if one.is_private and one.is_defined}
-    decomposed = {one.place.symbol for digest in run.digests for one in digest.remarks if one.code == "ML401"}
+    remarks = (one for digest in run.digests for one in digest.remarks)
+    retyped_early = {one.place.symbol for one in remarks if one.code in ("ML401", "ML322")}
     return {
         *(place.symbol for place in (*changed_public(run), *changed_declarations(run))),
-        *(decomposed - hidden),
+        *(retyped_early - hidden),
         *(one.symbol.name for one in exports if any(fates.get(node, STAYS).goes for node in one.buffers)),
     }

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ..analysis.symbols import may_meet
+from ..analysis.symbols import meetings
 from ..errors import InputError
 from ..explain.listing import FileListing
 from ..goals import Goals
@@ -23,6 +23,7 @@ from . import together
 from .deciding import Decider
 from .reader import Reader, Reading
 from .run import Run, explained, fates_of, ignored
+from .section import Orders
 from .source import Source
 from .together import run_together
 
@@ -83,7 +84,7 @@ class _Circle:
         source, reading = file.source, file.reader.read(file.source)
         verdicts, edits = file.decider.verdicts(reading), together.Edits([], ())
         if Goals.of(source.config).refused:
-            edits = file.reader.rewrite(source, fates_of(verdicts, reading.digests))
+            edits = file.reader.rewrite(source, list(map(Orders, fates_of(verdicts, reading.digests))))
         explanation = explained(verdicts, [*reading.digests, *edits.digests])
         listing = FileListing(explanation, source.path, ignored(explanation, [source]))
         return LiveRun(self._scratch, reading, listing, edits.splices)
@@ -91,6 +92,7 @@ class _Circle:
     def _each(self, job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> list[_Result]:
         own: dict[object, Callable[..., Any]] = {
             together.survey: Reader.survey,
+            together.resurvey: Reader.resurvey,
             together.rewrite: Reader.rewrite,
             together.tuple_digests: Reader.tuple_digests,
         }
@@ -184,8 +186,11 @@ class LiveProgram:
         has_requests = any(one.is_one_of_several and one.has_requests for one in sources)
         for source in sources:
             file = old.get(source.path)
-            if source.follows_requests != has_requests:
-                source = replace(source, follows_requests=has_requests)
+            keeps_ranks = (
+                file.source.keeps_ranks if file else source.keeps_ranks
+            )  # until `_sets` knows better
+            if (source.follows_requests, source.keeps_ranks) != (has_requests, keeps_ranks):
+                source = replace(source, follows_requests=has_requests, keeps_ranks=keeps_ranks)
             in_pieces = source.path in edited
             if not (file and file.source.config == source.config and file.reader.in_pieces >= in_pieces):
                 file = _File(source, Reader(in_pieces), Decider())
@@ -230,15 +235,17 @@ class LiveProgram:
         return self._circles[name]
 
     def _sets(self) -> Partition[str]:
-        paths = list(self._files)
-        if any(file.source.config.layouts for file in self._files.values()):  # any file may have the buffer
-            return Partition((paths[0], path) for path in paths)
-        named: dict[str, list[tuple[str, Export]]] = defaultdict(list)
-        for path, file in self._files.items():
-            for export in () if isinstance(file.exports, InputError) else file.exports:
-                named[export.symbol.name].append((path, export))
-        shared = (same for same in named.values() if len(same) > 1 and may_meet([one for _, one in same]))
-        return Partition((same[0][0], path) for same in shared for path, _ in same)
+        """It also tells each file which symbols it shares."""
+        files = self._files
+        met = meetings(
+            {path: one.exports for path, one in files.items() if not isinstance(one.exports, InputError)}
+        )
+        for path, names in met.names.items():
+            if (source := files[path].source.sharing(names)) is not files[path].source:
+                files[path] = _File(source, files[path].reader, files[path].decider)
+        if any(file.source.config.layouts for file in files.values()):  # any file may have the buffer
+            return Partition((next(iter(files)), path) for path in files)
+        return met.sets
 
 
 def _is_same(old: Source, new: Source) -> bool:

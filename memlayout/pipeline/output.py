@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from ..analysis.connect import Connected, connect
 from ..config import Config
 from ..goals import Goals
@@ -13,7 +15,8 @@ from ..transforms import Outcome
 from .stages import Draft, located_errors
 
 
-def finish(draft: Draft, config: Config, links: bool) -> Asking[None]:
+def finish(draft: Draft, config: Config, shared: Set[str], links: bool) -> Asking[None]:
+    """Another file may mean the symbols in `shared`. `links` if there is any other file."""
     goals = Goals.of(config)
 
     def read() -> Connected:
@@ -23,14 +26,14 @@ def finish(draft: Draft, config: Config, links: bool) -> Asking[None]:
             )  # it removes no view, so it asks nothing
 
     found = read()
-    if "travelling buffer" in goals.refused and (splices := (yield from stop_travelling(found, links))):
+    if "travelling buffer" in goals.refused and (splices := (yield from stop_travelling(found, shared))):
         draft.take(Outcome(splices, ()))
         found.graph.places.program.release()
         found = read()
     graph = found.graph
     with located_errors(draft.origin):
         if "heap" in goals.refused:
-            storage = yield from store(found, goals, links)
+            storage = yield from store(found, goals, shared, links)
             stored = Outcome(storage.splices(), storage.remarks)
             left = [*storage.left, *leftovers(graph, storage.handled)]
         else:

@@ -14,11 +14,11 @@ from ..errors import InputError, SourceError
 from ..groups.fates import Fate
 from ..questions import alone
 from ..syntax.splices import Splice
-from .fragments import Fragment, Layouts, Placed, Progress, waits_for_tuples
+from .fragments import Fragment, Layouts, Placed, Progress, waits_for_tuples, without_stubs
 from .layouts import Assigned, assignments
 from .parts import Parts, parts_of
 from .pieces import Split, resplit, split
-from .section import Digest
+from .section import Digest, Orders
 from .source import Source, Surroundings
 from .together import Edits, Survey
 from .tuples import decide_tuples
@@ -37,7 +37,8 @@ class _Key(NamedTuple):
     is_whole_file: bool
     links: bool
     follows_requests: bool
-    earlier: int  # two alike fragments are two modules
+    keeps_ranks: frozenset[str]
+    earlier: int = 0  # two alike fragments are two modules
 
 
 class _Cut(NamedTuple):
@@ -74,10 +75,22 @@ class Reader:
     def survey(self, source: Source, with_edits: bool) -> Survey:
         return Survey(self.read(source).digests, None, None)
 
-    def rewrite(self, source: Source, fates: Sequence[Sequence[Fate]]) -> Edits:
+    def resurvey(self, source: Source, orders: Sequence[Orders]) -> Sequence[Digest]:
+        placed = self._told(source, self.read(source).placed, orders)
+        self._rest_unless_edited()
+        return [
+            one.moved(without_stubs(one.fragment.source, digest), source)
+            for one in placed
+            for digest in one.known
+        ]
+
+    def rewrite(
+        self, source: Source, orders: Sequence[Orders], later: Sequence[Sequence[Fate]] = ()
+    ) -> Edits:
         """The splices only tell which parts change."""
-        placed = self.read(source).placed
-        placed = self._paused(source, [one.told(own) for one, own in _shares(placed, fates)])
+        placed = self._told(source, self.read(source).placed, orders)
+        if later:
+            placed = self._told(source, placed, later)
         outputs = [(one, output) for one in placed for output in one.known]
         splices = [
             Splice(one.shift + start, one.shift + end, new)
@@ -96,6 +109,9 @@ class Reader:
     def _rest_unless_edited(self) -> None:
         if not self.in_pieces:  # of all the files of a program, only the edited ones hold ops at once
             self.rest()
+
+    def _told(self, source: Source, placed: Sequence[Placed], answers: Sequence[object]) -> list[Placed]:
+        return self._paused(source, [one.told(own) for one, own in _shares(placed, answers)])
 
     def _paused(self, source: Source, placed: Sequence[Placed]) -> list[Placed]:
         found = self._progress.paused(placed)
@@ -135,7 +151,14 @@ class Reader:
         self._progress.start_version()
 
         def fragment(model: Source, text: str, around: Surroundings) -> Fragment:
-            alike = _Key(text, around, model is source, model.is_one_of_several, model.follows_requests, 0)
+            alike = _Key(
+                text,
+                around,
+                model is source,
+                model.is_one_of_several,
+                model.follows_requests,
+                model.keeps_ranks,
+            )
             key = alike._replace(earlier=seen[alike]) if alike in seen else alike
             seen[alike] += 1
             used[key] = self._fragments.get(key) or Fragment(replace(model, text=text, around=around))

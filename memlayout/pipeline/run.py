@@ -21,7 +21,7 @@ from ..results import Analysis, Buffer, Edit, Proof, Site
 from ..syntax.lexical import Span
 from ..syntax.splices import Splice, apply, pieces
 from .layouts import check_requests
-from .section import Digest, Output, Section, linked
+from .section import Digest, Orders, Output, Section, linked
 from .source import Source
 
 
@@ -116,7 +116,8 @@ class Run:
     @cached_property
     def _outputs(self) -> list[Output]:
         fates = fates_of(self.verdicts, self.digests)
-        return [alone(section.output(own)) for section, own in zip(self.source.sections, fates, strict=True)]
+        pairs = zip(self.source.sections, fates, strict=True)
+        return [alone(section.output(Orders(own))) for section, own in pairs]
 
     @cached_property
     def _rewrites(self) -> list[tuple[Section, list[Splice]]]:

@@ -24,7 +24,7 @@ from ..groups.partition import Partition
 from ..groups.places import Places
 from ..groups.summary import Export, Summary
 from ..program.program import Program
-from ..questions import Asking, alone, anywhere, ask, recorded, replayed
+from ..questions import Asking, alone, anywhere, ask, pause, recorded, replayed
 from ..rewrite import rewrite
 from ..syntax import aliases, requests, resources
 from ..syntax.inlining import inline_aliases
@@ -44,6 +44,14 @@ class Digest(NamedTuple):
     origins: dict[Unit, Origin]
     exports: Sequence[Export] = ()
     module: Hashable = None  # the same for all the parts of one
+
+
+class Orders(NamedTuple):
+    """What the whole program has decided for a section."""
+
+    fates: Sequence[Fate]
+    shared: frozenset[str] = frozenset()  # its symbols that another file may mean
+    repeats: bool | None = None  # whether a second round follows; None if no other file has a say
 
 
 class Output(NamedTuple):
@@ -191,43 +199,48 @@ class Section:
             self.program.release()
 
     def rewrite(self, fates: Sequence[Fate]) -> list[Splice]:
-        return alone(self.output(fates)).splices
+        return alone(self.output(Orders(fates))).splices
 
-    def output(self, fates: Sequence[Fate], may_repeat: bool = True) -> Asking[Output]:
-        draft, summary = (
-            replace(self.early, remarks=[], origins={}),
-            self.extraction and self.extraction.summary,
-        )
+    def output(self, orders: Orders) -> Asking[Output]:
+        """If other files repeat too, it pauses with the digests of the second round, for their fates."""
+        (fates, shared, repeats), summary = orders, self.extraction and self.extraction.summary
+        draft = replace(self.early, remarks=[], origins={})
         with located_errors(self.origin):
             late = rewrite(self.extraction, fates) if self.extraction else []
         has_requests, has_goals = bool(summary and summary.requests), bool(summary and summary.goals.refused)
         draft.take(Outcome(late, ()))
         if has_requests:
             draft.take(Outcome(requests.removals(draft.text), ()))
-        if summary and has_goals and may_repeat and not self.links:  # other files could not follow
+        if summary and has_goals and repeats is None:
             repeats = yield from anywhere(leaves_more_to_do(summary, fates), is_for_all=True)
-        else:
-            repeats = False
         if repeats:
-            again = Draft(draft.text, draft.origin, draft.llvm, draft.stubs_end)
-            section = yield from read_section(again, replace(self.config, layouts=()))
-            assert section.extraction
-            own = yield from ask(_fates, section.extraction.summary)
-            splices, digest = yield from section.output(own, may_repeat=False)
-            draft.splices = compose(draft.splices, splices)
-            draft.origins |= section.early.origins | digest.origins
-            draft.remarks += (*section.early.remarks, *digest.remarks)
-            section.release()
+            yield from self._repeat(draft, orders)
         elif has_goals:
             from .output import finish
 
-            yield from finish(draft, self.config, self.links)
+            yield from finish(draft, self.config, shared, self.links)
         splices = (
             [splice for splice in draft.splices if splice not in self.inlined]
             if self.inlined
             else draft.splices
         )
         return Output(splices, Digest(None, draft.remarks, draft.origins))
+
+    def _repeat(self, draft: Draft, orders: Orders) -> Asking[None]:
+        again = Draft(draft.text, draft.origin, draft.llvm, draft.stubs_end)
+        section = yield from read_section(again, replace(self.config, layouts=()), links=self.links)
+        assert section.extraction
+        try:
+            if orders.repeats:
+                [fates] = yield pause([section.digest])
+            else:
+                fates = yield from ask(_fates, section.extraction.summary)
+            splices, digest = yield from section.output(Orders(fates, orders.shared, repeats=False))
+        finally:
+            section.release()
+        draft.splices = compose(draft.splices, splices)
+        draft.origins |= section.early.origins | digest.origins
+        draft.remarks += (*section.early.remarks, *digest.remarks)
 
     def in_file(self, splices: list[Splice]) -> list[Splice]:
         """These edits and the removal of what they leave unused, as offsets into the file."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -55,6 +55,7 @@ class Source:
     assigned: Sequence[Assigned] = ()  # for each section, where the whole program has decided it
     follows_requests: bool = False  # another file has one
     around: Surroundings = _WHOLE
+    keeps_ranks: frozenset[str] = frozenset()  # see `sharing`
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
         return Source, tuple(getattr(self, field.name) for field in fields(self))  # without the ops
@@ -78,6 +79,15 @@ class Source:
     def links(self) -> bool:
         return self.is_one_of_several and len(self.spans) == 1
 
+    def sharing(self, names: Set[str]) -> Source:
+        """With the symbols that another file may mean. Only a text with unranked types is read again."""
+        kept = frozenset(names if names and self._may_rank and _UNRANKED.search(self.text) else ())
+        return self if kept == self.keeps_ranks else replace(self, keeps_ranks=kept)
+
+    @property
+    def _may_rank(self) -> bool:
+        return self.config.normalize and (Goals.of(self.config).removes_views or self.has_requests)
+
     def _passes(self) -> Asking[list[Pass]]:
         """The rewrites that come before normalization. Most runs have none, and need not load them."""
         config, passes = self.config, list[Pass]()
@@ -96,14 +106,14 @@ class Source:
 
             passes.append(fold)
         goals = Goals.of(config)
-        # Another file may declare any function, so with several files no rank changes.
-        may_rank = config.normalize and (goals.removes_views or self.has_requests) and not self.links
-        if may_rank and (yield from anywhere(is_in_code(_UNRANKED, self.text), is_for_all=True)):
+        if self._may_rank and (yield from anywhere(is_in_code(_UNRANKED, self.text), is_for_all=True)):
             from ..transforms.ranks import rank_parameters
 
             with_plain = bool(goals.refused) or self.has_requests
             at_edges = config.pass_sizes and not config.keep_public
-            passes.append(partial(rank_parameters, at_edges=at_edges, with_plain=with_plain))
+            passes.append(
+                partial(rank_parameters, at_edges=at_edges, with_plain=with_plain, shared=self.keeps_ranks)
+            )
         if goals.removes_aliases and (yield from anywhere(is_in_code(_BYTES, self.text), is_for_all=True)):
             from ..transforms.byte_views import allocate_views
 

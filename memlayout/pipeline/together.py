@@ -3,12 +3,15 @@ rewritten by itself, so only one file's ops are in memory at a time."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from ..analysis.symbols import Meetings, meetings
+from ..analysis.verdicts import Verdicts
 from ..errors import InputError
 from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
@@ -16,11 +19,11 @@ from ..explain.listing import FileListing
 from ..goals import Goals
 from ..groups.fates import Fate
 from ..groups.partition import Partition
-from ..questions import alone
+from ..questions import alone, known_at_pause
 from ..syntax.splices import Splice
 from .layouts import assignments
 from .run import Run, explained, fates_of, ignored, verdicts_on
-from .section import Digest, Section
+from .section import Digest, Orders, Section, leaves_more_to_do
 from .source import Source
 from .tuples import decide_tuples
 
@@ -51,7 +54,7 @@ class Edits(NamedTuple):
 
 class Survey(NamedTuple):
     digests: Sequence[Digest]
-    fates: _Fates | None  # what the file would get if it were alone, and the edits for that
+    orders: Sequence[Orders] | None  # what the file would get if it were alone, and the edits for that
     edits: Edits | None
 
 
@@ -71,7 +74,8 @@ class _LinkedRun(Run):
             self.splices = splices
 
     def __reduce__(self) -> tuple[type[Run], tuple[object, ...]]:
-        return _LinkedRun, (self.source, self.digests, self.listing.explanation, self.listing.ignored, None)
+        listing, splices = self.listing, self.__dict__.get("splices")  # other files had a say in them
+        return _LinkedRun, (self.source, self.digests, listing.explanation, listing.ignored, splices)
 
 
 def in_turn(job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> list[_Result]:
@@ -93,8 +97,9 @@ def read(source: Source) -> Iterator[Sequence[Section]]:
         section.release()
 
 
-def _edits(sections: Sequence[Section], fates: _Fates) -> Edits:
-    outputs = [(section, alone(section.output(own))) for section, own in zip(sections, fates, strict=True)]
+def _edits(sections: Sequence[Section], orders: Sequence[Orders], later: _Fates = ()) -> Edits:
+    pairs = zip(sections, orders, strict=True)
+    outputs = [(section, alone(section.output(own), later)) for section, own in pairs]
     splices = [one for section, output in outputs for one in section.in_file(output.splices)]
     return Edits(splices, [output.digest for _, output in outputs])
 
@@ -109,20 +114,56 @@ def survey(source: Source, with_edits: bool) -> Survey:
         digests = [section.digest for section in sections]
         if not with_edits:
             return Survey(digests, None, None)
-        fates = fates_of(verdicts_on(digests), digests)
-        return Survey(digests, fates, _edits(sections, fates))
+        orders = list(map(Orders, fates_of(verdicts_on(digests), digests)))
+        return Survey(digests, orders, _edits(sections, orders))
 
 
-def rewrite(source: Source, fates: _Fates) -> Edits:
+def resurvey(source: Source, orders: Sequence[Orders]) -> Sequence[Digest]:
+    """The digests of the second round. A file that links has one section."""
+    with read(source) as [section]:
+        digests: Sequence[Digest] = known_at_pause(section.output(*orders))
+        return digests
+
+
+def rewrite(source: Source, orders: Sequence[Orders], later: _Fates = ()) -> Edits:
+    """`later` has the fates of a second round that other files take part in."""
     with read(source) as sections:
-        return _edits(sections, fates)
+        return _edits(sections, orders, later)
+
+
+def _decide(files: Mapping[str, Sequence[Digest]]) -> tuple[Verdicts, Mapping[str, _Fates]]:
+    verdicts = verdicts_on([digest for own in files.values() for digest in own])
+    return verdicts, {path: fates_of(verdicts, own) for path, own in files.items()}
+
+
+def _orders(
+    sources: Mapping[str, Source], surveys: Mapping[str, Survey], fates: Mapping[str, _Fates], met: Meetings
+) -> dict[str, Sequence[Orders]]:
+    """Files that share symbols have a second round together, if one needs it and all want the same."""
+    goals, unfinished = defaultdict[str, set[Goals]](set), set()
+    pairs = {path: list(zip(one.digests, fates[path], strict=True)) for path, one in surveys.items()}
+    for path in surveys:
+        goals[met.sets[path]].add(wanted := Goals.of(sources[path].config))
+        if wanted.refused and any(
+            one.summary and leaves_more_to_do(one.summary, own) for one, own in pairs[path]
+        ):
+            unfinished.add(met.sets[path])
+
+    def orders(path: str, digest: Digest, own: Sequence[Fate]) -> Orders:
+        if not (met.names[path] and Goals.of(sources[path].config).refused):
+            return Orders(own)
+        shared = frozenset(met.names[path] & {export.symbol.name for export in digest.exports})
+        return Orders(own, shared, met.sets[path] in unfinished and len(goals[met.sets[path]]) == 1)
+
+    return {path: [orders(path, *pair) for pair in own] for path, own in pairs.items()}
 
 
 def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Together:
     """A file that fails is left out. Without `with_edits`, one is read again if its edits are asked for."""
     has_requests = any(source.has_requests or source.follows_requests for source in given)
     sources = {one.path: replace(one, is_one_of_several=True, follows_requests=has_requests) for one in given}
-    with_edits = with_edits or any(Goals.of(source.config).refused for source in given)
+    has_goals = any(Goals.of(source.config).refused for source in given)
+    with_edits = with_edits or has_goals
     errors: dict[str, InputError] = {}
 
     def results(job: Callable[..., _Result], work: Sequence[tuple[Any, ...]]) -> dict[str, _Result]:
@@ -137,8 +178,19 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         left, notes = iter(kept), [note]
         for path, own in found.items():
             sources[path] = replace(sources[path], kept=list(islice(left, len(own))))
-    early = with_edits and not has_requests
+    early = with_edits and not (has_requests or has_goals)
     surveys = results(survey, [(one, early) for path, one in sources.items() if path not in errors])
+    met = meetings(
+        {
+            path: [export for digest in one.digests for export in digest.exports]
+            for path, one in surveys.items()
+        }
+    )
+    told = {
+        path: new for path in surveys if (new := sources[path].sharing(met.names[path])) is not sources[path]
+    }
+    sources |= told
+    surveys |= results(survey, [(one, early) for one in told.values()])
     if has_requests:
         flags = [flag for path in surveys for flag in sources[path].config.layouts if not errors]
         assigned = iter(assignments([digest for one in surveys.values() for digest in one.digests], flags))
@@ -148,12 +200,13 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
             survey, [(sources[path], early) for path in surveys if any(sources[path].assigned)]
         )
     digests = [digest for one in surveys.values() for digest in one.digests]
-    verdicts = verdicts_on(digests)
-    fates = {path: fates_of(verdicts, one.digests) for path, one in surveys.items()}
-    edits = {path: one.edits for path, one in surveys.items() if one.edits and one.fates == fates[path]}
-    edits |= results(
-        rewrite, [(sources[path], fates[path]) for path in surveys if with_edits and path not in edits]
-    )
+    verdicts, fates = _decide({path: one.digests for path, one in surveys.items()})
+    orders = _orders(sources, surveys, fates, met)
+    again = results(resurvey, [(sources[path], own) for path, own in orders.items() if own[0].repeats])
+    later = _decide(again)[1] if again else {}
+    edits = {path: one.edits for path, one in surveys.items() if one.edits and one.orders == orders[path]}
+    left_to_edit = (path for path in surveys if with_edits and path not in edits and path not in errors)
+    edits |= results(rewrite, [(sources[path], orders[path], later.get(path, ())) for path in left_to_edit])
     explanation = explained(
         verdicts, [*digests, *notes, *(digest for own in edits.values() for digest in own.digests)]
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from .. import traits
@@ -26,7 +26,9 @@ class _Calls(NamedTuple):
     wanted: Sequence[Hashable]
 
 
-def concurrent(program: Program, functions: Iterable[Op], links: bool) -> Asking[dict[Op, str | None]]:
+def concurrent(
+    program: Program, functions: Iterable[Op], shared: Set[str], links: bool
+) -> Asking[dict[Op, str | None]]:
     """For each of `functions`, why it may."""
     key, calls, why = program.key, [], {}
     for user, _, target in (one for one in program.references if one[2].is_function):
@@ -43,7 +45,7 @@ def concurrent(program: Program, functions: Iterable[Op], links: bool) -> Asking
         {key(op): program.name_of(op) for op in own},
         calls,
         why,
-        [key(role.op) for role in roles if role.is_declaration and links],
+        [key(role.op) for role in roles if role.is_declaration and program.name_of(role.op) in shared],
         [key(role.op) for role in roles if not role.is_private],
         list(map(key, wanted)),
     )

@@ -53,7 +53,7 @@ class _Going(NamedTuple):
 
 
 class _Survey:
-    def __init__(self, read: Connected, links: bool) -> None:
+    def __init__(self, read: Connected, shared: Set[str]) -> None:
         self._graph = graph = read.graph
         self._program = program = graph.places.program
         self._phis = phis = Partition(graph.merges)
@@ -63,7 +63,8 @@ class _Survey:
         results: dict[_Phi, Node] = {}
         for role in read.roles:
             if isinstance(role, FunctionOp):
-                is_open = links or role.wholes or direct_calls(program, role.op) is None
+                is_shared = program.name_of(role.op) in shared
+                is_open = is_shared or role.wholes or direct_calls(program, role.op) is None
                 fixed.update(self._positions(role.bindings if is_open else role.parameters).values())
                 key = program.key(role.op)
                 self._parameters |= {phi: (key, at) for at, phi in self._positions(role.parameters).items()}
@@ -193,9 +194,9 @@ def _settle(parts: Sequence[_Travels]) -> list[_Going]:
     return list(map(_Buffers(parts).going, parts))
 
 
-def stop_travelling(read: Connected, links: bool) -> Asking[list[Splice]]:
-    """Where files link, another may declare even a private function, so no signature changes."""
-    graph, survey = read.graph, _Survey(read, links)
+def stop_travelling(read: Connected, shared: Set[str]) -> Asking[list[Splice]]:
+    """Another file may declare the functions in `shared`, so their signatures stay."""
+    graph, survey = read.graph, _Survey(read, shared)
     going = yield from ask(_settle, survey.travels)
     if not (phis := set(compress(survey.travels.members, going.phis))):
         return []

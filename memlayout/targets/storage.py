@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import count
 
@@ -36,7 +36,7 @@ from .concurrency import concurrent, parallel_around
 from .leftovers import Leftover
 
 
-def store(read: Connected, goals: Goals, links: bool) -> Asking[Storage]:
+def store(read: Connected, goals: Goals, shared: Set[str], links: bool) -> Asking[Storage]:
     program = read.graph.places.program
     following = yield from follow(program, partial(_judge, program))
     on_heap = [
@@ -44,7 +44,7 @@ def store(read: Connected, goals: Goals, links: bool) -> Asking[Storage]:
     ]
     in_callees = yield from following.uses_in_callees(value for role in on_heap for value in role.op.results)
     large = (role.op.function for role in on_heap if _size(role.memref) > limits.SMALL_BUFFER)
-    at_once = yield from concurrent(program, filter(None, large), links)
+    at_once = yield from concurrent(program, filter(None, large), shared, links)
     sees_addresses = yield from anywhere(
         any(_needs_alignment(program, op) for op in program.ops), is_for_all=True
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Set
 from typing import NamedTuple
 
 from ..editing.operands import Operand
@@ -50,12 +50,16 @@ class _Rank(NamedTuple):
         return new
 
 
-def rank_parameters(program: Program, at_edges: bool, with_plain: bool) -> Asking[Outcome]:
-    """Without `with_plain`, only a parameter of which a view with a layout is made."""
+def rank_parameters(program: Program, at_edges: bool, with_plain: bool, shared: Set[str]) -> Asking[Outcome]:
+    """Without `with_plain`, only a parameter of which a view with a layout is made.
+
+    Another file may declare the functions in `shared`, so they stay.
+    """
     functions = (role for op in program.functions if isinstance(role := program.role(op), FunctionOp))
     found = [
         _Position(program, function, at)
         for function in functions
+        if program.name_of(function.op) not in shared
         for at, binding in enumerate(function.parameters)
         if isinstance(binding.type, Memref) and not binding.type.ranked
     ]

@@ -232,12 +232,12 @@ def test_a_failure_on_the_second_file_changes_none(folder, monkeypatch, owner, s
     assert contents(folder) == PROGRAM
 
 
-def spread(text, rng):
+def spread(text, rng, names="abc"):
     """Each top-level op in one of three files, and a declaration of it in the others."""
     ops = llvm_tools.top_level_ops(llvm_tools.opt(text))
-    files = {name: [] for name in "abc"}
+    files = {name: [] for name in names}
     for op in ops:
-        head, home = op.split("\n")[0].replace('"private" ', "").replace("private ", ""), rng.choice("abc")
+        head, home = op.split("\n")[0].replace('"private" ', "").replace("private ", ""), rng.choice(names)
         if head.startswith("  memref.global"):
             declared = head.split(" = ")[0].replace("global ", 'global "private" ')
         else:
@@ -271,7 +271,22 @@ def check_spread_views(seed):
     assert llvm_tools.run_linked([one.text for one in rewrites]) == llvm_tools.run(text)
 
 
-@pytest.mark.parametrize("check", [check_spread_program, check_spread_views])
+def check_spread_goal(seed):
+    """Each file ends as ready as it would in one module."""
+    rng = random.Random(seed)
+    if rng.random() < 0.5:
+        text, twin = generator.generate(seed)[:2]
+    else:
+        text = twin = window_programs.generate(seed, False)
+    goal = rng.choice([{"flatten": True}, {"target": "bare-ptr"}, {"remove_aliases": True}])
+    config = memlayout.Config(pass_sizes=True, **goal)
+    whole = "\n".join(spread(text, rng, names="a").values())
+    rewrites = memlayout.normalize_files(spread(text, rng), config).values()
+    assert llvm_tools.run_linked([one.text for one in rewrites]) == llvm_tools.run(twin)
+    assert any(one.analysis.obstacles for one in rewrites) == bool(memlayout.analyze(whole, config).obstacles)
+
+
+@pytest.mark.parametrize("check", [check_spread_program, check_spread_views, check_spread_goal])
 def test_random_programs_in_three_files_compute_the_same(check):
     llvm_tools.require()
     print(f"{for_seeds(check, examples=6)} distinct programs ran")
@@ -303,3 +318,71 @@ def test_a_function_that_another_file_calls_gains_no_affine_op():
     }
     assert "affine.apply" in memlayout.normalize(texts["get.mlir"]).text
     assert "affine" not in memlayout.normalize_files(texts)["get.mlir"].text
+
+
+TILES = "affine_map<(i) -> (i floordiv 4, i mod 4)>"
+HELPERS = f"""func.func private @elsewhere()
+func.func private @first(%m: memref<?xi64, {TILES}>) -> i64 {{
+  %x = affine.load %m[0] : memref<?xi64, {TILES}>
+  return %x : i64
+}}
+func.func private @same(%u: memref<*xi64>, %m: memref<999xi64>) -> memref<999xi64> {{
+  %r = memref.cast %u : memref<*xi64> to memref<999xi64>
+  %x = affine.load %r[0] : memref<999xi64>
+  affine.store %x, %m[1] : memref<999xi64>
+  return %m : memref<999xi64>
+}}
+func.func @entry() -> i64 {{
+  %t = memref.alloc() : memref<8xi64, {TILES}>
+  %d = memref.cast %t : memref<8xi64, {TILES}> to memref<?xi64, {TILES}>
+  %x = call @first(%d) : (memref<?xi64, {TILES}>) -> i64
+  %m = memref.alloc() : memref<999xi64>
+  %u = memref.cast %m : memref<999xi64> to memref<*xi64>
+  %r = call @same(%u, %m) : (memref<*xi64>, memref<999xi64>) -> memref<999xi64>
+  call @elsewhere() : () -> ()
+  return %x : i64
+}}
+"""
+
+
+@pytest.mark.parametrize("goal", [{"flatten": True}, {"target": "bare-ptr"}, {"target": "emitc"}], ids=str)
+@pytest.mark.parametrize("other", ["", "func.func private @entry() -> i64"])
+def test_another_file_changes_nothing_for_the_symbols_that_it_does_not_name(goal, other):
+    config, texts = memlayout.Config(**goal), {"a": HELPERS, "b": other}
+    alone, beside = memlayout.normalize(HELPERS, config), memlayout.normalize_files(texts, config)["a"]
+    assert (beside.text, beside.analysis.obstacles) == (alone.text, 0)
+    workspace = memlayout.Workspace(texts, config)
+    workspace["a"] = HELPERS
+    assert workspace.analysis("a") == beside.analysis
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_linked_files_are_flattened_together_once_their_layouts_are_gone(tmp_path, jobs):
+    (tmp_path / "main.mlir").write_text(MAIN)
+    (tmp_path / "lib.mlir").write_text(FREE + re.sub(".*%address.*\n", "", BLOCKED))
+    assert command("rewrite", "--in-place", "--flatten", "-j", jobs, ".", cwd=tmp_path).returncode == 0
+    after = contents(tmp_path)
+    assert set(re.findall(r"memref<.*?>", "".join(after.values()))) == {"memref<6xi64>", "memref<8xi64>"}
+    assert linked_result(after.values()) == 103
+
+
+def test_a_function_that_another_file_declares_keeps_its_rank_and_its_result():
+    config, signature = memlayout.Config(target="emitc"), "memref<999xi64>) -> memref<999xi64>"
+    declaration = f"func.func private @same(memref<*xi64>, {signature}"
+    workspace = memlayout.Workspace({"a": HELPERS, "b": ""}, config)
+    for other, stays in (declaration, True), ("", False), (declaration, True):
+        workspace["a"], workspace["b"] = HELPERS, other
+        found = memlayout.normalize_files(dict(workspace), config)["a"]
+        assert (f"@same(%u: memref<*xi64>, %m: {signature}" in found.text) == stays
+        assert workspace.analysis("a") == found.analysis
+
+
+def test_a_public_rank_stays_while_another_file_cannot_be_read(tmp_path):
+    text = "func.func @f(%u: memref<*xi64>) {\n  %m = memref.cast %u : memref<*xi64> to memref<2xi64>\n"
+    text += "  return\n}\n"
+    (tmp_path / "a.mlir").write_text(text)
+    (tmp_path / "b.mlir").write_text("func.func private @f(memref<*xi64>")
+    flags = "rewrite", "--in-place", "--target", "bare-ptr", "--pass-sizes"
+    assert (command(*flags, ".", cwd=tmp_path).returncode, contents(tmp_path)["a.mlir"]) == (2, text)
+    command(*flags, "a.mlir", cwd=tmp_path)
+    assert "memref<*" not in contents(tmp_path)["a.mlir"]
