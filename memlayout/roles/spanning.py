@@ -168,7 +168,13 @@ class VectorAccess(Spanning):
         node = self.subscripts[0].node(exam.graph)
         if node and exam.has_requests and not self.stops_at_edge and self._leaves_its_row(exam, node):
             exam.keep_order(node, self.op)
+        self.keep_packed_lanes(exam, node)
         return super().examine(exam)
+
+    def keep_packed_lanes(self, exam: Examination, node: Node | None) -> None:
+        """Packed lanes share bytes, so they cannot move one by one as another layout may need."""
+        if exam.has_requests and is_packed(self.vector) and self.moves_packed_lanes(exam.program):
+            exam.keep_order(node, self.op)
 
     def _leaves_its_row(self, exam: Examination, node: Node) -> bool:
         """Whether its loops take lanes past a static edge, where LLVM goes on into the next row."""

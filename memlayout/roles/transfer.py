@@ -139,6 +139,7 @@ class Transfer(VectorAccess):
         if not (node and node in exam.graph.views):
             return super().examine(exam)
         leaving = self._leaving(exam, node)
+        self.keep_packed_lanes(exam, node)
         if self._packs_by_size(exam.program):
             detail = (
                 "it is not in_bounds, so whether LLVM packs its narrow lanes depends on the buffer's type"

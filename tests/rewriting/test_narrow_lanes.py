@@ -64,3 +64,19 @@ def test_lanes_are_packed_by_the_stride_before_a_cast(step, source, result, fits
     for word, spelling in {"STEP": step, "SOURCE": source, "RESULT": result, "FITS": fits}.items():
         text = text.replace(word, spelling)
     assert llvm_tools.run(memlayout.normalize(text, config).text) == llvm_tools.run(text)
+
+
+@pytest.mark.parametrize("buffer", ["%m[%i] : memref<8xi4>", f"%v[%i] : {UNIT}"])
+@pytest.mark.parametrize("op", ["vector.load", "vector.transfer_read"])
+def test_a_request_is_refused_where_lanes_are_packed(op, buffer):
+    if op == "vector.transfer_read":
+        buffer = buffer.replace(" : ", ", %padding {in_bounds = [true]} : ")
+    text = f"""func.func @f(%i: index, %padding: i4) -> vector<2xi4> {{
+      %m = memref.alloc() {{memlayout.layout = affine_map<(i) -> (i mod 4, i floordiv 4)>}} : memref<8xi4>
+      %v = memref.subview %m[%i] [4] [1] : memref<8xi4> to {UNIT}
+      %lanes = {op} {buffer}, vector<2xi4>
+      return %lanes : vector<2xi4>
+    }}"""
+    with pytest.raises(memlayout.InputError, match=f"{op}.*where the elements lie"):
+        memlayout.normalize(text)
+    assert "memref<4x2xi8>" in memlayout.normalize(text.replace("i4", "i8")).text
