@@ -81,6 +81,8 @@ class Workspace(MutableMapping[str, str]):
 
 
 def _edited(old: str, start: int, end: int, text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"expected a str as the new text of an edit, not {type(text).__name__}")
     if not 0 <= start <= end <= len(old):
         raise ValueError(f"{start} to {end} is not a range in a text of {len(old)} characters")
     return old[:start] + text + old[end:]

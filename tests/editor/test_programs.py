@@ -1,5 +1,7 @@
 """The language server decides a program's files together, whether they are open or on the disk."""
 
+import subprocess
+import time
 import tomllib
 
 import pytest
@@ -214,3 +216,80 @@ def test_each_declaration_that_a_finding_offers_frees_the_buffer(editor, tmp_pat
         [change] = editor.changes('"acme.scan"', line)
         path.write_text(applied(config, change))
         assert not memlayout.analyze(BLOCKED, memlayout.Config.load(path)).layouts_stay
+
+
+def test_a_buffer_that_two_programs_name_wins_in_both(editor, lib):
+    lib.write_text(LIB)
+    lib.with_name("memlayout.toml").write_text('files = ["*.mlir"]')
+    editor.open(MAIN)
+    open_too(editor, lib, typed := "// not saved\n" + LIB)
+    changes = {one["textDocument"]["uri"]: one for one in editor.changes("%m =", "this file")}
+    assert changes[lib.as_uri()]["textDocument"]["version"] == 7
+    assert applied(typed, changes[lib.as_uri()]) == memlayout.normalize(typed).text
+
+
+@pytest.mark.parametrize("uri", ["git:/lib/k.mlir?HEAD", "FOLDER/memlayout.toml"])
+def test_an_old_version_and_the_configuration_are_no_part_of_the_program(editor, tmp_path, uri):
+    item = {"uri": uri.replace("FOLDER", tmp_path.as_uri()), "languageId": "", "version": 7}
+    editor.tell(
+        "textDocument/didOpen", textDocument=item | {"text": BLOCKED if "git" in uri else "ignore = []"}
+    )
+    open_too(editor, tmp_path / "k.mlir", LIB)
+    editor.open(MAIN)
+    assert (editor.diagnostics(), obstacles(editor)) == ([], {None})
+
+
+def test_a_new_rule_of_git_above_the_glob_is_seen(editor, lib, tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    (tmp_path / "memlayout.toml").write_text('files = ["a.mlir", "lib/*.mlir"]')
+    lib.write_text(BLOCKED)
+    lib.with_name("empty.mlir").touch()
+    time.sleep(2.1)  # a younger folder is listed again every time
+    editor.open(MAIN)
+    until(editor, ["ML101"])
+    (tmp_path / ".gitignore").write_text("k.mlir")
+    until(editor, ["ML301"])
+
+
+@pytest.mark.parametrize(
+    ("config", "said"),
+    [('files = ["srcs/*.mlir"]', "matches no .mlir file"), ("bogus = 1", "unknown key 'bogus'")],
+)
+def test_files_that_the_configuration_above_fails_to_name_get_a_warning(editor, lib, tmp_path, config, said):
+    (tmp_path / "memlayout.toml").write_text(config)
+    lib.with_name("memlayout.toml").touch()
+    editor.uri = lib.as_uri()
+    editor.open(LIB)
+    assert said in until(editor, ["ML001"])[0]["message"]
+
+
+TWO_UNKNOWN = BLOCKED.replace("  return", '  "acme.zap"(%k) : (!t) -> ()\n  return', 1)
+
+
+@pytest.mark.parametrize("saves_by_itself", [False, True])
+def test_a_second_fix_waits_until_the_first_is_saved(editor, tmp_path, saves_by_itself):
+    def fix(op):
+        found = editor.answer(editor.list_actions(op))["result"]
+        return next(one for one in found if "normalizable-ops" in one["title"])
+
+    (path := tmp_path / "memlayout.toml").touch()
+    editor.open(TWO_UNKNOWN)
+    first = applied("", *editor.changes("acme.scan", "normalizable-ops"))
+    command = fix("acme.scan")["command"]
+    if saves_by_itself:
+        path.write_text(first)
+    assert editor.answer(editor.ask("workspace/executeCommand", **command))["result"] is None
+    if not saves_by_itself:
+        assert fix("acme.zap")["disabled"] == {"reason": "save memlayout.toml first"}
+        path.write_text(first)
+    second = applied(first, *editor.changes("acme.zap", "normalizable-ops"))
+    assert tomllib.loads(second) == {"normalizable-ops": ["acme.zap", "acme.scan"]}
+
+
+def test_a_fix_edits_the_configuration_as_it_is_open(editor, tmp_path):
+    (path := tmp_path / "memlayout.toml").touch()
+    open_too(editor, path, typed := 'normalizable-ops = ["acme.scan"]\n')
+    editor.open(TWO_UNKNOWN)
+    [change] = editor.changes("acme.zap", "normalizable-ops")
+    assert change["textDocument"]["version"] == 7
+    assert tomllib.loads(applied(typed, change)) == {"normalizable-ops": ["acme.zap", "acme.scan"]}

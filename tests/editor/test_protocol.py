@@ -5,7 +5,7 @@ import pytest
 from raw_client import LAZY, LITERALS, started
 
 BLOCKED = fixtures.read(fixtures.ROOT / "examples/blocked.mlir")
-INVALID_REQUEST, NOT_INITIALIZED, CONTENT_MODIFIED = -32600, -32002, -32801
+INVALID_REQUEST, INVALID_PARAMS, NOT_INITIALIZED, CONTENT_MODIFIED = -32600, -32602, -32002, -32801
 
 
 def actions(folder, code_action, workspace_edit=None):
@@ -118,3 +118,19 @@ def test_a_request_before_initialize_is_refused(tmp_path):
         editor.open(BLOCKED)
         assert editor.answer(hover(editor))["error"]["code"] == NOT_INITIALIZED
         assert len(editor.seen) == 1
+
+
+def test_a_malformed_request_and_a_second_initialize_are_answered(tmp_path):
+    with started(tmp_path) as editor:
+        asked = editor.ask("textDocument/hover", textDocument={}), editor.ask("initialize", capabilities={})
+        assert [editor.answer(one)["error"]["code"] for one in asked] == [INVALID_PARAMS, INVALID_REQUEST]
+
+
+def test_values_of_a_later_protocol_are_ignored(tmp_path):
+    capabilities = {
+        "textDocument": {"hover": {"contentFormat": ["markdown", "html"]}},
+        "workspace": {"workspaceEdit": {"resourceOperations": ["create", "copy"]}},
+    }
+    with started(tmp_path, capabilities) as editor:
+        editor.open(BLOCKED)
+        assert editor.answer(hover(editor))["result"]["contents"]["kind"] == "markdown"

@@ -325,6 +325,8 @@ def test_a_request_reaches_an_unranked_parameter_that_shares_no_symbol_with_it()
 def test_an_edit_outside_the_text_is_refused():
     with pytest.raises(ValueError, match="not a range"):
         memlayout.Document("").edit(0, 1, "")
+    with pytest.raises(TypeError, match="new text of an edit, not bytes"):
+        memlayout.Document("").edit(0, 0, b"")
 
 
 def check_one_group_at_a_time(seed):

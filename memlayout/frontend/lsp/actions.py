@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import takewhile
 from operator import eq
@@ -22,6 +22,7 @@ from ...pipeline.live import LiveRun
 from ...report import printable, wording
 from ...results import Site, qualified
 from .. import files
+from .programs import Opened
 from .settings import with_fix
 from .snapshot import Snapshot
 from .text import ClientText, split_lines
@@ -42,6 +43,7 @@ class Action(NamedTuple):
     kind: lsp.CodeActionKind
     changes: Callable[[], Sequence[Change]]
     obstacle: str | None = None  # why it cannot be taken now
+    unseen: Sequence[str] = ()  # a memlayout.toml that is not open here, and the line that it gets
 
     def is_among(self, kinds: Sequence[str] | None) -> bool:
         """Kinds form a dotted hierarchy, whose root is the empty one."""
@@ -49,17 +51,23 @@ class Action(NamedTuple):
         return not kinds or any(".".join(parts[:depth]) in kinds for depth in range(len(parts) + 1))
 
 
-def actions_at(snapshot: Snapshot, where: lsp.Range, new_config_in: Path | None) -> Iterator[Action]:
-    """`new_config_in` is the folder for a first memlayout.toml, if the editor can make files."""
+class Configs(NamedTuple):
+    """What the editor does with files named memlayout.toml."""
+
+    new_in: Path | None  # the folder for a first one, if it can make files
+    opened: Mapping[str, Opened]  # by their real paths
+    unsaved: Set[Path]  # those that have taken a fix, in a buffer that it does not show to the server
+
+
+def actions_at(snapshot: Snapshot, where: lsp.Range, configs: Configs) -> Iterator[Action]:
     yield from _rewrites(snapshot, snapshot.text.offset(where.start))
     listing, titles = snapshot.run.listing, set()
-    config = nearest_file(snapshot.file.folder) or (new_config_in and new_config_in / FILE_NAME)
     for finding in listing.explanation.findings(listing.path):
         for range_, site in finding.sites.items():
             shown = snapshot.text.range(range_)
             is_near = shown.start.line <= where.end.line and where.start.line <= shown.end.line
             if is_near and (finding, range_) not in listing.ignored:
-                for action in _fixes(snapshot, finding, site, config):
+                for action in _fixes(snapshot, finding, site, configs):
                     yield from () if action.title in titles else (action,)
                     titles.add(action.title)
 
@@ -123,22 +131,31 @@ def _obstacle(snapshot: Snapshot, linked: Mapping[str, LiveRun]) -> str | None:
     return None
 
 
-def _fixes(snapshot: Snapshot, finding: Finding, site: Site, config: Path | None) -> Iterator[Action]:
+def _fixes(snapshot: Snapshot, finding: Finding, site: Site, configs: Configs) -> Iterator[Action]:
+    config = nearest_file(snapshot.file.folder) or (configs.new_in and configs.new_in / FILE_NAME)
+    opened = configs.opened.get(os.path.realpath(config)) if config else None
+    obstacle = f"save {FILE_NAME} first" if config in configs.unsaved and not opened else None
     for line in (line for line in finding.fix() if not line.startswith("-")):
         declares = finding.op_name in line and "." in finding.op_name
         if declares and not _NO_GLOB.fullmatch(finding.op_name):
             continue
-        if config and (change := _configure(snapshot, config, line)):
+        if config and (change := _configure(snapshot, config, opened, line)):
             title = f"{'Declare' if declares else 'Set'} in {FILE_NAME}: {printable(line)}"
-            yield Action(title, _FIX, partial(list, [change]))
+            yield Action(
+                title, _FIX, partial(list, [change]), obstacle, () if opened else (str(config), line)
+            )
     title = f"Ignore {finding.code} on line {site.range.start.line}"
     yield Action(title, _FIX, partial(_ignore, snapshot, finding.code, site))
 
 
-def _configure(snapshot: Snapshot, config: Path, line: str) -> Change | None:
-    is_new = not os.path.lexists(config)
+def read_config(path: Path) -> str:
+    return files.read(str(path)).removeprefix("\ufeff") if os.path.lexists(path) else ""
+
+
+def _configure(snapshot: Snapshot, config: Path, opened: Opened | None, line: str) -> Change | None:
+    is_new = not (opened or os.path.lexists(config))
     try:
-        old = "" if is_new else files.read(str(config)).removeprefix("\ufeff")
+        old = opened.text.text if opened else read_config(config)
     except InputError:
         return None
     if (new := with_fix(old, line)) is None:
@@ -148,7 +165,11 @@ def _configure(snapshot: Snapshot, config: Path, line: str) -> Change | None:
     last = len(lines) - _common(text.lines[first:][::-1], lines[first:][::-1])
     where = lsp.Range(lsp.Position(first, 0), text.position(len(old) - sum(map(len, lines[last:]))))
     edit = lsp.TextEdit(where, "".join(lines[first:last]))
-    return Change(config.as_uri(), None, [edit], is_new)
+    return (
+        Change(opened.uri, opened.version, [edit])
+        if opened
+        else Change(config.as_uri(), None, [edit], is_new)
+    )
 
 
 def _common(first: Sequence[str], second: Sequence[str]) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -67,22 +67,24 @@ class Disk:
     def config(self, path: Path | None) -> Config | InputError:
         return self._file(path, Config.load) if path else Config()
 
-    def listed(self, globs: Sequence[Glob]) -> Mapping[str, Path]:
-        """The files that the globs name, by their real paths."""
+    def listed(self, glob: Glob) -> Mapping[str, Path]:
+        """The files that it names, by their real paths."""
 
         def read(depends_on: Callable[[Path], None]) -> dict[str, Path]:
             def enter(folder: Path) -> None:
                 depends_on(folder)
                 depends_on(folder / ".gitignore")
 
+            for parent in (glob.base, *glob.base.parents):
+                depends_on(parent / ".gitignore")
+                depends_on(parent / ".git/info/exclude")
+            depends_on(glob.base)
             found: dict[str, Path] = {}
-            for glob in globs:
-                enter(glob.base)
-                for path in glob.expand(enter):
-                    found.setdefault(os.path.realpath(path), Path(path))
+            for path in glob.expand(enter):
+                found.setdefault(os.path.realpath(path), Path(path))
             return found
 
-        return self._remembered(tuple(globs), read)
+        return self._remembered(glob, read)
 
 
 def _as_an_editor_reads(path: str) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...config import FILE_NAME, Config, folders_around, nearest_file
+from ...config import Config, nearest_file
 from ...errors import InputError
 from ...pipeline.live import LiveProgram, LiveRun
 from ...pipeline.source import Source
@@ -32,6 +32,7 @@ class File(NamedTuple):
     config: Config | InputError
     content: Opened | str | InputError
     path: Path | None
+    warnings: Sequence[str] = ()  # for an open file, why its program may lack some files
 
     @property
     def text(self) -> str:
@@ -54,7 +55,7 @@ class Program:
         self._unread: dict[str, InputError] = {}
         sources = []
         for file in files:
-            name, _, config, content, _ = file
+            name, config, content = file.name, file.config, file.content
             if isinstance(config, InputError):
                 self._unread[name] = config
             elif isinstance(content, InputError):
@@ -88,7 +89,7 @@ class _Home(NamedTuple):
 
     config: Path | None
     globs: tuple[Glob, ...] = ()  # none for the open files that no `files` names
-    alone: str = ""  # a second name of an open file, which would clash with the first
+    apart: str = ""  # for other versions of the files, or a second name of one, which would clash with them
 
 
 class Programs:
@@ -103,54 +104,75 @@ class Programs:
         self._disk.look_again()
         self._nearest = cache(nearest_file)
         old, self._programs = self._programs, {}
-        for home, opened in self._homes(buffers).items():
-            files, program = list(self._files(home, opened)), old.get(home)
+        homes = self._homes(buffers)
+        everywhere = {real: one for home, own in homes.items() if not home.apart for real, one in own.items()}
+        found = {}
+        for home, own in homes.items():
+            guests = {real: one for real, one in everywhere.items() if self._names(home, real, one)}
+            files, program = list(self._files(home, guests | own)), old.get(home)
             if not (program and [*program.files.values()] == files):
                 program = Program(files, program.live if program else LiveProgram())
-            self._programs[home] = program
-        return {
-            file.content.uri: (program, file)
-            for program in self._programs.values()
-            for file in program.files.values()
-            if isinstance(file.content, Opened)
-        }
+            self._programs[home], uris = program, {one.uri for one in own.values()}
+            for file in program.files.values():
+                if isinstance(file.content, Opened) and file.content.uri in uris:
+                    found[file.content.uri] = program, file
+        return found
 
     def _homes(self, buffers: Sequence[Opened]) -> dict[_Home, dict[str, Opened]]:
-        """The buffers of each program, by their real paths. A glob may lead out of its own folder."""
+        """The buffers that get their findings from each program, by their real paths."""
         listings = [list(self._listings(self._folder(buffer.path))) for buffer in buffers]
-        others = dict.fromkeys(home for own in listings for home in own)
+        others = dict.fromkeys(home for own in listings for home in own)  # A glob may leave its folder.
         members: dict[_Home, dict[str, Opened]] = {}
         for buffer, own in zip(buffers, listings, strict=True):
             real = os.path.realpath(buffer.path) if buffer.path else buffer.uri
-            home = next((one for one in (*own, *others) if buffer.path and self._names(one, real)), None)
-            home = home or _Home(self._nearest(self._folder(buffer.path)))
+            scheme = "" if buffer.uri.startswith(("file:", "untitled:")) else buffer.uri.partition(":")[0]
+            home = next((one for one in (*own, *others) if self._names(one, real, buffer)), None)
+            home = home or _Home(self._nearest(self._folder(buffer.path)), apart=scheme)
             if real in members.get(home, ()):
-                home = _Home(home.config, alone=buffer.uri)
+                home = _Home(home.config, apart=buffer.uri)
             members.setdefault(home, {})[real] = buffer
         return members
 
     def _files(self, home: _Home, opened: Mapping[str, Opened]) -> Iterator[File]:
         """In the order in which the command line would read them."""
-        base, listed = home.config.parent if home.config else self._root, self._disk.listed(home.globs)
-        unlisted = ((real, opened[real].path) for real in sorted(opened) if real not in listed)
-        for real, path in (*listed.items(), *unlisted):
+        base, paths = home.config.parent if home.config else self._root, dict[str, Path | None]()
+        for real, named in (item for glob in home.globs for item in self._disk.listed(glob).items()):
+            paths.setdefault(real, named)
+        paths |= {real: opened[real].path for real in sorted(opened) if real not in paths}
+        for real, path in paths.items():
             is_near = path and (home.globs or path.is_relative_to(base))
             name = os.path.relpath(path, base) if path and is_near else str(path or real)
             folder, content = self._folder(path), opened.get(real) or self._disk.text(Path(real))
-            yield File(name, folder, self._disk.config(self._nearest(folder)), content, path)
+            warnings = list(self._warnings(folder)) if real in opened else []
+            yield File(name, folder, self._disk.config(self._nearest(folder)), content, path, warnings)
 
     def _folder(self, path: Path | None) -> Path:
         return path.parent if path else self._root
 
-    def _listings(self, folder: Path) -> Iterator[_Home]:
-        """Each memlayout.toml with `files` in the folder or above it, nearest first."""
-        for parent in folders_around(folder):
-            config = self._disk.config(parent / FILE_NAME)
-            if isinstance(config, Config) and config.files:
-                yield _Home(parent / FILE_NAME, tuple(Glob.of(pattern, parent) for pattern in config.files))
+    def _configs(self, folder: Path) -> Iterator[tuple[Path, Config | InputError]]:
+        """Each memlayout.toml in the folder or above it, nearest first."""
+        while path := self._nearest(folder):
+            yield path, self._disk.config(path)
+            if (folder := path.parent.parent) == path.parent:
+                return
 
-    def _names(self, home: _Home, real: str) -> bool:
+    def _listings(self, folder: Path) -> Iterator[_Home]:
+        for path, config in self._configs(folder):
+            if isinstance(config, Config) and config.files:
+                yield _Home(path, tuple(Glob.of(pattern, path.parent) for pattern in config.files))
+
+    def _warnings(self, folder: Path) -> Iterator[str]:
+        for path, config in self._configs(folder):
+            if isinstance(config, InputError):
+                yield f"the `files` of a configuration with an error are not linked\n{config}"
+                continue
+            for pattern in config.files:
+                if not self._disk.listed(Glob.of(pattern, path.parent)):
+                    yield f"{pattern} in {path} matches no .mlir file"
+
+    def _names(self, home: _Home, real: str, buffer: Opened) -> bool:
         """A new buffer counts before it is saved."""
-        if real in self._disk.listed(home.globs):
+        if any(real in self._disk.listed(glob) for glob in home.globs):
             return True
-        return not os.path.lexists(real) and any(glob.matches(Path(real)) for glob in home.globs)
+        is_new = buffer.path is not None and not os.path.lexists(real)
+        return is_new and any(glob.matches(Path(real)) for glob in home.globs)

@@ -4,33 +4,44 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, EnumType
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
+from pygls.exceptions import (
+    JsonRpcContentModified,
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcServerNotInitialized,
+)
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import LanguageServerProtocol, default_converter, lsp_method
 from pygls.uris import to_fs_path
 
 from ... import collector
+from ...config import FILE_NAME
 from ...errors import InputError
 from ...version import VERSION
 from . import hover
-from .actions import Action, actions_at
+from .actions import Action, Configs, actions_at, read_config
 from .client import Client
 from .programs import Opened, Programs
+from .settings import with_fix
 from .snapshot import Snapshot
 from .text import ClientText, apply_change, split_lines
 
 _Result = TypeVar("_Result")
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 0.2  # seconds to wait for another key
+_FIXED = "memlayout.fixed"  # the command that the editor runs after it has edited memlayout.toml
 _DISK_PAUSE = 1  # seconds between two looks at the disk, as not every editor can watch it
 
 
@@ -47,6 +58,25 @@ class _Published(NamedTuple):
     diagnostics: list[lsp.Diagnostic]
 
 
+class _Malformed(NamedTuple):
+    """A request whose parameters do not fit its method."""
+
+    id: int | str
+    method: str
+
+
+def _member_or_value(value: object, kind: type[Enum]) -> object:
+    return next((member for member in kind if member.value == value), value)
+
+
+def _converter() -> Any:
+    """LSP asks that a value of an enumeration from a later version be ignored."""
+    converter = default_converter()  # type: ignore[no-untyped-call]
+    for kind in (one for one in vars(lsp).values() if isinstance(one, EnumType)):
+        converter.register_structure_hook(kind, _member_or_value)
+    return converter
+
+
 class _Protocol(LanguageServerProtocol):
     """Keeps the text itself, as pygls would split the whole file into lines again for every change."""
 
@@ -56,14 +86,27 @@ class _Protocol(LanguageServerProtocol):
     def is_shut_down(self) -> bool:
         return self._shutdown
 
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        try:
+            return super().structure_message(data)
+        except JsonRpcInvalidParams:
+            if "id" in data and "method" in data:  # pygls would never answer it
+                return _Malformed(data["id"], data["method"])
+            raise
+
     def handle_message(self, message: Any) -> None:
         """Before `initialize` and after `shutdown`, a request gets an error and a notification is dropped."""
-        method = getattr(message, "method", None)
-        is_early = self._workspace is None and method != lsp.INITIALIZE
-        if method in (None, lsp.EXIT) or not (is_early or self.is_shut_down):
+        method, is_initialized = getattr(message, "method", None), self._workspace is not None
+        error: JsonRpcException | None = None
+        if not (is_initialized or method == lsp.INITIALIZE):
+            error = JsonRpcServerNotInitialized()
+        elif self.is_shut_down or (is_initialized and method == lsp.INITIALIZE):
+            error = JsonRpcInvalidRequest()
+        elif isinstance(message, _Malformed):
+            error = JsonRpcInvalidParams()
+        if method in (None, lsp.EXIT) or not error:
             super().handle_message(message)
         elif hasattr(message, "id"):
-            error = JsonRpcServerNotInitialized() if is_early else JsonRpcInvalidRequest()
             self._send_response(message.id, error=error.to_response_error())
 
     @lsp_method(lsp.TEXT_DOCUMENT_DID_OPEN)
@@ -98,8 +141,10 @@ class Server(LanguageServer):
             VERSION,
             text_document_sync_kind=lsp.TextDocumentSyncKind.Incremental,
             protocol_cls=_Protocol,
+            converter_factory=_converter,
         )
         self.files: dict[str, _OpenFile] = {}
+        self._fixed: dict[Path, object] = {}  # each memlayout.toml, as the disk had it when it took a fix
         self.analyst = ThreadPoolExecutor(1)
         self.typing_pause = _SHORTEST_PAUSE
         self._refreshing: asyncio.Task[None] | None = None
@@ -129,10 +174,9 @@ class Server(LanguageServer):
         """Publish all diagnostics that are new, `first`'s first, and go on watching the disk."""
 
         def work(buffers: Sequence[Opened], loop: asyncio.AbstractEventLoop) -> None:
-            snapshots = self._snapshots(buffers)
-            for buffer in sorted(buffers, key=lambda one: one.uri != first):
+            for _, snapshot in sorted(self._snapshots(buffers).items(), key=lambda one: one[0] != first):
                 if all(map(self._is_current, buffers)):  # or else another refresh is on its way
-                    self._publish(snapshots[buffer.uri], loop)
+                    self._publish(snapshot, loop)
 
         async def watch() -> None:
             await asyncio.sleep(pause)
@@ -157,7 +201,7 @@ class Server(LanguageServer):
         """
         buffers, loop = self._buffers(), asyncio.get_running_loop()
         concerned = [one for one in buffers if edits or one.uri == uri]
-        if uri not in self.files:
+        if not any(one.uri == uri and not _is_config(one) for one in buffers):
             return None
 
         def work() -> _Result | None:
@@ -174,6 +218,7 @@ class Server(LanguageServer):
     # These two run in the analysis thread.
 
     def _snapshots(self, buffers: Sequence[Opened]) -> dict[str, Snapshot]:
+        buffers = [one for one in buffers if not _is_config(one)]
         found = self._programs.update(buffers)
         self._published = {uri: last for uri, last in self._published.items() if uri in found}
         return {buffer.uri: Snapshot(buffer, *found[buffer.uri], [*found.values()]) for buffer in buffers}
@@ -199,24 +244,31 @@ class Server(LanguageServer):
     # Code actions
 
     async def code_actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
-        if not self.client.takes_actions:  # It takes only commands, and this server has none.
+        if not self.client.takes_actions:  # It takes only commands, and no command here edits.
             return []
         uri, client, start, end = params.text_document.uri, self.client, params.range.start, params.range.end
+
+        configs = self._configs()
 
         def offered(snapshot: Snapshot, action: Action) -> lsp.CodeAction:
             if action.obstacle:
                 return lsp.CodeAction(
                     action.title, action.kind, disabled=lsp.CodeActionDisabled(action.obstacle)
                 )
+            command = (
+                lsp.Command(action.title, _FIXED, arguments=list(action.unseen)) if action.unseen else None
+            )
             if not client.resolves_edits:
-                return lsp.CodeAction(action.title, action.kind, edit=client.edit(action.changes()))
+                return lsp.CodeAction(
+                    action.title, action.kind, edit=client.edit(action.changes()), command=command
+                )
             data = [uri, snapshot.buffer.version, start.line, start.character, end.line, end.character]
-            return lsp.CodeAction(action.title, action.kind, data=data)
+            return lsp.CodeAction(action.title, action.kind, command=command, data=data)
 
         def listed(snapshot: Snapshot) -> list[lsp.CodeAction]:
             return [
                 offered(snapshot, action)
-                for action in self._actions(snapshot, params.range)
+                for action in self._actions(snapshot, params.range, configs)
                 if action.is_among(params.context.only) and (client.shows_obstacles or not action.obstacle)
             ]
 
@@ -225,11 +277,11 @@ class Server(LanguageServer):
     async def resolve(self, action: lsp.CodeAction) -> lsp.CodeAction:
         if action.data is None:
             return action
-        uri, version, *bounds = action.data
+        (uri, version, *bounds), configs = action.data, self._configs()
         where = lsp.Range(lsp.Position(*bounds[:2]), lsp.Position(*bounds[2:]))
 
         def edit(snapshot: Snapshot) -> lsp.WorkspaceEdit | None:
-            offered = self._actions(snapshot, where) if snapshot.buffer.version == version else ()
+            offered = self._actions(snapshot, where, configs) if snapshot.buffer.version == version else ()
             same = (one for one in offered if one.title == action.title and not one.obstacle)
             return next((self.client.edit(one.changes()) for one in same), None)
 
@@ -238,10 +290,35 @@ class Server(LanguageServer):
             raise JsonRpcContentModified("the program has changed since this action was offered")
         return action
 
-    def _actions(self, snapshot: Snapshot, where: lsp.Range) -> list[Action]:
+    def note_fix(self, config: Path, line: str) -> None:
+        """Until it is saved, another edit would be made for the text on the disk, and would corrupt it."""
+        with suppress(InputError):
+            if with_fix(read_config(config), line) is None:  # the editor saves by itself
+                return
+        self._fixed[config] = _saved_at(config)
+        message = f"Save {config} for the fix to take effect"
+        self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, message))
+
+    def _configs(self) -> Configs:
+        opened = {os.path.realpath(one.path): one for one in self._buffers() if one.path and _is_config(one)}
+        return Configs(None, opened, {path for path, then in self._fixed.items() if _saved_at(path) == then})
+
+    def _actions(self, snapshot: Snapshot, where: lsp.Range, configs: Configs) -> list[Action]:
         root, folder = self.workspace.root_path, snapshot.file.folder
         home = Path(root) if root and folder.is_relative_to(root) else folder
-        return list(actions_at(snapshot, where, home if self.client.creates_files else None))
+        return list(
+            actions_at(snapshot, where, configs._replace(new_in=home if self.client.creates_files else None))
+        )
+
+
+def _is_config(buffer: Opened) -> bool:
+    return buffer.uri.endswith(f"/{FILE_NAME}")
+
+
+def _saved_at(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_mtime_ns
+    return None
 
 
 def _is_a_fault(record: logging.LogRecord) -> bool:
@@ -270,6 +347,10 @@ def serve() -> int:
     @server.feature(lsp.CODE_ACTION_RESOLVE)
     async def resolve(action: lsp.CodeAction) -> lsp.CodeAction:
         return await server.resolve(action)
+
+    @server.command(_FIXED)
+    def fixed(config: str, line: str) -> None:
+        server.note_fix(Path(config), line)
 
     server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)(lambda params: server.refresh(params.text_document.uri))
     # With PYTHONUNBUFFERED, `sys.stdout` drops the rest of a long message if a signal interrupts it.

@@ -48,7 +48,7 @@ class Snapshot:
 
     def document(self, name: str) -> Opened:
         """A file that was read, as the editor would count in it."""
-        _, _, _, content, path = self.program.files[name]
+        content, path = self.program.files[name].content, self.program.files[name].path
         if isinstance(content, Opened):
             return content
         if name not in self._closed:
@@ -84,7 +84,9 @@ class Snapshot:
         return lsp.Diagnostic(where, message, severity, "ML001", source="memlayout")
 
     def _unread(self) -> Iterator[lsp.Diagnostic]:
-        """An open file shows its own error, but nothing else would show that of a closed one."""
+        """An open file shows its own error, but nothing else would show that files are left out."""
+        for message in self.file.warnings:
+            yield self._error(0, message, lsp.DiagnosticSeverity.Warning)
         errors = self.program.errors
         names = self.program.unread_beside(self.file.name)
         if closed := [name for name in names if not isinstance(self.program.files[name].content, Opened)]:
