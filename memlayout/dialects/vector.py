@@ -77,7 +77,7 @@ OPS: dict[str, Reader] = {
     "vector.load": accesses.vector_access(False, stores=False),
     "vector.store": accesses.vector_access(False, stores=True),
     "vector.maskedload": accesses.vector_access(False, stores=False, masked=True),
-    "vector.maskedstore": accesses.vector_access(False, stores=False, masked=True),
+    "vector.maskedstore": accesses.vector_access(False, stores=True, masked=True),
     "vector.type_cast": later.whole(gives=True),
     "vector.transfer_read": _transfer(writes=False),
     "vector.transfer_write": _transfer(writes=True),

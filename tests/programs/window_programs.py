@@ -167,17 +167,23 @@ def vector(code):
     traits = f"{{in_bounds = [{flags}], permutation_map = affine_map<({dims}) -> ({results})>}}"
     padding = code.constant(901)
     read = f"vector.load {at}" if is_plain else f"vector.transfer_read {at}, {padding}{mask} {traits}"
-    value = code.value(f"{read} : {window.type}, {type_}")
+    if is_plain and mask:
+        others = code.value(f"vector.broadcast {padding} : {element} to {type_}")
+        types = f"{window.type}, vector<{shape}xi1>, {type_}"
+        value = code.value(f"vector.maskedload {at}{mask}, {others} : {types} into {type_}")
+    else:
+        value = code.value(f"{read} : {window.type}, {type_}")
     for lane in product(*map(range, lanes)):
         code.mix(code.value(f"vector.extract {value}{list(lane)} : {element} from {type_}"), element)
     if not (window.may_overlap or would_pack):  # a load of one element is undefined after a packed store
         bits = code.value(f"vector.broadcast {code.constant(5)} : {element} to {type_}")
         flipped = code.value(f"arith.xori {value}, {bits} : {type_}")
-        code.line(
-            f"vector.store {flipped}, {at} : {window.type}, {type_}"
-            if is_plain
-            else f"vector.transfer_write {flipped}, {at}{mask} {traits} : {type_}, {window.type}"
-        )
+        if not is_plain:
+            code.line(f"vector.transfer_write {flipped}, {at}{mask} {traits} : {type_}, {window.type}")
+        elif mask:
+            code.line(f"vector.maskedstore {at}{mask}, {flipped} : {types}")
+        else:
+            code.line(f"vector.store {flipped}, {at} : {window.type}, {type_}")
 
 
 # Where sources meet

@@ -161,7 +161,7 @@ def vector_access(
     def read(cursor: Cursor) -> Role:
         from ...roles.spanning import VectorAccess
 
-        found = indexed(cursor, is_affine, stores)
+        found = indexed(cursor, is_affine, stores and not masked)  # a masked store's value comes last
         vector, count = lanes(found, -1)
         rank = len(found.subscript.map.results)
         if count > rank:
@@ -169,8 +169,7 @@ def vector_access(
         if len(found.trailing) != (2 if masked else 0):
             raise Unreadable("it has the wrong number of operands")
         mask, data = found.trailing if masked else (None, None)
-        gives = any(isinstance(ref.type, Vector) for ref in found.other_types[2:])
-        stored, padding = (None, data) if gives else (found.stored or data, None)
+        stored, padding = (found.stored or data, None) if stores else (None, data)
         shared = cursor.op, [found.subscript], cursor.attributes, found.generic, plain_name, stored
         axes = range(rank - count, rank)
         return VectorAccess(
