@@ -173,7 +173,7 @@ class VectorAccess(Spanning):
 
     def keep_packed_lanes(self, exam: Examination, node: Node | None) -> None:
         """Packed lanes share bytes, so they cannot move one by one as another layout may need."""
-        if exam.has_requests and is_packed(self.vector) and self.moves_packed_lanes(exam.program):
+        if exam.has_requests and self.packs(exam.program):
             exam.keep_order(node, self.op)
 
     def _leaves_its_row(self, exam: Examination, node: Node) -> bool:
@@ -190,7 +190,7 @@ class VectorAccess(Spanning):
         return False
 
     def in_parts(self, exam: Examination, node: Node, whole: Placement) -> Placement:
-        if not self.may_split:
+        if not self.may_split or self.packs(exam.program):
             return whole
         return Placement("adjacent", "", None, (), self._has_rows(exam, node))
 
@@ -253,6 +253,9 @@ class VectorAccess(Spanning):
         memref = self.lowered_type(program)
         is_unit = memref.strides is None or memref.strides.strides[-1:] == (1,)
         return is_unit and list(self.axes[-1:]) == [len(memref.shape) - 1]
+
+    def packs(self, program: Program) -> bool:
+        return is_packed(self.vector) and self.moves_packed_lanes(program)
 
     def _run_length(self, program: Program, view: Resolved | None) -> int:
         """How many lanes in a row are adjacent in the base."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product, starmap
 from typing import NamedTuple
 
-from .. import limits, traits
+from .. import limits, traits, walk
 from ..editing.conversion import Conversion
 from ..editing.lanes import is_packed
 from ..editing.op_builder import OpBuilder
@@ -20,7 +20,7 @@ from ..layout.exact import Undecided
 from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
 from ..layout.view_forms import LaneFit
 from ..program.program import Program
-from ..syntax.ir import Use
+from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
 from ..syntax.types import Memref
 from .access import Subscript
@@ -90,7 +90,7 @@ class Transfer(VectorAccess):
             and not (form and form.map.results[targets[position] or 0] == affine.dimension(axis))
             and may_overhang(reach, axis, self.vector.shape[position])
         )
-        if overhanging and not self._takes_a_mask(exam.program):
+        if overhanging and (is_packed(self.vector) or not self._takes_a_mask(exam.program)):
             detail = "its lanes may overhang the logical edge, and it cannot take a mask"
             return Placement("unproven", detail + self._remedy(exam))
         for position in overhanging:
@@ -98,7 +98,7 @@ class Transfer(VectorAccess):
         return Placement("adjacent", "", targets, overhanging)
 
     def in_parts(self, exam: Examination, node: Node, whole: Placement) -> Placement:
-        if not self.may_split:
+        if not self.may_split or self.packs(exam.program):
             return Placement(whole.kind, whole.detail + self._remedy(exam))
         leaving = self._leaving(exam, node)
         for position in leaving:
@@ -168,7 +168,7 @@ class Transfer(VectorAccess):
 
     def _packs_by_size(self, program: Program) -> bool:
         """LLVM packs narrow lanes unless they are masked, and drops the mask where the sizes allow."""
-        return is_packed(self.vector) and not all(self.in_bounds[-1:]) and self.moves_packed_lanes(program)
+        return not all(self.in_bounds) and self.packs(program)
 
     def lowered_type(self, program: Program) -> Memref:
         """LLVM folds ranked casts into a transfer before it looks at the strides."""
@@ -338,6 +338,21 @@ class Transfer(VectorAccess):
             return code.constant(self.vector.shape[position] or _ALL_LANES)
         start = self.logical(out, self.subscripts[0], terms)[axis]
         return code.index(terms.of(out.size(node, axis, code)) - start, terms, "lanes")
+
+
+def with_casts(value: Value) -> list[Value]:
+    """It and its casts, which MLIR folds into their users."""
+
+    def casts(source: Value) -> Iterable[Value]:
+        return (one for use in source.uses if traits.SHAPE_CAST in use.op.traits for one in use.op.results)
+
+    return list(walk.reach([value], casts))
+
+
+def has_narrow_transfers(program: Program, value: Value) -> bool:
+    """Then the value's type decides how LLVM packs their lanes."""
+    users = (program.role(use.op) for source in with_casts(value) for use in source.uses)
+    return any(isinstance(user, Transfer) and is_packed(user.vector) for user in users)
 
 
 def _reshaped(code: OpBuilder, vector: Operand, type_: str) -> Operand:

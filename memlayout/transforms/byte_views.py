@@ -12,6 +12,7 @@ from ..program.program import Program
 from ..questions import Asking
 from ..roles.following import Following, follow
 from ..roles.memory import Allocation, ByteView, WholeUse
+from ..syntax import requests
 from ..syntax.splices import Splice, apply
 from ..syntax.types import byte_width
 from . import Outcome
@@ -25,6 +26,7 @@ def allocate_views(program: Program) -> Asking[Outcome]:
         if (
             isinstance(role, Allocation)
             and not role.dynamic_sizes
+            and requests.ATTRIBUTE not in program.text[op.start : op.end]  # it is about the bytes
             and op.results[0] not in program.module.shadowed
             and (views := _own_ranges(program, role, following))
         ):
@@ -43,8 +45,8 @@ def _own_ranges(program: Program, allocation: Allocation, following: Following) 
             return []
         start, width = program.constant(use.op.uses[1]), byte_width(view.memref.element)
         count = element_count(view.memref.shape)
-        if start is None or count is None or not width:
-            return []
+        if start is None or count is None or not width or width.bit_count() != 1:
+            return []  # LLVM pads an element such as `i24`
         is_all = (start, count * width) == (0, element_count(allocation.memref.shape))
         is_contained = all(is_harmless(program, one) for one in following.uses(use.op.results))
         if not (is_all or (is_contained and not following.in_callees(use.op.results))):

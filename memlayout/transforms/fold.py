@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from .. import traits
-from ..editing.lanes import is_packed
 from ..editing.operands import Operand
 from ..editing.patch import Patch
 from ..groups.nodes import Remark
@@ -11,11 +9,10 @@ from ..groups.places import Places
 from ..program.program import Program
 from ..roles.casts import ShapeCast
 from ..roles.role import Folding, role_of
-from ..roles.transfer import Transfer
+from ..roles.transfer import has_narrow_transfers, with_casts
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
-from ..walk import reach
 from . import Outcome
 
 
@@ -27,7 +24,8 @@ def fold(program: Program) -> Outcome:
         if (
             role
             and (folding := role.fold(program, types))
-            and _survives_folded_casts(program, op.results[0], folding.new)
+            and _casts_agree(program, op.results[0], folding.new)
+            and not has_narrow_transfers(program, op.results[0])
         ):
             foldings[op.results[0]], types[op.results[0]] = folding, folding.new
     taken = {typed.use: typed for folding in foldings.values() for typed in folding.takes}
@@ -62,18 +60,7 @@ def fold(program: Program) -> Outcome:
     return Outcome(patch.finish(), remarks)
 
 
-def _survives_folded_casts(program: Program, value: Value, new: Memref) -> bool:
-    """MLIR folds chains of casts into their users, which then see the new type.
-
-    A cast in a branch that is not taken may promise other sizes. A transfer packs narrow lanes by the type.
-    """
-
-    def casts(source: Value) -> list[ShapeCast]:
-        roles = (program.role(use.op) for use in source.uses if traits.SHAPE_CAST in use.op.traits)
-        return [role for role in roles if isinstance(role, ShapeCast)]
-
-    values = reach([value], lambda source: (result for cast in casts(source) for result in cast.op.results))
-    users = (program.role(use.op) for source in values for use in source.uses)
-    return all(cast.takes(new) for source in values for cast in casts(source)) and not any(
-        isinstance(user, Transfer) and is_packed(user.vector) for user in users
-    )
+def _casts_agree(program: Program, value: Value, new: Memref) -> bool:
+    """A cast in a branch that is not taken may promise other sizes, and MLIR folds chains of casts."""
+    users = (program.role(use.op) for source in with_casts(value) for use in source.uses)
+    return all(user.takes(new) for user in users if isinstance(user, ShapeCast))

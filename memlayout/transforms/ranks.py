@@ -16,6 +16,7 @@ from ..questions import Asking, ask
 from ..roles.casts import ShapeCast, can_cast
 from ..roles.flow import Call, FunctionOp, direct_calls, passed
 from ..roles.reinterpretation import Reinterpretation
+from ..roles.transfer import has_narrow_transfers
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Binding
 from ..syntax.types import Memref, Type
@@ -114,7 +115,7 @@ def _users(program: Program, value: Value | None) -> list[ShapeCast | Reinterpre
     users = [
         role for role in roles if isinstance(role, ShapeCast | Reinterpretation) and role.after.is_strided
     ]
-    return users if len(users) == len(roles) else []
+    return users if value and len(users) == len(roles) and not has_narrow_transfers(program, value) else []
 
 
 def _sources(program: Program, calls: Sequence[Call], position: int) -> dict[Binding, ShapeCast] | None:

@@ -77,6 +77,43 @@ def test_a_request_is_refused_where_lanes_are_packed(op, buffer):
       %lanes = {op} {buffer}, vector<2xi4>
       return %lanes : vector<2xi4>
     }}"""
-    with pytest.raises(memlayout.InputError, match=f"{op}.*where the elements lie"):
+    with pytest.raises(memlayout.InputError, match=f"cannot take the requested layout: {op}"):
         memlayout.normalize(text)
     assert "memref<4x2xi8>" in memlayout.normalize(text.replace("i4", "i8")).text
+
+
+ROWS = """func.func private @second(%u: memref<*xi1>) -> i1 {
+  %zero = arith.constant 0 : index
+  %false = arith.constant false
+  %m = memref.cast %u : memref<*xi1> to memref<?x?xi1>
+  %lanes = vector.transfer_read %m[%zero, %zero], %false : memref<?x?xi1>, vector<4xi1>
+  %lane = vector.extract %lanes[1] : i1 from vector<4xi1>
+  return %lane : i1
+}
+func.func @main() -> i32 {
+  %zero = arith.constant 0 : index
+  %three = arith.constant 3 : index
+  %true = arith.constant true
+  %m = memref.alloc() : memref<4x8xi1>
+  linalg.fill ins(%true : i1) outs(%m : memref<4x8xi1>)
+  READ
+  %wide = arith.extui %lane : i1 to i32
+  return %wide : i32
+}"""
+READS = {
+    "unranked": """%u = memref.cast %m : memref<4x8xi1> to memref<*xi1>
+      %lane = call @second(%u) : (memref<*xi1>) -> i1""",
+    "past the last row": """%v = vector.transfer_read %m[%three, %zero], %true {in_bounds = [false, true]}
+        : memref<4x8xi1>, vector<2x4xi1>
+      %lane = vector.extract %v[0, 1] : i1 from vector<2x4xi1>""",
+    "inside": """%v = vector.transfer_read %m[%zero, %zero], %true {in_bounds = [true, true]}
+        : memref<4x8xi1>, vector<2x4xi1>
+      %lane = vector.extract %v[0, 1] : i1 from vector<2x4xi1>""",
+}
+
+
+@pytest.mark.parametrize("read", READS)
+@pytest.mark.parametrize("config", [Config(flatten=True), Config(remove_aliases=True)])
+def test_rows_of_narrow_lanes_keep_their_result(read, config):
+    text = ROWS.replace("READ", READS[read])
+    assert llvm_tools.run(memlayout.normalize(text, config).text) == llvm_tools.run(text)
