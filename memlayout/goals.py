@@ -17,7 +17,7 @@ Thing = Literal[
     "several axes",
     "heap",
     "travelling buffer",
-    "returned global",
+    "lost pointer",
     "element type",
     "other op",
 ]
@@ -25,12 +25,23 @@ Thing = Literal[
 _IN_SIGNATURES: set[Thing] = {"layout in a signature", "run-time size in a signature"}
 _IN_C: set[Thing] = {"layout", "run-time size", "alias", "rank 0", "heap", "travelling buffer"}
 _REFUSED: dict[str | None, set[Thing]] = {
-    "bare-ptr": _IN_SIGNATURES | {"layout without strides", "returned global"},
+    "bare-ptr": _IN_SIGNATURES | {"layout without strides", "lost pointer"},
     "emitc": _IN_SIGNATURES | _IN_C | {"element type", "other op"},
     "flatten": {"alias", "rank 0", "several axes"},
     "remove-aliases": {"alias"},
     None: set(),
 }
+
+
+Hazard = Literal["calls at once", "relies on alignment"]
+
+
+class OtherFiles(NamedTuple):
+    """What a file's last stage must know of those that it shares symbols with."""
+
+    exist: bool = False
+    shared: frozenset[str] = frozenset()  # its symbols that they may mean
+    hazards: frozenset[Hazard] = frozenset()
 
 
 class Goals(NamedTuple):

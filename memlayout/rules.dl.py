@@ -271,8 +271,8 @@ warned(G, "ML505") <= obstacle(G, "heap")
 # travelling-left: C cannot assign or return an array.
 warned(G, "ML506") <= obstacle(G, "travelling buffer")
 
-# global-returned: a bare pointer is returned as the allocated one, which a global does not have.
-warned(G, "ML506") <= obstacle(G, "returned global")
+# pointer-lost: a bare pointer is returned as the allocated one, where the elements may not start.
+warned(G, "ML506") <= obstacle(G, "lost pointer")
 
 # element-left: EmitC has no such type.
 warned(G, "ML507") <= obstacle(G, "element type")

@@ -159,7 +159,7 @@ class Placed(NamedTuple):
             unit: Origin(file.path, file.lines, one.base + self.shift, one.traces)
             for unit, one in digest.origins.items()
         }
-        return Digest(digest.summary, digest.remarks, origins, digest.exports, self.module)
+        return digest._replace(origins=origins, module=self.module)
 
 
 class Progress:

@@ -17,7 +17,7 @@ from ..analysis.plain_views import hides_a_layout
 from ..analysis.symbols import resolve
 from ..analysis.verdicts import decide
 from ..config import Config
-from ..goals import Goals
+from ..goals import Goals, Hazard, OtherFiles
 from ..groups.fates import Fate
 from ..groups.nodes import Node, Remark, Symbol, Unit
 from ..groups.partition import Partition
@@ -44,13 +44,14 @@ class Digest(NamedTuple):
     origins: dict[Unit, Origin]
     exports: Sequence[Export] = ()
     module: Hashable = None  # the same for all the parts of one
+    hazards: frozenset[Hazard] = frozenset()
 
 
 class Orders(NamedTuple):
     """What the whole program has decided for a section."""
 
     fates: Sequence[Fate]
-    shared: frozenset[str] = frozenset()  # its symbols that another file may mean
+    others: OtherFiles = OtherFiles()
     repeats: bool | None = None  # whether a second round follows; None if no other file has a say
 
 
@@ -182,9 +183,14 @@ class Section:
             )
         if places:
             origins[places.unit] = self.origin
-        return Digest(
-            self.extraction.summary if self.extraction else None, self.early.remarks, origins, exported
-        )
+        summary = self.extraction.summary if self.extraction else None
+        digest = Digest(summary, self.early.remarks, origins, exported)
+        if self.links and summary and "heap" in summary.goals.refused:
+            from ..targets.storage import hazards
+
+            with located_errors(self.origin):
+                return digest._replace(hazards=hazards(self.program))
+        return digest
 
     def with_layouts(self, assigned: Mapping[int, Assignment]) -> Section:
         """The same text, once it is known which buffers follow a request."""
@@ -203,7 +209,7 @@ class Section:
 
     def output(self, orders: Orders) -> Asking[Output]:
         """If other files repeat too, it pauses with the digests of the second round, for their fates."""
-        (fates, shared, repeats), summary = orders, self.extraction and self.extraction.summary
+        (fates, others, repeats), summary = orders, self.extraction and self.extraction.summary
         draft = replace(self.early, remarks=[], origins={})
         with located_errors(self.origin):
             late = rewrite(self.extraction, fates) if self.extraction else []
@@ -218,7 +224,7 @@ class Section:
         elif has_goals:
             from .output import finish
 
-            yield from finish(draft, self.config, shared, self.links)
+            yield from finish(draft, self.config, others)
         splices = (
             [splice for splice in draft.splices if splice not in self.inlined]
             if self.inlined
@@ -235,7 +241,7 @@ class Section:
                 [fates] = yield pause([section.digest])
             else:
                 fates = yield from ask(_fates, section.extraction.summary)
-            splices, digest = yield from section.output(Orders(fates, orders.shared, repeats=False))
+            splices, digest = yield from section.output(Orders(fates, orders.others, repeats=False))
         finally:
             section.release()
         draft.splices = compose(draft.splices, splices)

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
 from ..explain.listing import FileListing
-from ..goals import Goals
+from ..goals import Goals, Hazard, OtherFiles
 from ..groups.fates import Fate
 from ..groups.partition import Partition
 from ..questions import alone, known_at_pause
@@ -142,7 +142,10 @@ def _orders(
     """Files that share symbols have a second round together, if one needs it and all want the same."""
     goals, unfinished = defaultdict[str, set[Goals]](set), set()
     pairs = {path: list(zip(one.digests, fates[path], strict=True)) for path, one in surveys.items()}
+    hazards = defaultdict[str, dict[Hazard, set[str]]](dict)  # with the files that have them
     for path in surveys:
+        for hazard in {one for digest, _ in pairs[path] for one in digest.hazards}:
+            hazards[met.sets[path]].setdefault(hazard, set()).add(path)
         goals[met.sets[path]].add(wanted := Goals.of(sources[path].config))
         if wanted.refused and any(
             one.summary and leaves_more_to_do(one.summary, own) for one, own in pairs[path]
@@ -153,7 +156,9 @@ def _orders(
         if not (met.names[path] and Goals.of(sources[path].config).refused):
             return Orders(own)
         shared = frozenset(met.names[path] & {export.symbol.name for export in digest.exports})
-        return Orders(own, shared, met.sets[path] in unfinished and len(goals[met.sets[path]]) == 1)
+        risks = frozenset(one for one, paths in hazards[met.sets[path]].items() if paths != {path})
+        others = OtherFiles(True, shared, risks)
+        return Orders(own, others, met.sets[path] in unfinished and len(goals[met.sets[path]]) == 1)
 
     return {path: [orders(path, *pair) for pair in own] for path, own in pairs.items()}
 

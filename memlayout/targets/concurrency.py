@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from .. import traits
 from ..callgraph import on_cycles
+from ..goals import OtherFiles
 from ..program.program import Program
 from ..questions import Asking, ask
 from ..roles.flow import Call, FunctionOp
@@ -26,30 +27,40 @@ class _Calls(NamedTuple):
     wanted: Sequence[Hashable]
 
 
-def concurrent(
-    program: Program, functions: Iterable[Op], shared: Set[str], links: bool
-) -> Asking[dict[Op, str | None]]:
-    """For each of `functions`, why it may."""
-    key, calls, why = program.key, [], {}
+def called_at_once(program: Program) -> dict[Op, str]:
+    """The functions that an op of this text may run twice at once, and why."""
+    why = {}
     for user, _, target in (one for one in program.references if one[2].is_function):
         role = program.role(user)
-        if user.function:
-            calls.append((key(user.function), key(target)))
         if isinstance(role, Call) and any(whole.holder for whole in role.wholes):
-            why[key(target)] = f"{user.name} takes the address of @{program.name_of(target)}"
+            why[target] = f"{user.name} takes the address of @{program.name_of(target)}"
         elif region := parallel_around(user):
-            why[key(target)] = f"@{program.name_of(target)} is called inside {region.name}"
+            why[target] = f"@{program.name_of(target)} is called inside {region.name}"
+    return why
+
+
+def concurrent(program: Program, functions: Iterable[Op], others: OtherFiles) -> Asking[dict[Op, str | None]]:
+    """For each of `functions`, why it may."""
+    key = program.key
+    references = ((user.function, target) for user, _, target in program.references if target.is_function)
+    calls = [(key(caller), key(callee)) for caller, callee in references if caller]
+    why = {key(op): reason for op, reason in called_at_once(program).items()}
     own, wanted = [op for op in program.functions if not program.is_stub(op)], list(dict.fromkeys(functions))
     roles = [role for op in own if isinstance(role := program.role(op), FunctionOp)]
+    shared = [role for role in roles if program.name_of(role.op) in others.shared]
+    for role in shared if "calls at once" in others.hazards else ():
+        why.setdefault(
+            key(role.op), f"another file may call @{program.name_of(role.op)} inside a parallel op"
+        )
     known = _Calls(
         {key(op): program.name_of(op) for op in own},
         calls,
         why,
-        [key(role.op) for role in roles if role.is_declaration and program.name_of(role.op) in shared],
+        [key(role.op) for role in shared if role.is_declaration],
         [key(role.op) for role in roles if not role.is_private],
         list(map(key, wanted)),
     )
-    return dict(zip(wanted, (yield from ask(_reasons, known, is_for_all=links)), strict=True))
+    return dict(zip(wanted, (yield from ask(_reasons, known, is_for_all=others.exist)), strict=True))
 
 
 def _reasons(parts: Sequence[_Calls]) -> list[list[str | None]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from itertools import compress
 from typing import NamedTuple
 
@@ -12,11 +12,13 @@ from ..goals import Goals, Thing
 from ..groups.graph import Graph, shared_buffers
 from ..groups.nodes import Node, Remark
 from ..groups.partition import Partition
+from ..program.program import Program
 from ..program.usage import views_of
-from ..questions import Asking, Mark, anywhere, carried
+from ..questions import Asking, Mark, anywhere, ask, carried
+from ..roles.access import Access
 from ..roles.flow import Branch, Call, Flow, FunctionOp, Label, Select, Terminator
 from ..roles.globals import Global, GlobalUse
-from ..roles.memory import Allocation
+from ..roles.memory import Allocation, ByteView
 from ..roles.metadata import Metadata
 from ..roles.queries import ShapeQuery
 from ..roles.structured import Structured
@@ -87,6 +89,8 @@ def _why_no_c_global(graph: Graph, role: Global) -> str | None:
     program, op, memref = graph.places.program, role.op, role.ref.type
     if not re.fullmatch(r"[A-Za-z_]\w*", program.name_of(op), re.ASCII):
         return "its name is no C identifier"
+    if re.fullmatch(r"v[1-9]\d*", program.name_of(op)):
+        return "mlir-translate gives such names to local variables, which would hide it; rename it"
     if '"nested"' in program.text[op.start : min(op.end, role.ref.start + 1)]:
         return "it is neither public nor private"
     if role.initializer and not program.text.startswith("dense", role.initializer[0]):
@@ -96,8 +100,43 @@ def _why_no_c_global(graph: Graph, role: Global) -> str | None:
     return None
 
 
-def returned_globals(graph: Graph) -> Asking[list[Leftover]]:
-    """LLVM returns a buffer's allocated pointer, and a global has none."""
+def late_globals(graph: Graph) -> Asking[list[Leftover]]:
+    """mlir-translate keeps the order of the ops, and C needs a global above its readers."""
+    program = graph.places.program
+    defined = [op for op in program.symbols if traits.GLOBAL in op.traits and not program.is_stub(op)]
+    read = [(user, target) for user, _, target in program.references if traits.GLOBAL in target.traits]
+    in_order = sorted([*((op, op) for op in defined), *read], key=lambda pair: pair[0].start)
+    is_late = yield from ask(
+        _after_a_reader, [(program.key(target), op is target) for op, target in in_order]
+    )
+    return [
+        Leftover("other op", op, f"@{program.name_of(op)} stands below an op that reads it; move it up")
+        for op, _ in compress(in_order, is_late)
+    ]
+
+
+def _after_a_reader(parts: Sequence[Sequence[tuple[Hashable, bool]]]) -> list[list[bool]]:
+    seen, answers = set[Hashable](), list[list[bool]]()
+    for part in parts:
+        answers.append([])
+        for key, defines in part:
+            answers[-1].append(defines and key in seen)
+            seen.add(key)
+    return answers
+
+
+def _without_own_pointer(program: Program, op: Op) -> str | None:
+    """What the op gives, if its first element may not be where its allocation starts."""
+    role = program.role(op)
+    if isinstance(role, ByteView) and program.constant(op.uses[1]) != 0:
+        return f"a {op.name} past the first byte"
+    if isinstance(role, Access):
+        return "a buffer that was stored in another"
+    return "a global" if isinstance(role, GlobalUse) else None
+
+
+def lost_pointers(graph: Graph) -> Asking[list[Leftover]]:
+    """LLVM returns a buffer's allocated pointer, and not the one to its elements."""
     program = graph.places.program
     functions = (role for op in graph.signatures if isinstance(role := program.role(op), FunctionOp))
     results = [
@@ -114,15 +153,16 @@ def returned_globals(graph: Graph) -> Asking[list[Leftover]]:
     for key, node in shared_buffers(program, graph.signatures):
         edges += (key, phis[node]), (phis[node], key)
     marks = (
-        Mark(phis[node], "global")
+        Mark(phis[node], "lost", what)
         for value, node in graph.values.items()
-        if isinstance(program.role(value.op), GlobalUse)
+        if (what := _without_own_pointer(program, value.op))
     )
     found = yield from carried(marks, edges, (phis[node] for _, node in results))
-    why = "may return a global, whose bare pointer LLVM loses; return a copy"
+    lost = {op: own["lost"] for (op, _), own in zip(results, found, strict=True) if own}
+    why = "whose bare pointer LLVM loses; return a copy"
     return [
-        Leftover("returned global", op, f"@{program.name_of(op)} {why}")
-        for op in dict(compress(results, found))
+        Leftover("lost pointer", op, f"@{program.name_of(op)} may return {what}, {why}")
+        for op, what in lost.items()
     ]
 
 

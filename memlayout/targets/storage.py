@@ -13,7 +13,7 @@ from ..analysis.connect import Connected
 from ..analysis.memory_uses import is_harmless
 from ..editing import seams
 from ..editing.conversion import Conversion
-from ..goals import Goals
+from ..goals import Goals, Hazard, OtherFiles
 from ..groups.nodes import Remark
 from ..layout.shape import element_count
 from ..program.program import Program
@@ -32,11 +32,20 @@ from ..syntax.ir import Op, Use, Value
 from ..syntax.splices import Splice, attribute_removal, place, start_of_comments
 from ..syntax.types import Memref, byte_width
 from ..walk import reach
-from .concurrency import concurrent, parallel_around
+from .concurrency import called_at_once, concurrent, parallel_around
 from .leftovers import Leftover
 
 
-def store(read: Connected, goals: Goals, shared: Set[str], links: bool) -> Asking[Storage]:
+def hazards(program: Program) -> frozenset[Hazard]:
+    """What this text does that limits where the files linked with it may put their buffers."""
+    holds: dict[Hazard, bool] = {
+        "calls at once": bool(called_at_once(program)),
+        "relies on alignment": any(_needs_alignment(program, op) for op in program.ops),
+    }
+    return frozenset(filter(holds.get, holds))
+
+
+def store(read: Connected, goals: Goals, others: OtherFiles) -> Asking[Storage]:
     program = read.graph.places.program
     following = yield from follow(program, partial(_judge, program))
     on_heap = [
@@ -44,11 +53,12 @@ def store(read: Connected, goals: Goals, shared: Set[str], links: bool) -> Askin
     ]
     in_callees = yield from following.uses_in_callees(value for role in on_heap for value in role.op.results)
     large = (role.op.function for role in on_heap if _size(role.memref) > limits.SMALL_BUFFER)
-    at_once = yield from concurrent(program, filter(None, large), shared, links)
+    at_once = yield from concurrent(program, filter(None, large), others)
     sees_addresses = yield from anywhere(
-        any(_needs_alignment(program, op) for op in program.ops), is_for_all=True
+        "relies on alignment" in hazards(program) | others.hazards, is_for_all=True
     )
-    storage = Storage(read, goals, following, at_once, sees_addresses)
+    aligned_elsewhere = others.shared if "relies on alignment" in others.hazards else frozenset()
+    storage = Storage(read, goals, following, at_once, sees_addresses, aligned_elsewhere)
     storage.handled.update(use.op for use in in_callees if traits.FREES in use.op.traits)
     return storage
 
@@ -97,11 +107,13 @@ class Storage:
         following: Following,
         concurrent: Mapping[Op, str | None],
         sees_addresses: bool,
+        aligned_elsewhere: Set[str],
     ) -> None:
         self._graph, self._following, self._concurrent = read.graph, following, concurrent
         self._program = program = read.graph.places.program
         self._out = Conversion(read.graph, {}, {}, goals)
-        self._sees_addresses = sees_addresses  # some op of the module relies on an alignment
+        self._sees_addresses = sees_addresses  # some op of the program relies on an alignment
+        self._aligned_elsewhere = aligned_elsewhere  # the symbols that such an op of another file may reach
         self._symbols = program.symbol_names()
         self._more: list[Splice] = []
         self._moved: dict[Op, list[str]] = defaultdict(list)  # the new globals of each function
@@ -239,7 +251,10 @@ class Storage:
     def _global(self, role: Global) -> None:
         program, op, memref = self._program, role.op, role.ref.type
         attributes = self._attributes(op, (role.attribute or role.initializer or role.ref[1:])[1])
-        if "alignment" in attributes and (problem := self._why_aligned(self._following.of_global(op))):
+        problem = self._why_aligned(self._following.of_global(op))
+        if program.name_of(op) in self._aligned_elsewhere:
+            problem = problem or "another file may rely on its alignment, which EmitC cannot give"
+        if "alignment" in attributes and problem:
             self.left.append(
                 Leftover("other op", op, f"@{program.name_of(op)} cannot be a C array: {problem}")
             )

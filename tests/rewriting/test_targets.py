@@ -286,6 +286,79 @@ def test_bare_pointers_refuse_a_returned_global():
     assert [code for code, _ in obstacles(text, BARE)] == ["ML506"]
 
 
+@pytest.mark.parametrize(
+    ("making", "codes"),
+    [
+        ("memref.view %bytes[%zero][] : memref<8xi8> to memref<1xi32>", []),
+        ("memref.view %bytes[%four][] : memref<8xi8> to memref<1xi32>", ["ML506"]),
+        ("memref.load %table[] : memref<memref<1xi32>>", ["ML506"]),
+    ],
+)
+def test_bare_pointers_refuse_a_result_that_may_not_start_its_allocation(making, codes):
+    text = f"""func.func @f() -> memref<1xi32> {{
+      %zero = arith.constant 0 : index
+      %four = arith.constant 4 : index
+      %bytes = memref.alloc() : memref<8xi8>
+      %table = memref.alloc() : memref<memref<1xi32>>
+      %m = {making}
+      return %m : memref<1xi32>
+    }}"""
+    assert [code for code, _ in obstacles(text, BARE)] == codes
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "said"), [("w", 1, ""), ("v1", 1, "to local variables"), ("w", -1, "move it up")]
+)
+def test_c_needs_a_global_above_its_readers_and_with_a_name_of_its_own(name, step, said):
+    reader = f"func.func @f() {{\n  %g = memref.get_global @{name} : memref<4xi32>\n  return\n}}"
+    text = "\n".join([f'memref.global "private" @{name} : memref<4xi32> = dense<1>', reader][::step])
+    assert [said in site.message for _, site in obstacles(text)] == [True] * bool(said)
+    assert memlayout.Document(text, EMITC).analysis() == memlayout.analyze(text, EMITC)
+
+
+@pytest.mark.parametrize(
+    ("loop", "storage"), [("scf.forall (%i) in (4)", "alloca"), ("affine.for %i = 0 to 4", "get_global")]
+)
+def test_a_parallel_call_in_another_file_keeps_a_buffer_out_of_a_global(loop, storage):
+    texts = {
+        "main": f"""func.func private @g()
+            func.func @f() {{ {loop} {{ func.call @g() : () -> () }}\nreturn }}""",
+        "lib": f"func.func @g() {{\n{scoped('memref<1024xi32>')}\nreturn }}",
+    }
+    found = memlayout.normalize_files(texts, EMITC)["lib"]
+    assert f"%b = memref.{storage}" in found.text
+    assert memlayout.Workspace(texts, EMITC).analysis("lib") == found.analysis
+
+
+@pytest.mark.parametrize("use", ["", "%a = memref.assume_alignment %m, 64 : memref<8xi32>"])
+def test_an_alignment_stays_if_another_file_may_rely_on_it(use):
+    call = "func.call @g(%b) : (memref<8xi32>) -> ()"
+    texts = {
+        "main": f"""memref.global @w : memref<8xi32> = dense<1> {{alignment = 64 : i64}}
+            func.func private @g(memref<8xi32>)
+            func.func @f() {{\n{scoped("memref<8xi32>", call)}\nreturn }}""",
+        "lib": f"""memref.global "private" @w : memref<8xi32>
+            func.func @g(%m: memref<8xi32>) {{\n{use}\nreturn }}""",
+    }
+    assert memlayout.normalize_files(texts, EMITC)["main"].text.count("alignment") == 2 * bool(use)
+
+
+@pytest.mark.parametrize(("element", "allocations"), [("i16", 2), ("i24", 1)])
+def test_byte_views_of_padded_elements_keep_their_allocation(element, allocations):
+    text = f"""func.func @f() {{
+      %zero = arith.constant 0 : index
+      %twelve = arith.constant 12 : index
+      %bytes = memref.alloc() : memref<64xi8>
+      %a = memref.view %bytes[%zero][] : memref<64xi8> to memref<4x{element}>
+      %b = memref.view %bytes[%twelve][] : memref<64xi8> to memref<4xi32>
+      return
+    }}"""
+    assert memlayout.normalize(text, Config(remove_aliases=True)).text.count("memref.alloc") == allocations
+    asking = text.replace("alloc()", "alloc() {memlayout.layout = affine_map<(i) -> (63 - i)>}")
+    with pytest.raises(memlayout.InputError, match="%bytes cannot take the requested layout"):
+        memlayout.normalize(asking, Config(remove_aliases=True))
+
+
 def test_a_subview_that_was_expanded_to_metadata_goes_too():
     text = fixtures.read(fixtures.ROOT / "examples/bufferized.mlir")
     rewrite = memlayout.normalize(llvm_tools.opt(text, "--expand-strided-metadata"), EMITC)
