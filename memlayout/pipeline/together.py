@@ -3,27 +3,28 @@ rewritten by itself, so only one file's ops are in memory at a time."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from ..analysis.symbols import Meetings, meetings
+from ..analysis.symbols import meetings
 from ..analysis.verdicts import Verdicts
 from ..errors import InputError
 from ..explain.explanation import Explanation
 from ..explain.findings import Ignored
 from ..explain.listing import FileListing
-from ..goals import Goals, Hazard, OtherFiles
+from ..goals import Goals
 from ..groups.fates import Fate
 from ..groups.partition import Partition
+from ..groups.summary import Export
 from ..questions import alone, known_at_pause
 from ..syntax.splices import Splice
 from .layouts import assignments
+from .orders import Decided, orders_for
 from .run import Run, explained, fates_of, ignored, verdicts_on
-from .section import Digest, Orders, Section, leaves_more_to_do
+from .section import Digest, Orders, Section
 from .source import Source
 from .tuples import decide_tuples
 
@@ -56,6 +57,10 @@ class Survey(NamedTuple):
     digests: Sequence[Digest]
     orders: Sequence[Orders] | None  # what the file would get if it were alone, and the edits for that
     edits: Edits | None
+
+    @property
+    def exports(self) -> list[Export]:
+        return [export for digest in self.digests for export in digest.exports]
 
 
 class _LinkedRun(Run):
@@ -136,33 +141,6 @@ def _decide(files: Mapping[str, Sequence[Digest]]) -> tuple[Verdicts, Mapping[st
     return verdicts, {path: fates_of(verdicts, own) for path, own in files.items()}
 
 
-def _orders(
-    sources: Mapping[str, Source], surveys: Mapping[str, Survey], fates: Mapping[str, _Fates], met: Meetings
-) -> dict[str, Sequence[Orders]]:
-    """Files that share symbols have a second round together, if one needs it and all want the same."""
-    goals, unfinished = defaultdict[str, set[Goals]](set), set()
-    pairs = {path: list(zip(one.digests, fates[path], strict=True)) for path, one in surveys.items()}
-    hazards = defaultdict[str, dict[Hazard, set[str]]](dict)  # with the files that have them
-    for path in surveys:
-        for hazard in {one for digest, _ in pairs[path] for one in digest.hazards}:
-            hazards[met.sets[path]].setdefault(hazard, set()).add(path)
-        goals[met.sets[path]].add(wanted := Goals.of(sources[path].config))
-        if wanted.refused and any(
-            one.summary and leaves_more_to_do(one.summary, own) for one, own in pairs[path]
-        ):
-            unfinished.add(met.sets[path])
-
-    def orders(path: str, digest: Digest, own: Sequence[Fate]) -> Orders:
-        if not (met.names[path] and Goals.of(sources[path].config).refused):
-            return Orders(own)
-        shared = frozenset(met.names[path] & {export.symbol.name for export in digest.exports})
-        risks = frozenset(one for one, paths in hazards[met.sets[path]].items() if paths != {path})
-        others = OtherFiles(True, shared, risks)
-        return Orders(own, others, met.sets[path] in unfinished and len(goals[met.sets[path]]) == 1)
-
-    return {path: [orders(path, *pair) for pair in own] for path, own in pairs.items()}
-
-
 def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Together:
     """A file that fails is left out. Without `with_edits`, one is read again if its edits are asked for."""
     has_requests = any(source.has_requests or source.follows_requests for source in given)
@@ -185,15 +163,9 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
             sources[path] = replace(sources[path], kept=list(islice(left, len(own))))
     early = with_edits and not (has_requests or has_goals)
     surveys = results(survey, [(one, early) for path, one in sources.items() if path not in errors])
-    met = meetings(
-        {
-            path: [export for digest in one.digests for export in digest.exports]
-            for path, one in surveys.items()
-        }
-    )
-    told = {
-        path: new for path in surveys if (new := sources[path].sharing(met.names[path])) is not sources[path]
-    }
+    met = meetings({path: one.exports for path, one in surveys.items()})
+    sharing = (sources[path].sharing(names) for path, names in met.names.items())
+    told = {one.path: one for one in sharing if one is not sources[one.path]}
     sources |= told
     surveys |= results(survey, [(one, early) for one in told.values()])
     if has_requests:
@@ -206,7 +178,9 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
         )
     digests = [digest for one in surveys.values() for digest in one.digests]
     verdicts, fates = _decide({path: one.digests for path, one in surveys.items()})
-    orders = _orders(sources, surveys, fates, met)
+    orders = orders_for(
+        [Decided(sources[path], one.digests, fates[path]) for path, one in surveys.items()], met
+    )
     again = results(resurvey, [(sources[path], own) for path, own in orders.items() if own[0].repeats])
     later = _decide(again)[1] if again else {}
     edits = {path: one.edits for path, one in surveys.items() if one.edits and one.orders == orders[path]}

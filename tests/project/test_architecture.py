@@ -56,7 +56,7 @@ KNOWN_TO = {
     "networkx": {"callgraph.py", "report/graph.py"},
     "numpy": {"syntax/reordering.py"},
     "rich": {"report/canvas.py", "frontend/workers.py"},
-    "pygls": {"frontend/lsp/server.py", "frontend/lsp/text.py"},
+    "pygls": {"frontend/lsp/server.py", "frontend/lsp/strictness.py", "frontend/lsp/text.py"},
 }
 
 

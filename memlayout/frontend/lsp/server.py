@@ -10,21 +10,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum, EnumType
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import (
     JsonRpcContentModified,
-    JsonRpcException,
-    JsonRpcInvalidParams,
-    JsonRpcInvalidRequest,
-    JsonRpcServerNotInitialized,
 )
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, default_converter, lsp_method
+from pygls.protocol import lsp_method
 from pygls.uris import to_fs_path
 
 from ... import collector
@@ -37,6 +32,7 @@ from .client import Client
 from .programs import Opened, Programs
 from .settings import with_fix
 from .snapshot import Snapshot
+from .strictness import AnsweringProtocol, tolerant_converter
 from .text import ClientText, apply_change, split_lines
 
 _Result = TypeVar("_Result")
@@ -58,56 +54,10 @@ class _Published(NamedTuple):
     diagnostics: list[lsp.Diagnostic]
 
 
-class _Malformed(NamedTuple):
-    """A request whose parameters do not fit its method."""
-
-    id: int | str
-    method: str
-
-
-def _member_or_value(value: object, kind: type[Enum]) -> object:
-    return next((member for member in kind if member.value == value), value)
-
-
-def _converter() -> Any:
-    """LSP asks that a value of an enumeration from a later version be ignored."""
-    converter = default_converter()  # type: ignore[no-untyped-call]
-    for kind in (one for one in vars(lsp).values() if isinstance(one, EnumType)):
-        converter.register_structure_hook(kind, _member_or_value)
-    return converter
-
-
-class _Protocol(LanguageServerProtocol):
+class _Protocol(AnsweringProtocol):
     """Keeps the text itself, as pygls would split the whole file into lines again for every change."""
 
     _server: Server
-
-    @property
-    def is_shut_down(self) -> bool:
-        return self._shutdown
-
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        try:
-            return super().structure_message(data)
-        except JsonRpcInvalidParams:
-            if "id" in data and "method" in data:  # pygls would never answer it
-                return _Malformed(data["id"], data["method"])
-            raise
-
-    def handle_message(self, message: Any) -> None:
-        """Before `initialize` and after `shutdown`, a request gets an error and a notification is dropped."""
-        method, is_initialized = getattr(message, "method", None), self._workspace is not None
-        error: JsonRpcException | None = None
-        if not (is_initialized or method == lsp.INITIALIZE):
-            error = JsonRpcServerNotInitialized()
-        elif self.is_shut_down or (is_initialized and method == lsp.INITIALIZE):
-            error = JsonRpcInvalidRequest()
-        elif isinstance(message, _Malformed):
-            error = JsonRpcInvalidParams()
-        if method in (None, lsp.EXIT) or not error:
-            super().handle_message(message)
-        elif hasattr(message, "id"):
-            self._send_response(message.id, error=error.to_response_error())
 
     @lsp_method(lsp.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: lsp.DidOpenTextDocumentParams) -> None:
@@ -141,7 +91,7 @@ class Server(LanguageServer):
             VERSION,
             text_document_sync_kind=lsp.TextDocumentSyncKind.Incremental,
             protocol_cls=_Protocol,
-            converter_factory=_converter,
+            converter_factory=tolerant_converter,
         )
         self.files: dict[str, _OpenFile] = {}
         self._fixed: dict[Path, object] = {}  # each memlayout.toml, as the disk had it when it took a fix
