@@ -7,6 +7,7 @@ import random
 import re
 from pathlib import Path
 
+import hypothesis
 import llvm_tools
 import pytest
 from fixtures import command
@@ -234,7 +235,8 @@ def test_a_failure_on_the_second_file_changes_none(folder, monkeypatch, owner, s
 
 def spread(text, rng, names="abc"):
     """Each top-level op in one of three files, and a declaration of it in the others."""
-    ops = llvm_tools.top_level_ops(llvm_tools.opt(text))
+    ops = llvm_tools.top_level_ops(printed := llvm_tools.opt(text))
+    hypothesis.assume(llvm_tools.takes(printed))  # MLIR cannot read its own `default: ^bb(%r#1)`
     files = {name: [] for name in names}
     for op in ops:
         head, home = op.split("\n")[0].replace('"private" ', "").replace("private ", ""), rng.choice(names)
