@@ -14,6 +14,7 @@ from ..groups.sizes import Barrier
 from ..groups.summary import Call, Group, Summary, note_exposure
 from ..questions import same
 from ..syntax.lexical import Span
+from ..syntax.types import Memref
 from .layouts import layout_witnesses
 from .symbols import Resolution
 
@@ -52,6 +53,12 @@ def link(
         signature = summary.signatures.get(symbol) if summary else None
         return signature.buffers if signature else ()
 
+    def wanted(node: Node) -> object:
+        """What its own file's options ask of it. With run-time strides it is flattened as a view."""
+        type_, goals = node.type, units[node.place.unit].goals
+        is_plain = isinstance(type_, Memref) and type_.is_tracked and type_.ranked
+        return node.assigned or (is_plain and goals.flattens(len(node.memref.shape)))
+
     real, alike = dict[Symbol, Symbol](), list[tuple[Node, Node]]()
     for module in parts:
         defined_in_it = definitions(module)
@@ -66,14 +73,14 @@ def link(
     for first, second in twins:
         sides = buffers(first), buffers(second)
         if units[first.unit].tracks_plain != units[second.unit].tracks_plain:
-            unlike += (node for side in sides for node in side if node.assigned)
+            unlike += (node for side in sides for node in side if wanted(node))
             sides = (
                 [one for one in sides[0] if one.type.is_laid_out],
                 [one for one in sides[1] if one.type.is_laid_out],
             )
         for one, other in zip(*sides, strict=True):
             pairs.append((one, other))
-            unlike += (one, other) if one.assigned != other.assigned else ()
+            unlike += (one, other) if wanted(one) != wanted(other) else ()
     defined = {one.symbol for linked in resolution.links if linked[0].is_defined for one in linked}
     groups = [group for summary in summaries for group in summary.groups]
     group_of = {node: group for group in groups for node in group.nodes}
