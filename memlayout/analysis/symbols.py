@@ -48,7 +48,8 @@ def resolve(exports: Iterable[Export]) -> Resolution:
 
 class Meetings(NamedTuple):
     names: Mapping[str, Set[str]]  # for each file, its symbols that another file may mean
-    sets: Partition[str]  # the files that share such symbols, directly or not
+    taken: Mapping[str, Set[str]]  # for each file, others' symbols with names that its clones might get
+    sets: Partition[str]  # the files that bear on each other in either way, directly or not
 
 
 def meetings(files: Mapping[str, Iterable[Export]]) -> Meetings:
@@ -62,7 +63,16 @@ def meetings(files: Mapping[str, Iterable[Export]]) -> Meetings:
             for path, _ in same:
                 names[path].add(name)
                 pairs.append((same[0][0], path))
-    return Meetings(names, Partition(pairs))
+    taken = {path: set[str]() for path in files}
+    for name, same in by_name.items():
+        stem, _, number = name.rpartition("_")
+        originals = {path for path, one in by_name.get(stem, ()) if one.is_private and one.is_defined}
+        owner = next((path for path, _ in same if path not in originals), None)  # where it is no clone itself
+        if number.isdigit() and owner is not None:
+            for path in sorted(originals):
+                taken[path].add(name)
+                pairs.append((owner, path))
+    return Meetings(names, taken, Partition(pairs))
 
 
 def _may_meet(named: Sequence[Export]) -> bool:

@@ -186,11 +186,9 @@ class LiveProgram:
         has_requests = any(one.is_one_of_several and one.has_requests for one in sources)
         for source in sources:
             file = old.get(source.path)
-            keeps_ranks = (
-                file.source.keeps_ranks if file else source.keeps_ranks
-            )  # until `_sets` knows better
-            if (source.follows_requests, source.keeps_ranks) != (has_requests, keeps_ranks):
-                source = replace(source, follows_requests=has_requests, keeps_ranks=keeps_ranks)
+            reserved = (file.source if file else source).reserved  # until `_sets` knows better
+            if (source.follows_requests, source.reserved) != (has_requests, reserved):
+                source = replace(source, follows_requests=has_requests, reserved=reserved)
             in_pieces = source.path in edited
             if not (file and file.source.config == source.config and file.reader.in_pieces >= in_pieces):
                 file = _File(source, Reader(in_pieces), Decider())
@@ -240,8 +238,8 @@ class LiveProgram:
         met = meetings(
             {path: one.exports for path, one in files.items() if not isinstance(one.exports, InputError)}
         )
-        for path, names in met.names.items():
-            if (source := files[path].source.sharing(names)) is not files[path].source:
+        for path in met.names:
+            if (source := files[path].source.among(met)) is not files[path].source:
                 files[path] = _File(source, files[path].reader, files[path].decider)
         if any(file.source.config.layouts for file in files.values()):  # any file may have the buffer
             return Partition((next(iter(files)), path) for path in files)

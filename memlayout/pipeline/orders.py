@@ -44,7 +44,8 @@ def _in_one_set(files: Sequence[Decided], met: Meetings) -> Iterator[tuple[str, 
     if other_goals:  # a file for another target has not looked for any
         hazards.update(get_args(Hazard))
     for file in files:
-        path, elsewhere = file.source.path, frozenset(hazards - Counter(file.hazards))
+        # A file follows its own calls, but another may carry a global to its op that needs an alignment.
+        path, elsewhere = file.source.path, frozenset(hazards - Counter(file.hazards & {"calls at once"}))
         if len(files) == 1 or not Goals.of(file.source.config).refused:
             yield path, list(map(Orders, file.fates))
             continue

@@ -19,7 +19,7 @@ from .layouts import Assigned, assignments
 from .parts import Parts, parts_of
 from .pieces import Split, resplit, split
 from .section import Digest, Orders
-from .source import Source, Surroundings
+from .source import Reserved, Source, Surroundings
 from .together import Edits, Survey
 from .tuples import decide_tuples
 
@@ -37,7 +37,7 @@ class _Key(NamedTuple):
     is_whole_file: bool
     links: bool
     follows_requests: bool
-    keeps_ranks: frozenset[str]
+    reserved: Reserved
     earlier: int = 0  # two alike fragments are two modules
 
 
@@ -157,7 +157,7 @@ class Reader:
                 model is source,
                 model.is_one_of_several,
                 model.follows_requests,
-                model.keeps_ranks,
+                model.reserved,
             )
             key = alike._replace(earlier=seen[alike]) if alike in seen else alike
             seen[alike] += 1

@@ -104,7 +104,7 @@ def read_section(
     if extraction and tracks_plain:
         from ..transforms.copies import copies
 
-        if copied := (yield from copies(extraction)):
+        if copied := (yield from copies(extraction, draft.no_clones)):
             program.release()
             for step in copied.steps:
                 draft.take(step)
@@ -233,7 +233,7 @@ class Section:
         return Output(splices, Digest(None, draft.remarks, draft.origins))
 
     def _repeat(self, draft: Draft, orders: Orders) -> Asking[None]:
-        again = Draft(draft.text, draft.origin, draft.llvm, draft.stubs_end)
+        again = Draft(draft.text, draft.origin, draft.llvm, draft.stubs_end, draft.no_clones)
         section = yield from read_section(again, replace(self.config, layouts=()), links=self.links)
         assert section.extraction
         try:

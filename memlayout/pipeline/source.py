@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..analysis.exports import exports
+from ..analysis.symbols import Meetings
 from ..config import Config
 from ..errors import SourceError
 from ..explain.ignoring import Known
@@ -40,7 +41,14 @@ class Surroundings(NamedTuple):
     has_requests: bool = False
 
 
-_WHOLE = Surroundings()
+class Reserved(NamedTuple):
+    """Symbols of the other files that bear on how this one is read."""
+
+    keep_ranks: frozenset[str] = frozenset()
+    no_clones: frozenset[str] = frozenset()
+
+
+_WHOLE, _NOTHING = Surroundings(), Reserved()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +63,7 @@ class Source:
     assigned: Sequence[Assigned] = ()  # for each section, where the whole program has decided it
     follows_requests: bool = False  # another file has one
     around: Surroundings = _WHOLE
-    keeps_ranks: frozenset[str] = frozenset()  # see `sharing`
+    reserved: Reserved = _NOTHING
 
     def __reduce__(self) -> tuple[type[Source], tuple[object, ...]]:
         return Source, tuple(getattr(self, field.name) for field in fields(self))  # without the ops
@@ -79,10 +87,15 @@ class Source:
     def links(self) -> bool:
         return self.is_one_of_several and len(self.spans) == 1
 
-    def sharing(self, names: Set[str]) -> Source:
-        """With the symbols that another file may mean. Only a text with unranked types is read again."""
-        kept = frozenset(names if names and self._may_rank and _UNRANKED.search(self.text) else ())
-        return self if kept == self.keeps_ranks else replace(self, keeps_ranks=kept)
+    def among(self, met: Meetings) -> Source:
+        """The same object, unless what it shares with the other files could change how it is read."""
+        names, taken = met.names[self.path], met.taken[self.path]
+        may_clone = self.has_requests or self.follows_requests or Goals.of(self.config).refused
+        reserved = Reserved(
+            frozenset(names if names and self._may_rank and _UNRANKED.search(self.text) else ()),
+            frozenset(taken if may_clone else ()),
+        )
+        return self if reserved == self.reserved else replace(self, reserved=reserved)
 
     @property
     def _may_rank(self) -> bool:
@@ -112,7 +125,9 @@ class Source:
             with_plain = bool(goals.refused) or self.has_requests
             at_edges = config.pass_sizes and not config.keep_public
             passes.append(
-                partial(rank_parameters, at_edges=at_edges, with_plain=with_plain, shared=self.keeps_ranks)
+                partial(
+                    rank_parameters, at_edges=at_edges, with_plain=with_plain, shared=self.reserved.keep_ranks
+                )
             )
         if goals.removes_aliases and (yield from anywhere(is_in_code(_BYTES, self.text), is_for_all=True)):
             from ..transforms.byte_views import allocate_views
@@ -133,7 +148,7 @@ class Source:
     def _draft(self, start: int, end: int) -> Draft:
         text, (stubs_end, signs, _) = self.text[start:end], self.around
         llvm = LlvmRelease(text, self.config.llvm_version, signs)
-        return Draft(text, Origin(self.path, self.lines, start), llvm, stubs_end)
+        return Draft(text, Origin(self.path, self.lines, start), llvm, stubs_end, self.reserved.no_clones)
 
     def read(self) -> Asking[list[Section]]:
         """The sections, before any takes a requested layout."""

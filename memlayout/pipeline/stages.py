@@ -35,6 +35,7 @@ class Draft:
     origin: Origin
     llvm: LlvmRelease  # that the user's text shows, which a rewrite may no longer
     stubs_end: int = 0  # in `text`
+    no_clones: frozenset[str] = frozenset()  # names that other files have
     called_elsewhere: frozenset[Hashable] = frozenset()
     splices: list[Splice] = field(default_factory=list)  # turn the original into `text`
     remarks: list[Remark] = field(default_factory=list)

@@ -164,8 +164,7 @@ def run_together(given: Sequence[Source], each: Mapper, with_edits: bool) -> Tog
     early = with_edits and not (has_requests or has_goals)
     surveys = results(survey, [(one, early) for path, one in sources.items() if path not in errors])
     met = meetings({path: one.exports for path, one in surveys.items()})
-    sharing = (sources[path].sharing(names) for path, names in met.names.items())
-    told = {one.path: one for one in sharing if one is not sources[one.path]}
+    told = {path: new for path in surveys if (new := sources[path].among(met)) is not sources[path]}
     sources |= told
     surveys |= results(survey, [(one, early) for one in told.values()])
     if has_requests:

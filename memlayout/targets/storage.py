@@ -253,7 +253,7 @@ class Storage:
         attributes = self._attributes(op, (role.attribute or role.initializer or role.ref[1:])[1])
         problem = self._why_aligned(self._following.of_global(op))
         if program.name_of(op) in self._aligned_elsewhere:
-            problem = problem or "another file may rely on its alignment, which EmitC cannot give"
+            problem = problem or "through another file it may reach an op that relies on its alignment"
         if "alignment" in attributes and problem:
             self.left.append(
                 Leftover("other op", op, f"@{program.name_of(op)} cannot be a C array: {problem}")

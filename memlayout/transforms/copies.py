@@ -26,7 +26,7 @@ class Copies(NamedTuple):
     originals: Mapping[str, str]
 
 
-def copies(extraction: Extraction) -> Asking[Copies | None]:
+def copies(extraction: Extraction, taken: frozenset[str]) -> Asking[Copies | None]:
     graph = extraction.graph
     program = graph.places.program
     # LLVM lets no two functions share one subprogram.
@@ -60,7 +60,7 @@ def copies(extraction: Extraction) -> Asking[Copies | None]:
         sites,
         {symbols[role.op] for role in functions if not _is_copyable(extraction, role, direct[role.op])},
         {node: _passed(graph, role) for node, role in made if isinstance(role, Call)},
-        program.symbol_names(),
+        program.symbol_names() | taken,
         len(program.text),
         has_requests,
     )

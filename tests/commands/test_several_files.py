@@ -388,3 +388,39 @@ def test_a_public_rank_stays_while_another_file_cannot_be_read(tmp_path):
     assert (command(*flags, ".", cwd=tmp_path).returncode, contents(tmp_path)["a.mlir"]) == (2, text)
     command(*flags, "a.mlir", cwd=tmp_path)
     assert "memref<*" not in contents(tmp_path)["a.mlir"]
+
+
+@pytest.mark.parametrize("other", ["", "remove-aliases = true"])
+@pytest.mark.parametrize("flat", ["app", "lib"])
+def test_run_time_sizes_are_flattened_on_both_sides_or_on_neither(tmp_path, flat, other):
+    texts = {
+        "app": "func.func private @k(memref<?x?xi32>)\n",
+        "lib": "func.func @k(%m: memref<?x?xi32>) {\n  return\n}\n",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.mlir").write_text(text)
+        (tmp_path / name / "memlayout.toml").write_text("flatten = true" if name == flat else other)
+    done = command("rewrite", "--in-place", "--pass-sizes", ".", cwd=tmp_path)
+    assert (done.returncode, "ML116" in done.stderr) == (0, True)
+    assert {name: contents(tmp_path)[f"{name}/a.mlir"] for name in texts} == texts
+
+
+def test_a_clone_takes_no_name_of_another_file():
+    calls = (
+        f"""%a{size} = memref.alloca() : memref<{size}xi32>
+        %d{size} = memref.cast %a{size} : memref<{size}xi32> to memref<?xi32>
+        call @k(%d{size}) : (memref<?xi32>) -> ()
+        """
+        for size in (4, 6)
+    )
+    main = (
+        f"func.func private @k(%m: memref<?xi32>) {{ return }}\nfunc.func @f() {{\n{''.join(calls)}return }}"
+    )
+    texts = {"main": main, "caller": "func.func private @f()"}
+    workspace = memlayout.Workspace(texts, config := memlayout.Config(target="bare-ptr"))
+    for other, clone in ("func.func @k_1() { return }", "@k_2"), ("", "@k_1"):
+        workspace["main"], workspace["lib"] = main, other
+        found = memlayout.normalize_files(dict(workspace), config)["main"]
+        assert set(re.findall(r"@k\w*", found.text)) == {"@k", clone}
+        assert workspace.analysis("main") == found.analysis

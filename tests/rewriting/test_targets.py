@@ -343,6 +343,18 @@ def test_an_alignment_stays_if_another_file_may_rely_on_it(use):
     assert memlayout.normalize_files(texts, EMITC)["main"].text.count("alignment") == 2 * bool(use)
 
 
+def test_a_global_keeps_an_alignment_that_another_file_may_carry_back_to_its_own():
+    texts = {
+        "main": 'memref.global "private" @w : memref<8xi32>\nfunc.func private @g(memref<8xi32>)',
+        "lib": """memref.global @w : memref<8xi32> = dense<1> {alignment = 64 : i64}
+            func.func @g(%m: memref<8xi32>) {
+              %a = memref.assume_alignment %m, 64 : memref<8xi32>
+              return
+            }""",
+    }
+    assert "{alignment = 64" in memlayout.normalize_files(texts, EMITC)["lib"].text
+
+
 @pytest.mark.parametrize(("element", "allocations"), [("i16", 2), ("i24", 1)])
 def test_byte_views_of_padded_elements_keep_their_allocation(element, allocations):
     text = f"""func.func @f() {{
