@@ -37,12 +37,7 @@ def assign(exam: Examination, goals: Goals, assigned: Mapping[int, Assignment]) 
             if is_view:
                 exam.demands.append(Demand(node, node.place, "moved", "its source cannot take the layout"))
             exam.witness(Witness(node, facts.Assigned("request"), node.place, given.how, node.span))
-        elif (
-            memref.is_tracked
-            and memref.ranked
-            and goals.flattens(len(memref.shape))
-            and node not in graph.pointers
-        ):
+        elif node.is_to_flatten(goals) and node not in graph.pointers:
             node.assigned = None if is_view else _row_major(memref.shape)
             if (is_view or node.assigned) and node not in stubs:
                 exam.witness(Witness(node, facts.Assigned("flatten"), node.place, "", node.span))

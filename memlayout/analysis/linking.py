@@ -14,7 +14,6 @@ from ..groups.sizes import Barrier
 from ..groups.summary import Call, Group, Summary, note_exposure
 from ..questions import same
 from ..syntax.lexical import Span
-from ..syntax.types import Memref
 from .layouts import layout_witnesses
 from .symbols import Resolution
 
@@ -55,9 +54,7 @@ def link(
 
     def wanted(node: Node) -> object:
         """What its own file's options ask of it. With run-time strides it is flattened as a view."""
-        type_, goals = node.type, units[node.place.unit].goals
-        is_plain = isinstance(type_, Memref) and type_.is_tracked and type_.ranked
-        return node.assigned or (is_plain and goals.flattens(len(node.memref.shape)))
+        return node.assigned or node.is_to_flatten(units[node.place.unit].goals)
 
     real, alike = dict[Symbol, Symbol](), list[tuple[Node, Node]]()
     for module in parts:

@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import Final, Literal, NamedTuple
 
 from ..facts import GroupFact
+from ..goals import Goals
 from ..layout.shape import Form
 from ..program.offers import Offer
 from ..syntax.lexical import Span
@@ -107,6 +108,16 @@ class Node:
     def memref(self) -> Memref:
         assert isinstance(self.type, Memref)
         return self.type
+
+    def is_to_flatten(self, goals: Goals) -> bool:
+        """Whether it is plain, and the goals want it to have one axis instead."""
+        type_ = self.type
+        return (
+            isinstance(type_, Memref)
+            and type_.is_tracked
+            and type_.ranked
+            and goals.flattens(len(type_.shape))
+        )
 
     @property
     def form(self) -> Form | None:

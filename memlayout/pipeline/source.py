@@ -90,7 +90,7 @@ class Source:
     def among(self, met: Meetings) -> Source:
         """The same object, unless what it shares with the other files could change how it is read."""
         names, taken = met.names[self.path], met.taken[self.path]
-        may_clone = self.has_requests or self.follows_requests or Goals.of(self.config).refused
+        may_clone = self.follows_requests or Goals.of(self.config).refused  # its own requests count there too
         reserved = Reserved(
             frozenset(names if names and self._may_rank and _UNRANKED.search(self.text) else ()),
             frozenset(taken if may_clone else ()),

@@ -19,7 +19,7 @@ from ..layout.affine import AffineMap, number
 from ..layout.exact import Undecided
 from ..layout.reach import ADJACENT, Placement, Reach, find_parting, may_overhang
 from ..layout.view_forms import LaneFit
-from ..program.program import Program
+from ..program.program import Description, Program
 from ..syntax.ir import Use, Value
 from ..syntax.lexical import Span
 from ..syntax.types import Memref
@@ -340,18 +340,18 @@ class Transfer(VectorAccess):
         return code.index(terms.of(out.size(node, axis, code)) - start, terms, "lanes")
 
 
-def with_casts(value: Value) -> list[Value]:
-    """It and its casts, which MLIR folds into their users."""
+def users_through_casts(program: Program, value: Value) -> Iterable[Description | None]:
+    """Those of the value and of its casts, which MLIR folds into their users."""
 
     def casts(source: Value) -> Iterable[Value]:
         return (one for use in source.uses if traits.SHAPE_CAST in use.op.traits for one in use.op.results)
 
-    return list(walk.reach([value], casts))
+    return (program.role(use.op) for source in walk.reach([value], casts) for use in source.uses)
 
 
 def has_narrow_transfers(program: Program, value: Value) -> bool:
     """Then the value's type decides how LLVM packs their lanes."""
-    users = (program.role(use.op) for source in with_casts(value) for use in source.uses)
+    users = users_through_casts(program, value)
     return any(isinstance(user, Transfer) and is_packed(user.vector) for user in users)
 
 

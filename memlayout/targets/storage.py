@@ -40,7 +40,7 @@ def hazards(program: Program) -> frozenset[Hazard]:
     """What this text does that limits where the files linked with it may put their buffers."""
     holds: dict[Hazard, bool] = {
         "calls at once": bool(called_at_once(program)),
-        "relies on alignment": any(_needs_alignment(program, op) for op in program.ops),
+        "relies on alignment": _relies_on_alignment(program),
     }
     return frozenset(filter(holds.get, holds))
 
@@ -54,10 +54,9 @@ def store(read: Connected, goals: Goals, others: OtherFiles) -> Asking[Storage]:
     in_callees = yield from following.uses_in_callees(value for role in on_heap for value in role.op.results)
     large = (role.op.function for role in on_heap if _size(role.memref) > limits.SMALL_BUFFER)
     at_once = yield from concurrent(program, filter(None, large), others)
-    sees_addresses = yield from anywhere(
-        "relies on alignment" in hazards(program) | others.hazards, is_for_all=True
-    )
-    aligned_elsewhere = others.shared if "relies on alignment" in others.hazards else frozenset()
+    others_rely = "relies on alignment" in others.hazards
+    sees_addresses = yield from anywhere(others_rely or _relies_on_alignment(program), is_for_all=True)
+    aligned_elsewhere = others.shared if others_rely else frozenset()
     storage = Storage(read, goals, following, at_once, sees_addresses, aligned_elsewhere)
     storage.handled.update(use.op for use in in_callees if traits.FREES in use.op.traits)
     return storage
@@ -65,6 +64,10 @@ def store(read: Connected, goals: Goals, others: OtherFiles) -> Asking[Storage]:
 
 def _size(memref: Memref) -> int:
     return (element_count(memref.shape) or 0) * (byte_width(memref.element) or 8)
+
+
+def _relies_on_alignment(program: Program) -> bool:
+    return any(_needs_alignment(program, op) for op in program.ops)
 
 
 def _needs_alignment(program: Program, op: Op) -> bool:

@@ -9,7 +9,7 @@ from ..groups.places import Places
 from ..program.program import Program
 from ..roles.casts import ShapeCast
 from ..roles.role import Folding, role_of
-from ..roles.transfer import has_narrow_transfers, with_casts
+from ..roles.transfer import has_narrow_transfers, users_through_casts
 from ..syntax.ir import Use, Value
 from ..syntax.lists import Typed
 from ..syntax.types import Memref
@@ -62,5 +62,4 @@ def fold(program: Program) -> Outcome:
 
 def _casts_agree(program: Program, value: Value, new: Memref) -> bool:
     """A cast in a branch that is not taken may promise other sizes, and MLIR folds chains of casts."""
-    users = (program.role(use.op) for source in with_casts(value) for use in source.uses)
-    return all(user.takes(new) for user in users if isinstance(user, ShapeCast))
+    return all(user.takes(new) for user in users_through_casts(program, value) if isinstance(user, ShapeCast))

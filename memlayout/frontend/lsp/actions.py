@@ -54,20 +54,23 @@ class Action(NamedTuple):
 class Configs(NamedTuple):
     """What the editor does with files named memlayout.toml."""
 
-    new_in: Path | None  # the folder for a first one, if it can make files
     opened: Mapping[str, Opened]  # by their real paths
     unsaved: Set[Path]  # those that have taken a fix, in a buffer that it does not show to the server
 
 
-def actions_at(snapshot: Snapshot, where: lsp.Range, configs: Configs) -> Iterator[Action]:
+def actions_at(
+    snapshot: Snapshot, where: lsp.Range, new_config_in: Path | None, configs: Configs
+) -> Iterator[Action]:
+    """`new_config_in` is the folder for a first memlayout.toml, if the editor can make files."""
     yield from _rewrites(snapshot, snapshot.text.offset(where.start))
     listing, titles = snapshot.run.listing, set()
+    config = nearest_file(snapshot.file.folder) or (new_config_in and new_config_in / FILE_NAME)
     for finding in listing.explanation.findings(listing.path):
         for range_, site in finding.sites.items():
             shown = snapshot.text.range(range_)
             is_near = shown.start.line <= where.end.line and where.start.line <= shown.end.line
             if is_near and (finding, range_) not in listing.ignored:
-                for action in _fixes(snapshot, finding, site, configs):
+                for action in _fixes(snapshot, finding, site, config, configs):
                     yield from () if action.title in titles else (action,)
                     titles.add(action.title)
 
@@ -131,8 +134,9 @@ def _obstacle(snapshot: Snapshot, linked: Mapping[str, LiveRun]) -> str | None:
     return None
 
 
-def _fixes(snapshot: Snapshot, finding: Finding, site: Site, configs: Configs) -> Iterator[Action]:
-    config = nearest_file(snapshot.file.folder) or (configs.new_in and configs.new_in / FILE_NAME)
+def _fixes(
+    snapshot: Snapshot, finding: Finding, site: Site, config: Path | None, configs: Configs
+) -> Iterator[Action]:
     opened = configs.opened.get(os.path.realpath(config)) if config else None
     obstacle = f"save {FILE_NAME} first" if config in configs.unsaved and not opened else None
     for line in (line for line in finding.fix() if not line.startswith("-")):

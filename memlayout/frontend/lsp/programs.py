@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...config import Config, nearest_file
+from ...config import Config, folders_around, nearest_file
 from ...errors import InputError
 from ...pipeline.live import LiveProgram, LiveRun
 from ...pipeline.source import Source
@@ -151,10 +151,8 @@ class Programs:
 
     def _configs(self, folder: Path) -> Iterator[tuple[Path, Config | InputError]]:
         """Each memlayout.toml in the folder or above it, nearest first."""
-        while path := self._nearest(folder):
-            yield path, self._disk.config(path)
-            if (folder := path.parent.parent) == path.parent:
-                return
+        paths = dict.fromkeys(map(self._nearest, folders_around(folder)))
+        return ((path, self._disk.config(path)) for path in paths if path)
 
     def _listings(self, folder: Path) -> Iterator[_Home]:
         for path, config in self._configs(folder):

@@ -15,9 +15,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from lsprotocol import types as lsp
-from pygls.exceptions import (
-    JsonRpcContentModified,
-)
+from pygls.exceptions import JsonRpcContentModified
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import lsp_method
 from pygls.uris import to_fs_path
@@ -251,14 +249,12 @@ class Server(LanguageServer):
 
     def _configs(self) -> Configs:
         opened = {os.path.realpath(one.path): one for one in self._buffers() if one.path and _is_config(one)}
-        return Configs(None, opened, {path for path, then in self._fixed.items() if _saved_at(path) == then})
+        return Configs(opened, {path for path, then in self._fixed.items() if _saved_at(path) == then})
 
     def _actions(self, snapshot: Snapshot, where: lsp.Range, configs: Configs) -> list[Action]:
         root, folder = self.workspace.root_path, snapshot.file.folder
         home = Path(root) if root and folder.is_relative_to(root) else folder
-        return list(
-            actions_at(snapshot, where, configs._replace(new_in=home if self.client.creates_files else None))
-        )
+        return list(actions_at(snapshot, where, home if self.client.creates_files else None, configs))
 
 
 def _is_config(buffer: Opened) -> bool:
