@@ -124,7 +124,10 @@ def run(text):
 
 def run_if_it_lowers(text):
     """None if LLVM folds a cast into the op beside it, and then rejects that."""
-    after_folding = "cast incompatible|inferred input/output operand|have unit stride|the same shape"
+    after_folding = (
+        "are cast incompatible|inferred input/output operand"
+        "|most minor memref dim must have unit stride|'memref.copy' op requires the same shape"
+    )
     try:
         return run(text)
     except Rejected as error:
